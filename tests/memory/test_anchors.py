@@ -4,10 +4,10 @@ import pytest
 
 from codewell.memory.kinds.fabric import Anchor
 from codewell.memory.kinds.knowledge import Notecard
-from codewell.service import repos
-from codewell.service.indexing import reindex
 from codewell.service.memory import anchors, records
 from codewell.service.memory.notes import present
+from codewell.service.registering import reindex
+from codewell.service.removing import remove
 from tests.support.repos import SHOP, Repository
 from tests.support.running import http_client
 
@@ -65,7 +65,7 @@ async def test_a_lesson_follows_its_function_and_is_flagged_when_that_changes(te
     assert not (await team.guest.search_lessons(query="password"))["results"]
 
     await reindex(team.session, "shop", None, None, full=True)
-    await repos.remove(team.session, "shop")
+    await remove(team.session, "shop")
     assert (await member.get_lesson(lesson_id=lesson)).each("status", "anchors") == ["unchecked"]
     assert "there is no lesson" in await team.guest.fails.get_lesson(lesson_id=lesson)
     await team.index(shop, "shop-again")

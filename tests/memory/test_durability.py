@@ -10,8 +10,8 @@ import pytest
 
 from codewell.bridge.registry import Registry
 from codewell.errors import Conflict, InvalidInput, NotFound
-from codewell.service.indexing import reindex
 from codewell.service.memory import images, records, transfer
+from codewell.service.registering import reindex
 from tests.support import postgres
 from tests.support.memory import PNG
 from tests.support.running import local_session

@@ -3,7 +3,7 @@
 import base64
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from codewell.service.indexing import reindex
+from codewell.service.registering import reindex
 from codewell.settings.memory import MEMORY_GROUPS
 from tests.support.running import COLLABORATOR_TOKEN, OWNER_TOKEN, local_session, mcp_over_http, serving
 

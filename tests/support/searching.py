@@ -2,7 +2,8 @@
 
 from codewell.model.answers import SearchRequest
 from codewell.model.status import StatusRequest
-from codewell.service.indexing import finish_vectors, reindex
+from codewell.service.indexing import finish_vectors
+from codewell.service.registering import reindex
 from codewell.service.search import search
 from codewell.service.status import status
 

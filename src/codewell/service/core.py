@@ -77,6 +77,7 @@ class Session:
     core: Core
     caller: Caller
     is_counted: bool = False  # this request has been counted against a rate limit
+    folders: tuple[Path, ...] = ()  # where a local caller is working, if not in the current folder
 
     async def count_use(self) -> None:
         """Counts against the caller's own limit, unless the request is counted. Raises `RateLimited`."""

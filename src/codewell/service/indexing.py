@@ -4,13 +4,11 @@ import asyncio
 from dataclasses import dataclass
 from functools import partial
 
-from codewell.errors import CodewellError
 from codewell.indexer.build import index_lock
 from codewell.indexer.collecting import collect
 from codewell.indexer.filling import fill_vectors
 from codewell.model.index import Ref, Repo, Snapshot
-from codewell.service import repos as catalogue
-from codewell.service.core import Core, Session
+from codewell.service.core import Core
 from codewell.store import repos, runs, snapshots
 
 
@@ -74,24 +72,6 @@ async def embed_refs(core: Core, repo: Repo) -> None:
             core.unembedded.discard(repo.id)
             return
         await fill_vectors(core.hot, core.embedder, max(waiting, key=lambda s: s.indexed_at), progress)
-
-
-async def reindex(session: Session, source: str, name: str | None, ref: str | None, *, full: bool) -> Indexed:
-    """Registers a source and returns when it is searchable by words."""
-    core = session.core
-    before = {repo.id for repo in await catalogue.readable(session) if repo.registered}
-    repo = await catalogue.register(session, source, name)
-    earlier = {run.id for run in await core.database.read(runs.recent, repo.id)}
-    try:
-        held, snapshot = await update(core, repo, ref, full=full, fetch=True)
-    except CodewellError:
-        if repo.id not in before:
-            await forget_if_never_read(core, repo)
-        raise
-    if ref and (repo.id not in before or repo.default_ref is None):
-        await core.database.write(repos.change, repo.id, default_ref=held.name, pinned=True)
-    made = [run for run in await core.database.read(runs.recent, repo.id) if run.id not in earlier]
-    return Indexed(repo, held, snapshot, sum(run.done for run in made))
 
 
 async def finish_vectors(core: Core, indexed: Indexed) -> None:

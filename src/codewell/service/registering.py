@@ -2,15 +2,17 @@
 
 from sqlalchemy import Connection
 
-from codewell.errors import InvalidInput
+from codewell.errors import CodewellError, InvalidInput
 from codewell.model.index import Repo
 from codewell.model.status import AddRepoRequest, Removed, RemoveRepoRequest, RepoInfo, RepoList
 from codewell.service import repos as catalogue
 from codewell.service.callers import Role
 from codewell.service.core import Session
+from codewell.service.indexing import Indexed, forget_if_never_read, update
+from codewell.service.removing import remove
 from codewell.service.tracking import sync_info
 from codewell.sources.git import checked_ref
-from codewell.store import repos, snapshots, syncs
+from codewell.store import repos, runs, snapshots, syncs
 
 MAX_PATTERNS = 50
 
@@ -36,6 +38,24 @@ async def add_repo(session: Session, request: AddRepoRequest) -> RepoInfo:
     return (await _describe(session, [await catalogue.existing(session, repo.name)]))[0]
 
 
+async def reindex(session: Session, source: str, name: str | None, ref: str | None, *, full: bool) -> Indexed:
+    """Registers a source and returns when it is searchable by words."""
+    core = session.core
+    before = {repo.id for repo in await catalogue.readable(session) if repo.registered}
+    repo = await catalogue.register(session, source, name)
+    earlier = {run.id for run in await core.database.read(runs.recent, repo.id)}
+    try:
+        held, snapshot = await update(core, repo, ref, full=full, fetch=True)
+    except CodewellError:
+        if repo.id not in before:
+            await forget_if_never_read(core, repo)
+        raise
+    if ref and (repo.id not in before or repo.default_ref is None):
+        await core.database.write(repos.change, repo.id, default_ref=held.name, pinned=True)
+    made = [run for run in await core.database.read(runs.recent, repo.id) if run.id not in earlier]
+    return Indexed(repo, held, snapshot, sum(run.done for run in made))
+
+
 async def note_reindexed(session: Session, repo: Repo, track: list[str] | None) -> None:
     """After `reindex` on the server's own machine: the jobs should look again, with any new patterns."""
     session.caller.require_owner("register a repository")
@@ -48,7 +68,7 @@ async def list_repos(session: Session, _request: None = None) -> RepoList:
 
 
 async def remove_repo(session: Session, request: RemoveRepoRequest) -> Removed:
-    return Removed((await catalogue.remove(session, request.name)).name)
+    return Removed((await remove(session, request.name)).name)
 
 
 def checked_patterns(track: list[str]) -> list[str]:

@@ -1,6 +1,5 @@
 """Which repositories a caller can see and name, and how they are added and removed."""
 
-import asyncio
 import re
 import secrets
 import time
@@ -11,8 +10,6 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from codewell.errors import Conflict, InvalidInput, NotFound
-from codewell.indexer.build import index_lock
-from codewell.indexer.collecting import collect
 from codewell.model.index import Repo
 from codewell.service.core import Core, Session
 from codewell.settings import comma_list
@@ -49,7 +46,8 @@ async def choose(session: Session, named: Named) -> list[Repo]:
     known = await readable(session)
     names = _names(session, named)
     if not names and session.caller.is_local:
-        return await _around_here(session, known)
+        found = [await _around(session, known, folder) for folder in session.folders or [Path.cwd()]]
+        return list({repo.id: repo for around in found for repo in around}.values())
     if not names or ALL in names:
         if not known:
             raise NotFound("there are no repositories yet; an owner adds one with `codewell reindex SOURCE`")
@@ -73,18 +71,6 @@ async def register(session: Session, source: str, name: str | None = None) -> Re
         check_network_source(source)
     location = known.source if known else normal_source(source)
     return await session.core.database.write(add, session.core, location, name, registered=True)
-
-
-async def remove(session: Session, name: str) -> Repo:
-    """Forgets a repository and its index. The source is not touched."""
-    repo = await existing(session, name)
-    session.caller.require_owner("remove a repository")
-    core = session.core
-    async with core.database.lock(index_lock(repo.id)):
-        await core.database.write(repos.remove, repo.id)
-        await asyncio.to_thread(core.source(repo).discard_caches)
-    await collect(core.database, core.settings.keep_seconds, always=True)
-    return repo
 
 
 def _names(session: Session, named: Named) -> list[str]:
@@ -120,12 +106,12 @@ async def _first_use(session: Session, known: list[Repo], name: str) -> Repo:
     return await session.core.database.write(add, session.core, normal_source(name), None, registered=False)
 
 
-async def _around_here(session: Session, known: list[Repo]) -> list[Repo]:
-    here = Path.cwd().resolve()
+async def _around(session: Session, known: list[Repo], folder: Path) -> list[Repo]:
+    here = folder.resolve()
     root = repository_around(here)
     in_git = (root / ".git").exists()
-    for folder in [root] if in_git else [here, *here.parents]:
-        if repo := next((repo for repo in known if repo.source == str(folder)), None):
+    for above in [root] if in_git else [here, *here.parents]:
+        if repo := next((repo for repo in known if repo.source == str(above)), None):
             return [repo]
     if not in_git and (registered := [repo for repo in known if repo.registered]):
         return registered

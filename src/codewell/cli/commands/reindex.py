@@ -9,9 +9,9 @@ from codewell.cli.asking import run_locally
 from codewell.errors import EmbedderError, InvalidInput
 from codewell.model.wording import counted
 from codewell.service.core import Session
-from codewell.service.indexing import finish_vectors, reindex
+from codewell.service.indexing import finish_vectors
 from codewell.service.opening import describe
-from codewell.service.registering import checked_patterns, note_reindexed
+from codewell.service.registering import checked_patterns, note_reindexed, reindex
 from codewell.settings import comma_list, load_settings
 from codewell.sources.locations import repository_around
 

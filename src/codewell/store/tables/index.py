@@ -55,6 +55,7 @@ snapshots = Table(
     Column("embedded", Integer, nullable=False),
     Column("embed_error", Text),
     Column("released_at", Double, nullable=False),  # when a ref last let go of it
+    Column("rules", Text, nullable=False, server_default=""),
 )
 
 manifests = Table(
