@@ -43,7 +43,7 @@ def check_query(query: str, *, blanks_count: bool = False) -> None:
         raise InvalidInput("the query is not valid Unicode; send it as UTF-8") from None
 
 
-def checked_limit(limit: int) -> int:
+def checked_limit(limit: int, most: int = MAX_RESULTS) -> int:
     if limit < 1:
-        raise InvalidInput(f"limit must be from 1 to {MAX_RESULTS}")
-    return min(limit, MAX_RESULTS)
+        raise InvalidInput(f"limit must be from 1 to {most}")
+    return min(limit, most)
