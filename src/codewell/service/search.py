@@ -15,16 +15,16 @@ from codewell.search.query import parse_query
 from codewell.search.ranking import Hit, rank, word_values
 from codewell.search.traces import frame_hits
 from codewell.service.core import Core, Session
-from codewell.service.filters import Filter, check_query, checked_limit
+from codewell.service.filters import MAX_RESULTS, Filter, check_query, checked_limit
 from codewell.service.grep import grep
 from codewell.service.meaning import embedding, meaning_of
 from codewell.service.opening import Opening, open_snapshots
 from codewell.service.results import results_of
 
 
-async def search(session: Session, request: SearchRequest) -> SearchAnswer:
+async def search(session: Session, request: SearchRequest, *, most: int = MAX_RESULTS) -> SearchAnswer:
     check_query(request.q, blanks_count=request.mode != "auto")
-    request = replace(request, limit=checked_limit(request.limit))
+    request = replace(request, limit=checked_limit(request.limit, most))
     wanted = Filter(request.path, request.lang)
     if request.mode == "auto" and not any(letter.isalnum() for letter in request.q):
         request = replace(request, q=request.q.strip(), mode="exact")  # such as `?.`: no words to rank by
