@@ -1,0 +1,41 @@
+"""The tokens of named services, found by Kingfisher's rules. Its validator, which goes online, is unused."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING
+
+from codewell.credentials.shapes import Span, compiled
+
+if TYPE_CHECKING:
+    from kingfisher_sdk import Scanner
+
+# Loading the rules takes a third of a second, so it waits for a text with something that may be generated.
+_MAY_BE_GENERATED = (
+    r"[A-Za-z0-9]{30}|[_-][A-Za-z0-9]{18}|[A-Z0-9]{16}|[a-z0-9]{20}"
+    r"|(?:[0-9]+[A-Za-z_+/-]*[A-Za-z][_+/-]?){3}|(?:[A-Z0-9]+[a-z]{1,2}){4}[A-Z0-9]"
+)
+# These take in whole blocks of code, or any word. Our own shapes cover them.
+_TOO_WIDE = {"betterleaks.private-key", "betterleaks.generic-credential-uri"}
+# Kingfisher does not report the second half of a pair, be it a secret or a host's name.
+_SECRET_HALF = re.compile(r"(?:secret|secret-access-key|session-token|security-token|passphrase)(?:\.\d)?$")
+
+
+def vendor_tokens(data: bytes) -> Iterator[Span]:
+    if not compiled(_MAY_BE_GENERATED).search(data):
+        return
+    # A byte order mark or a NUL would make it decode the text anew, and report other offsets.
+    findings = _scanner().scan(b"\n" + data.replace(b"\0", b" "))
+    if not any(finding.visible for finding in findings):
+        return
+    for finding in findings:
+        if finding.rule_id not in _TOO_WIDE and (finding.visible or _SECRET_HALF.search(finding.rule_id)):
+            start, end = finding.location["start_offset"] - 1, finding.location["end_offset"] - 1
+            yield max(start, 0), end
+
+
+@cache
+def _scanner() -> "Scanner":
+    from kingfisher_sdk import Scanner
+
+    return Scanner(base64=False)  # with no policy, it heeds no `kingfisher:ignore` comment
