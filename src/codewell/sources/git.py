@@ -1,6 +1,7 @@
 """Runs git so that nothing in a repository's hooks or config can start a program."""
 
 import os
+import shutil
 import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -82,10 +83,48 @@ class Git:
     def _environment(self) -> dict[str, str]:
         environment = {name: value for name, value in child_environment().items() if name not in _LOCATORS}
         count = int(environment.get("GIT_CONFIG_COUNT", 0))
-        for key, value in {**_SAFE_CONFIG, **self.config}.items():
+        config = {**_SAFE_CONFIG, **self.config}
+        if is_bare(self.folder):  # `explicit` is against stumbling on one, and this one was named
+            config["safe.bareRepository"] = "all"
+        for key, value in config.items():
             environment |= {f"GIT_CONFIG_KEY_{count}": key, f"GIT_CONFIG_VALUE_{count}": value}
             count += 1
         return {**environment, **_SAFE_ENVIRONMENT, **self.environment, "GIT_CONFIG_COUNT": str(count)}
+
+
+def is_bare(folder: Path) -> bool:
+    return all(os.path.lexists(folder / name) for name in ("HEAD", "objects", "refs"))
+
+
+def make_bare(folder: Path, object_format: str = "sha1") -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    Git(folder).run("init", "--quiet", "--bare", "--template=", f"--object-format={object_format}")
+
+
+def empty_repository(home: Path) -> Path:
+    """One of our own, for the commands that need a repository and read nothing from it."""
+    folder = home / "cache" / "empty.git"
+    if not _is_as_made(folder):
+        from filelock import FileLock
+
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_suffix(".lock")):
+            if not _is_as_made(folder):
+                shutil.rmtree(folder, ignore_errors=True)
+                make_bare(folder)
+                (folder / "as-made").write_bytes(_head_and_config(folder))
+    return folder
+
+
+def _is_as_made(folder: Path) -> bool:
+    try:
+        return is_bare(folder) and (folder / "as-made").read_bytes() == _head_and_config(folder)
+    except OSError:
+        return False
+
+
+def _head_and_config(folder: Path) -> bytes:
+    return (folder / "HEAD").read_bytes() + (folder / "config").read_bytes()
 
 
 def end_running() -> None:
@@ -97,7 +136,8 @@ def end_running() -> None:
 def complaint(stderr: bytes) -> str:
     """The line of git's output that names the cause."""
     lines = [line.strip() for line in stderr.decode(errors="replace").splitlines() if line.strip()]
-    causes = [line for line in lines if not line.lower().startswith(("warning:", "hint:"))]
+    asides = ("warning:", "hint:", "error: unable to read askpass")
+    causes = [line for line in lines if not line.lower().startswith(asides)]
     return (causes or lines or ["no reason given"])[0].removeprefix("fatal: ")
 
 

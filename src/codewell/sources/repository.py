@@ -1,7 +1,5 @@
 """A source of trees: a folder on this machine, or a remote with its disposable clone."""
 
-import base64
-import os
 import shutil
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,13 +7,12 @@ from pathlib import Path
 
 from codewell.errors import NotFound, SourceError
 from codewell.model.index import WORKING_TREE, Repo
-from codewell.settings import Settings, child_environment
+from codewell.settings import Settings
 from codewell.sources.folder import Folder
-from codewell.sources.git import Git, checked_ref, complaint
-from codewell.sources.locations import github_site, is_url
+from codewell.sources.git import Git, checked_ref, complaint, empty_repository, is_bare, make_bare
+from codewell.sources.locations import is_url
+from codewell.sources.remote import Remote
 from codewell.sources.tree import NOTEBOOK_ALLOWANCE, CommitTree, Tree
-
-LIST_REFS_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -42,6 +39,7 @@ class Source:
         self.location = repo.source
         self.is_remote = is_url(repo.source)
         self._settings, self._repo_id = settings, repo.id
+        self._remote = Remote(repo.source, settings)
         self._clone = settings.home / "clones" / f"{repo.id}.git"
         self._hashes_file = settings.home / "cache" / repo.id / "hashes"
 
@@ -66,10 +64,7 @@ class Source:
         is_subfolder = bool(probe.stdout.strip())
         if not probe.returncode and (not is_subfolder or git.line("check-ignore", "--quiet", ".") is None):
             return git
-        # An empty repository of our own lets git apply a plain folder's ignore files.
-        empty = self._settings.home / "cache" / "empty.git"
-        _ensure_repository(empty)
-        return Git(git.folder, environment={"GIT_DIR": str(empty), "GIT_WORK_TREE": self.location})
+        return plain_folder(git.folder, self._settings)
 
     @cached_property
     def has_working_tree(self) -> bool:
@@ -83,6 +78,8 @@ class Source:
         """Resolves a ref here and now; None means the working tree, or without one, HEAD."""
         if not self.is_reachable():
             raise SourceError(f"the folder {self.location} is not there")
+        if "GIT_DIR" in self.git.environment:
+            empty_repository(self._settings.home)  # the cache may have been deleted since `git` was made
         if ref == WORKING_TREE or (ref is None and self.has_working_tree):
             tree = self._folder.scan()
             return Target(WORKING_TREE, tree.branch or "working tree", tree)
@@ -91,27 +88,22 @@ class Source:
         if commit is None and ref is None and not self.is_remote and (branch := self.heads().default):
             return self.target(branch)  # a bare repository whose HEAD names a branch that was never pushed
         if commit is None:
-            raise NotFound(f"unknown ref {short_ref(ref)}" if ref else "the repository is empty: no commits")
+            raise self._unknown(ref) if ref else NotFound("the repository is empty: no commits")
         full = self.git.line("rev-parse", "--quiet", "--verify", "--symbolic-full-name", wanted) or ""
         name = full if full.startswith("refs/") else commit
         return Target(name, short_ref(name), CommitTree(self.git, commit))
 
+    def _unknown(self, ref: str) -> NotFound:
+        """A clone has most branches only as `origin/NAME`."""
+        name = short_ref(ref)
+        listed = self.git.line("for-each-ref", "--format=%(refname:lstrip=2)", "refs/remotes") or ""
+        if found := [one for one in listed.splitlines() if one.partition("/")[2] == name]:
+            return NotFound(f"unknown ref {name}; try {' or '.join(found)}", {"refs": found})
+        return NotFound(f"unknown ref {name}")
+
     def heads(self) -> Heads:
         """Asks the source itself, without fetching."""
-        git = self._online(self._settings.home)
-        patterns = ("HEAD", "refs/heads/*", "refs/tags/*")
-        output = git.run("ls-remote", "--symref", "--", self.location, *patterns, timeout=LIST_REFS_SECONDS)
-        default, commits = None, {}
-        for line in output.decode(errors="replace").splitlines():
-            value, name = line.split("\t")
-            if name == "HEAD" and value.startswith("ref: "):
-                default = value.removeprefix("ref: ")
-            elif name.startswith(("refs/heads/", "refs/tags/")) and not value.startswith("ref: "):
-                commits[name.removesuffix("^{}")] = value  # a tag's commit comes after the tag object
-        if default is None:  # HEAD names a branch that was never pushed
-            branches = [name for name in commits if name.startswith("refs/heads/")]
-            default = min(branches, key=lambda name: short_ref(name) not in ("main", "master"), default=None)
-        return Heads(default, commits)
+        return Heads(*self._remote.list_refs())
 
     def fetch(self, heads: Heads | None = None) -> Heads:
         """Brings a remote's clone up to date, and returns the refs as the clone now has them."""
@@ -122,13 +114,11 @@ class Source:
 
         self._clone.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(self._clone.with_suffix(".lock")):
-            _ensure_repository(self._clone)
+            if not is_bare(self._clone):
+                make_bare(self._clone)
             if self._cloned_heads() != heads.commits:
-                for abandoned in self._clone.rglob("*.lock"):  # left by a git that was killed
-                    abandoned.unlink(missing_ok=True)
-                refspecs = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
-                options = ("--quiet", "--prune", "--update-shallow", "--no-write-fetch-head")
-                self._online(self._clone).run("fetch", *options, "--", self.location, *refspecs)
+                self._prepare_clone(heads)
+                self._remote.fetch_into(self._clone)
             if heads.default and self.git.line("symbolic-ref", "HEAD") != heads.default:
                 self.git.run("symbolic-ref", "HEAD", heads.default)
             return Heads(heads.default, self._cloned_heads())
@@ -141,18 +131,20 @@ class Source:
         fields = (line.split() for line in output.decode(errors="replace").splitlines())
         return {name: commits[-1] for name, *commits in fields}
 
-    def _online(self, folder: Path) -> Git:
-        config = {"http.lowSpeedLimit": "1", "http.lowSpeedTime": "60"}
-        if token := self._settings.github_token:
-            # Git sends a header that is configured under a URL to that scheme, host and port alone.
-            section = f"http.{github_site(self._settings.github_api_url)}/"
-            credentials = base64.b64encode(f"x-access-token:{token}".encode()).decode()
-            config[f"{section}.extraHeader"] = f"Authorization: Basic {credentials}"
-        environment = {"GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file"}
-        environment["GIT_CEILING_DIRECTORIES"] = str(folder.parent)
-        if "SSH_ASKPASS_REQUIRE" not in child_environment() and not os.isatty(2):
-            environment |= {"SSH_ASKPASS_REQUIRE": "force", "SSH_ASKPASS": "false"}  # nobody can answer
-        return Git(folder, config, environment)
+    def _prepare_clone(self, heads: Heads) -> None:
+        for abandoned in self._clone.rglob("*.lock"):  # left by a git that was killed
+            abandoned.unlink(missing_ok=True)
+        if commit := next(iter(heads.commits.values()), None):
+            object_format = "sha256" if len(commit) == 64 else "sha1"
+            if self.git.line("rev-parse", "--show-object-format") != object_format:
+                shutil.rmtree(self._clone)
+                make_bare(self._clone, object_format)
+
+
+def plain_folder(folder: Path, settings: Settings) -> Git:
+    """An empty repository of our own lets git apply the ignore files of a folder that has none."""
+    empty = empty_repository(settings.home)
+    return Git(folder, environment={"GIT_DIR": str(empty), "GIT_WORK_TREE": str(folder)})
 
 
 def cloned_repo_ids(settings: Settings) -> set[str]:
@@ -162,9 +154,3 @@ def cloned_repo_ids(settings: Settings) -> set[str]:
 def discard_caches(settings: Settings, repo_id: str) -> None:
     for folder in (settings.home / "clones" / f"{repo_id}.git", settings.home / "cache" / repo_id):
         shutil.rmtree(folder, ignore_errors=True)
-
-
-def _ensure_repository(folder: Path) -> None:
-    if not (folder / "HEAD").exists() or not (folder / "objects").exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        Git(folder).run("init", "--quiet", "--bare", "--template=")
