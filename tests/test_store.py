@@ -9,7 +9,8 @@ from sqlalchemy import MetaData, create_engine, text
 from codewell import migrations
 from codewell.errors import Misconfigured, StoreError
 from codewell.model.discovery import modules_in
-from codewell.store import postgres, tables
+from codewell.store import tables
+from codewell.store.postgres import halfvec
 from tests.support.programs import free_port
 from tests.support.running import local_session
 
@@ -64,7 +65,7 @@ async def test_processes_that_start_together_migrate_once(cli):
 
 @pytest.mark.one_database("postgresql")
 async def test_a_server_without_a_usable_pgvector_is_refused(environment, monkeypatch):
-    monkeypatch.setattr(postgres, "MIN_PGVECTOR", (99, 0))
+    monkeypatch.setattr(halfvec, "MIN_PGVECTOR", (99, 0))
     with pytest.raises(Misconfigured, match="install pgvector"):
         async with local_session(environment):
             pass

@@ -1,6 +1,5 @@
 """A throwaway PostgreSQL. As a program, it exits with 0 if the tests will have one."""
 
-import asyncio
 import os
 import secrets
 import shutil
@@ -11,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import asyncpg
+import psycopg
 
 from tests.support.programs import free_port
 
@@ -45,6 +44,14 @@ class Postgres:
             "initdb", "--username=codewell", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync"
         )
 
+    def put(self, name, content):
+        """Writes a file of the data folder, such as `pg_hba.conf`."""
+        file = self._folder / "data" / name
+        file.write_text(content)
+        file.chmod(0o600)
+        if self._as_user:
+            shutil.chown(file, "nobody")
+
     def start(self):
         options = f"-p {self._port} -h 127.0.0.1 -k '' -c fsync=off -c max_connections=200"
         self._run("pg_ctl", "start", "--wait", "--log", self._folder / "log", "--options", options)
@@ -67,17 +74,9 @@ class Postgres:
 
 
 def execute(url, statement):
-    async def run():
-        connection = await asyncpg.connect(url)
-        try:
-            return await connection.fetch(statement)
-        finally:
-            await connection.close()
-
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(1) as thread:  # the caller may be inside an event loop
-        return thread.submit(asyncio.run, run()).result()
+    with psycopg.connect(url, autocommit=True) as connection:
+        cursor = connection.execute(statement)
+        return cursor.fetchall() if cursor.description else []
 
 
 @contextmanager

@@ -23,6 +23,7 @@ class Database(ABC):
     async def read(
         self, query: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
+        """One transaction, so that all its statements see the same moment."""
         return await self._run(lambda connection: query(connection, *args, **kwargs), write=False)
 
     async def write(
@@ -49,10 +50,15 @@ class Database(ABC):
     async def migrate(self) -> None:
         if not await self.read(migrations.is_current):
             async with self.lock("migrate"):
-                await self.write(self._upgrade)
+                await self.write(migrations.upgrade)
+                await self.scrub()
 
-    def _upgrade(self, connection: Connection) -> None:
-        migrations.upgrade(connection)
+    async def scrub(self) -> None:  # noqa: B027
+        """Gives up the space of deleted rows, so that what was erased does not linger in the files."""
+
+    async def index_vectors(self, table: VectorTable) -> None:
+        """For a table that `can_search`. Writes go on meanwhile, and one process builds for all."""
+        raise NotImplementedError
 
     @abstractmethod
     def try_lock(self, name: str) -> AbstractAsyncContextManager[bool]:

@@ -6,15 +6,16 @@ repeated or given up does no harm, and is sent again.
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import timedelta
 
-import asyncpg
-from pgqueuer import AsyncpgDriver, Job, Queries, QueueManager
+from pgqueuer import Job, PsycopgDriver, Queries, QueueManager
 from pgqueuer.adapters.persistence import qb
 from pgqueuer.domain.settings import DBSettings
+from psycopg import AsyncConnection
 
-from codewell.store.postgres import Postgres, outages
+from codewell.store.postgres import Postgres
+from codewell.store.postgres.connecting import outages
 
 ENTRYPOINT = "sync"
 HEARTBEAT_TIMEOUT = timedelta(seconds=6)  # then the job of a worker that was killed goes to another
@@ -23,12 +24,31 @@ HEARTBEAT_TIMEOUT = timedelta(seconds=6)  # then the job of a worker that was ki
 _NAMES = DBSettings.model_construct(prefix="codewell_")
 
 
-class Queue:
-    """One connection's use of the queue. It fails with `StoreError` when that is lost."""
+class _Driver(PsycopgDriver):
+    """Listens on one connection and asks on another: psycopg holds a query back while it listens."""
 
-    def __init__(self, connection: asyncpg.Connection) -> None:
+    def __init__(self, listening: AsyncConnection, asking: AsyncConnection) -> None:
+        super().__init__(listening)
+        self._asking = PsycopgDriver(asking)
+
+    async def fetch(self, query: str, *args: object) -> list[dict[str, object]]:
+        return await self._asking.fetch(query, *args)
+
+    async def execute(self, query: str, *args: object) -> str:
+        return await self._asking.execute(query, *args)
+
+    async def __aexit__(self, *failure: object) -> None:
+        for listener in self.tm.tasks:  # it would look up only once a second
+            listener.cancel()
+        await super().__aexit__(*failure)
+
+
+class Queue:
+    """One use of the queue. It fails with `StoreError` when its connection is lost."""
+
+    def __init__(self, driver: PsycopgDriver) -> None:
         builders = qb.QueryBuilderEnvironment, qb.QueryQueueBuilder, qb.QuerySchedulerBuilder
-        self.queries = Queries(AsyncpgDriver(connection), *(make(settings=_NAMES) for make in builders))  # type: ignore[arg-type]
+        self.queries = Queries(driver, *(make(settings=_NAMES) for make in builders))  # type: ignore[arg-type]
 
     async def send(self, repo_ids: Mapping[str, str]) -> None:
         """By key. One whose key is queued or running already is left out."""
@@ -79,15 +99,16 @@ class Queue:
 
 @asynccontextmanager
 async def open_queue(database: Postgres) -> AsyncIterator[Queue]:
-    connection = await database.connect()
-    try:
+    async with AsyncExitStack() as stack:
+        connections = []
+        for _ in range(2):
+            connections.append(await database.address.connect_async())
+            stack.push_async_callback(connections[-1].close)
         with outages():
-            queue = Queue(connection)
+            queue = Queue(_Driver(*connections))
             async with database.lock("migrate"):
                 if await queue.queries.schema_is_installed():
                     await queue.queries.upgrade()
                 else:
                     await queue.queries.install()
             yield queue
-    finally:
-        connection.terminate()

@@ -48,8 +48,9 @@ class VectorTable:
 
     @classmethod
     @cache
-    def of(cls, embedder: str, dimensions: int) -> Self:
-        return cls(embedder, dimensions)
+    def of(cls, *arguments: Any) -> Self:
+        """One for the same arguments, so that its statements are compiled once."""
+        return cls(*arguments)
 
     def column_type(self) -> TypeEngine[Any]:
         return LargeBinary()
@@ -62,7 +63,7 @@ class VectorTable:
 
     @property
     def can_search(self) -> bool:
-        """Whether `build_index` and `nearest` work here."""
+        """Whether `Database.index_vectors` and `nearest` work here."""
         return False
 
     def build_index(self, connection: Connection) -> None:
