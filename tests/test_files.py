@@ -42,7 +42,12 @@ async def test_tracked_source_is_indexed_and_the_rest_has_a_reason(environment, 
     repo.commit()
     async with local_session(environment, CODEWELL_MAX_FILE_KB="100") as session:
         await index(session, repo, ref=ref)
-        assert await paths(session, repo, "needle", mode="exact", limit=100) == sorted(kept)
+        assert sorted(await paths(session, repo, "needle", limit=100)) == sorted(kept)
+        exact = await ask(session, repo, "needle", mode="exact", limit=100)
+        assert [one.file_path for one in exact.results] == sorted([*kept, "bundle.js", "package-lock.json"])
+        assert exact.warnings[0].startswith(
+            "7 files could not be searched (1 x looks like a secret, 1 x binary"
+        )
         assert await left_out(session, repo) == {
             ".ENV": "looks like a secret",
             "bundle.js": "minified",

@@ -7,16 +7,17 @@ from dataclasses import dataclass
 
 import msgspec
 
+from codewell.credentials import blank
 from codewell.graph.facts import extract_facts
 from codewell.indexer import documents
 from codewell.indexer.chunker import chunk_lines
 from codewell.indexer.decoding import decode
 from codewell.indexer.description import Ranges, pack_terms, summarise
-from codewell.indexer.eligibility import BINARY, reason_by_content
+from codewell.indexer.eligibility import BINARY, MINIFIED, is_minified, why_dropped
 from codewell.indexer.jobs import Job
 from codewell.languages.parse import parse
 from codewell.languages.table import language_of_shebang
-from codewell.model.code import Blob, Definition, Layout, split_lines
+from codewell.model.code import Blob, Chunk, Definition, Layout, split_lines
 
 BY_LINES = "chunked by lines"
 MAX_CHUNKS = 60_000
@@ -35,15 +36,19 @@ def analyse(job: Job, encodings: list[str], parse_seconds: float) -> Blob:
     if text is None:
         return Blob(job.key, "text", skipped=BINARY)
     language = job.language or language_of_shebang(text[:200].partition("\n")[0]) or "text"
-    structure = None
+    structure, plain = None, job.plain
     if language == "notebook":
         try:
             text, cells = documents.notebook_cells(text)
         except msgspec.DecodeError as error:
-            return Blob(job.key, language, skipped=f"not a valid notebook: {error}")
-        structure = _Structure(cells)
-    if reason := reason_by_content(text, language):
+            plain = f"not a valid notebook: {error}"
+        else:
+            structure = _Structure(cells)
+    if reason := why_dropped(text, language):
         return Blob(job.key, language, skipped=reason)
+    text = blank(text)
+    if plain or is_minified(text, language):
+        return _plain(job, language, text, plain or MINIFIED)
 
     source, lines = text.encode(), split_lines(text)
     if job.unparsed:
@@ -53,7 +58,7 @@ def analyse(job: Job, encodings: list[str], parse_seconds: float) -> Blob:
     structure = structure or _parse(source, language, parse_seconds)
     chunks = chunk_lines(lines, structure.definitions)
     if len(chunks) > MAX_CHUNKS:
-        return Blob(job.key, language, skipped=f"more than {MAX_CHUNKS:,} chunks")
+        return _plain(job, language, text, f"more than {MAX_CHUNKS:,} chunks")
     summary = summarise(source, structure.definitions, structure.comments)
     layout = Layout(list(structure.definitions), chunks, summary)
     return Blob(
@@ -68,9 +73,15 @@ def analyse(job: Job, encodings: list[str], parse_seconds: float) -> Blob:
     )
 
 
+def _plain(job: Job, language: str, text: str, reason: str) -> Blob:
+    layout = msgspec.msgpack.encode(Layout([], [Chunk(1, len(split_lines(text)), None)], ""))
+    return Blob(job.key, language, reason, chunks=1, layout=layout, text=zlib.compress(text.encode(), 1))
+
+
 def _parse(source: bytes, language: str, seconds: float) -> _Structure:
     # A parser stuck in C cannot be interrupted, so the alarm, which has no handler, ends the whole worker.
-    signal.setitimer(signal.ITIMER_REAL, seconds)
+    # It counts our own CPU time, so a busy machine does not set it off.
+    signal.setitimer(signal.ITIMER_PROF, seconds)
     try:
         parsed = parse(source, language)
         if parsed is None:
@@ -79,4 +90,4 @@ def _parse(source: bytes, language: str, seconds: float) -> _Structure:
             return _Structure(note=f"{BY_LINES}: its syntax could not be read")
         return _Structure(parsed.definitions, parsed.comments, extract_facts(parsed, source, language))
     finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.setitimer(signal.ITIMER_PROF, 0)

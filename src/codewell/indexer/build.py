@@ -7,30 +7,43 @@ import shutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 
+from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from codewell.errors import InvalidInput, SourceError, StoreError, TooLarge, explain
-from codewell.indexer.decoding import decode
-from codewell.indexer.eligibility import IGNORE_FILE, reason_by_path
+from codewell.errors import Conflict, NotFound, SourceError, StoreError, TooLarge, explain
+from codewell.indexer.collecting import erase
+from codewell.indexer.eligibility import Rules, why_plain, why_unread
 from codewell.indexer.jobs import Job
-from codewell.indexer.pool import ParsePool
+from codewell.indexer.pool import MAKESHIFT, ParsePool
 from codewell.indexer.shelving import segment_folder
 from codewell.languages.table import language_of_path
-from codewell.model.code import Blob, split_lines
-from codewell.model.index import SNAPSHOT_PREFIX, File, FileNote, Manifest, Ref, Repo, Snapshot
-from codewell.model.paths import ignore_rules
+from codewell.model.code import Blob
+from codewell.model.index import (
+    HISTORY,
+    SNAPSHOT_PREFIX,
+    WORKING_TREE,
+    File,
+    FileNote,
+    Manifest,
+    Ref,
+    Repo,
+    Snapshot,
+)
 from codewell.settings import Settings, comma_list
 from codewell.sources.history import read_history
-from codewell.sources.repository import Target
-from codewell.sources.tree import Entry, Tree
-from codewell.store import blobs, runs, snapshots
+from codewell.sources.ignore_files import ignore_files_at, todays_ignore_files
+from codewell.sources.repository import Source, Target
+from codewell.sources.tree import MISSING_BLOB, Entry
+from codewell.store import blobs, runs, snapshots, syncs
 from codewell.store.database import Database
 
 # Raise it when analysing the same content would give another result. Repositories are then analysed
 # again while their old snapshots answer. A change of stored *format* needs a migration instead.
-ANALYSER_VERSION = 1
+ANALYSER_VERSION = 2
 MAX_FILES = 500_000
+RETRY_PARSER_SECONDS = 3600
 _BATCH_BYTES, _BATCH_FILES = 1_000_000, 200
 
 Progress = Callable[[int, int], None]  # done, total
@@ -44,135 +57,202 @@ def digest(*parts: object) -> str:
     return hashlib.blake2b("\0".join(map(str, parts)).encode(), digest_size=12).hexdigest()
 
 
+class TreeChanged(Conflict):
+    """Files were not as they had been listed. What was analysed is kept, so another try is quick."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a ref should be indexed as, here and now."""
+
+    repo: Repo
+    source: Source
+    target: Target
+    rules: Rules  # today's
+    snapshot_id: str
+
+    def is_met_by(self, snapshot: Snapshot) -> bool:
+        return snapshot.id == self.snapshot_id and not snapshot.is_due_again
+
+
 class Indexer:
     def __init__(self, database: Database, settings: Settings) -> None:
         self.database, self.settings = database, settings
         self.pool = ParsePool(settings)
         self.analyser = f"{ANALYSER_VERSION}:{digest(*comma_list(settings.encodings))[:6]}"
 
-    def snapshot_id(self, repo: Repo, tree: Tree) -> str:
-        return SNAPSHOT_PREFIX + digest(repo.id, self.analyser, self.settings.max_file_kb, tree.fingerprint)
+    def rules(self, repo: Repo, source: Source) -> Rules:
+        return Rules(frozenset(todays_ignore_files(source, repo)), comma_list(self.settings.encodings))
+
+    def plan(self, repo: Repo, source: Source, ref: str | None) -> Plan:
+        """Reads the source, so run it in a thread."""
+        target, rules = source.target(ref), self.rules(repo, source)
+        return Plan(
+            repo, source, target, rules, self.snapshot_id(repo, target.tree.fingerprint, rules.digest)
+        )
+
+    def snapshot_id(self, repo: Repo, fingerprint: str, rules: str) -> str:
+        limits = self.settings.max_file_kb, float(self.settings.parse_seconds)
+        return SNAPSHOT_PREFIX + digest(repo.id, self.analyser, *limits, fingerprint, rules)
 
     async def index(
-        self, repo: Repo, target: Target, progress: Progress, *, full: bool = False
+        self, plan: Plan, progress: Progress, *, full: bool, is_last_try: bool
     ) -> tuple[Ref, Snapshot]:
         """Points the target's ref at a snapshot of its tree. The caller holds `index_lock`."""
-        snapshot_id = self.snapshot_id(repo, target.tree)
+        repo, target = plan.repo, plan.target
         held = {
             ref.name: snapshot for ref, snapshot in await self.database.read(snapshots.refs_of, [repo.id])
         }
         previous = held.get(target.ref)
-        ref = Ref(repo.id, target.ref, target.label, snapshot_id, time.time())
-        if not full and (snapshot := await self.database.read(snapshots.get, snapshot_id)):
+        ref = Ref(repo.id, target.ref, target.label, plan.snapshot_id, time.time())
+        stored = None if full else await self.database.read(snapshots.get, plan.snapshot_id)
+        if stored and plan.is_met_by(stored):
             await self.database.write(snapshots.move_ref, ref, previous.id if previous else None)
-            return ref, snapshot
-
+            return ref, stored
         if full:
-            await asyncio.to_thread(
-                shutil.rmtree, segment_folder(self.settings.home, repo.id), ignore_errors=True
-            )
+            await self._discard_segments(repo)
         run_id = await self.database.write(runs.start, repo.id, target.label, target.tree.commit)
-        build = _Build(self, target.tree, run_id, progress)
         try:
-            nearest = previous or next(iter(held.values()), None)
-            return ref, await build.publish(ref, previous, None if full else nearest, full=full)
+            build = _Build(self, plan, run_id, progress)
+            await build.gather(None if full else previous or next(iter(held.values()), None), full=full)
+            if build.surprises and not is_last_try:
+                raise TreeChanged("the files changed while they were being read")
+            snapshot, withdrawn = await build.publish(ref, previous)
         except Exception as error:
             with suppress(StoreError):  # then the run shows as interrupted
                 await self.database.write(runs.finish, run_id, str(explain(error)))
             raise
+        if withdrawn:
+            await self._discard_segments(repo)
+            await erase(self.database, withdrawn)
+        return replace(ref, snapshot_id=snapshot.id), snapshot
+
+    async def _discard_segments(self, repo: Repo) -> None:
+        await asyncio.to_thread(
+            shutil.rmtree, segment_folder(self.settings.home, repo.id), ignore_errors=True
+        )
 
 
 class _Build:
-    def __init__(self, indexer: Indexer, tree: Tree, run_id: int, progress: Progress) -> None:
+    def __init__(self, indexer: Indexer, plan: Plan, run_id: int, progress: Progress) -> None:
         self._indexer, self._database, self._settings = indexer, indexer.database, indexer.settings
-        self._tree, self._run_id, self._progress = tree, run_id, progress
-        self._entries: dict[str, tuple[Entry, str]] = {}  # with its blob's key, by path
+        self._plan, self._tree, self._run_id, self._progress = plan, plan.target.tree, run_id, progress
+        self._entries: dict[str, tuple[Entry, str]] = {}  # with its content's key, by path
         self._left_out: list[FileNote] = []
-        self._blobs: dict[str, Blob] = {}
+        self._unread: dict[str, str] = {}
+        self._blobs: dict[str, Blob] = {}  # by content's key, which a makeshift blob does not have
+        self._borrowed: set[str] = set()
+        self._packed_history: bytes | None = None
         self._done = self._total = 0
+        self.surprises: dict[str, str] = {}  # by path, the hash of what was read in place of what was listed
 
-    async def publish(
-        self, ref: Ref, previous: Snapshot | None, nearest: Snapshot | None, *, full: bool
-    ) -> Snapshot:
-        """`previous` is what the ref holds now; `nearest` is a snapshot to borrow from."""
-        history = asyncio.ensure_future(self._history(ref.repo_id, nearest))
+    async def gather(self, nearest: Snapshot | None, *, full: bool) -> None:
+        """Stores every blob. `nearest` is a snapshot to borrow from."""
+        history = asyncio.ensure_future(self._history(self._plan.repo.id, nearest))
         try:
             await asyncio.to_thread(self._list)
-            borrowed = await self._borrow(nearest) if nearest else set()
+            if nearest:
+                await self._borrow(nearest)
             if not full:
-                unknown = {key for _, key in self._entries.values()} - borrowed
-                self._blobs |= await self._database.read(blobs.describe, unknown)
+                await self._database.read(self._find_stored)
             await self._analyse_missing()
-            packed_history = await history
+            self._packed_history = await history
         finally:
             history.cancel()
+
+    async def publish(self, ref: Ref, previous: Snapshot | None) -> tuple[Snapshot, list[bytes]]:
+        """Also the manifests of the snapshots that went because they were made under other rules."""
         manifest = await asyncio.to_thread(self._manifest)
         packed = await asyncio.to_thread(snapshots.pack, manifest)
-        snapshot = Snapshot(
-            id=ref.snapshot_id,
-            repo_id=ref.repo_id,
-            commit_id=self._tree.commit,
-            dirty=self._tree.dirty,
-            analyser=self._indexer.analyser,
-            indexed_at=time.time(),
-            files=len(manifest.files),
-            chunks=sum(file.chunks for file in manifest.files),
-        )
-        fresh = {file.key for file in manifest.files} - borrowed
+        snapshot = self._snapshot(manifest)
+        fresh = {file.key for file in (*manifest.files, *manifest.plain)} - self._borrowed
 
-        def finish(connection: Connection) -> None:
-            replacing = previous.id if previous else None
+        def finish(connection: Connection) -> list[bytes]:
             snapshots.publish(
-                connection, snapshot, packed, packed_history, ref=ref, replacing=replacing, blob_keys=fresh
+                connection,
+                snapshot,
+                packed,
+                self._packed_history,
+                ref=replace(ref, snapshot_id=snapshot.id),
+                replacing=previous.id if previous else None,
+                blob_keys=fresh,
             )
             runs.finish(connection, self._run_id)
+            others = [
+                one for one in snapshots.list_of(connection, ref.repo_id) if one.rules != snapshot.rules
+            ]
+            refs_before = len(snapshots.refs_of(connection, [ref.repo_id])) if others else 0
+            gone = snapshots.withdraw(connection, [one.id for one in others])
+            if refs_before > 1 and self._plan.repo.registered and self._plan.source.is_remote:
+                syncs.request(connection, ref.repo_id)  # a tracked ref may have been among them
+            return gone
 
-        await self._database.write(finish)
-        return snapshot
+        return snapshot, await self._database.write(finish)
+
+    def _snapshot(self, manifest: Manifest) -> Snapshot:
+        snapshot_id, now, retry_at = self._plan.snapshot_id, time.time(), None
+        if self.surprises:  # the planned id belongs to the tree as it was listed
+            snapshot_id = SNAPSHOT_PREFIX + digest(snapshot_id, sorted(self.surprises.items()))
+        if any(note.reason == MISSING_BLOB for note in manifest.left_out):
+            retry_at = now  # it may be fetched at any moment, and looking costs little
+        elif any(MAKESHIFT in blob.key for blob in self._blobs.values()):
+            retry_at = now + RETRY_PARSER_SECONDS
+        return Snapshot(
+            id=snapshot_id,
+            repo_id=self._plan.repo.id,
+            commit_id=self._tree.commit,
+            dirty=self._tree.dirty or bool(self.surprises and self._tree.commit),
+            analyser=self._indexer.analyser,
+            indexed_at=now,
+            files=len(manifest.files),
+            chunks=sum(file.chunks for file in manifest.files),
+            rules=self._plan.rules.digest,
+            retry_at=retry_at,
+        )
 
     def _list(self) -> None:
-        listing = self._tree.listing()
+        listing, rules = self._tree.listing(), self._plan.rules
         if len(listing.entries) > MAX_FILES:
             raise TooLarge(f"the source has more than {MAX_FILES:,} files; index a folder within it")
-        ignored = self._ignore_rules([entry for entry in listing.entries if entry.path == IGNORE_FILE])
-        self._left_out = list(listing.left_out)
+        if self._tree.commit and self._plan.target.ref != WORKING_TREE:
+            rules = rules.plus(ignore_files_at(self._plan.source, [self._tree.commit]))
+        self._left_out, self._unread = list(listing.left_out), dict(listing.unread)
         for entry in listing.entries:
-            if reason := reason_by_path(entry, self._settings.max_file_kb * 1024, ignored):
+            if reason := why_unread(entry, self._settings.max_file_kb * 1024, rules):
                 self._left_out.append(FileNote(entry.path, reason))
+                self._unread[entry.path] = entry.oid
             else:
                 self._admit(entry)
 
-    def _ignore_rules(self, ignore_files: list[Entry]) -> Callable[[str], bool] | None:
-        for content in self._tree.read(ignore_files) if ignore_files else ():
-            if isinstance(content, FileNote):
-                raise SourceError(f"{IGNORE_FILE}: {content.reason}")
-            text, _ = decode(content[1], comma_list(self._settings.encodings))
-            try:
-                if text is None:
-                    raise InvalidInput("it is not text")
-                return ignore_rules(split_lines(text))
-            except InvalidInput as error:
-                raise InvalidInput(f"{IGNORE_FILE}: {error}") from None
-        return None
-
     def _admit(self, entry: Entry) -> str:
-        key = digest(entry.oid, language_of_path(entry.path), self._indexer.analyser)
+        key = digest(entry.oid, language_of_path(entry.path), why_plain(entry.path), self._indexer.analyser)
         self._entries[entry.path] = entry, key
         return key
 
-    async def _borrow(self, nearest: Snapshot) -> set[str]:
+    async def _borrow(self, nearest: Snapshot) -> None:
         """A held snapshot already describes most of the blobs, and keeps them from being collected."""
         if packed := await self._database.read(snapshots.manifest, nearest.id):
             files = (await asyncio.to_thread(snapshots.unpack_manifest, packed)).files
-            self._blobs = {f.key: Blob(f.key, f.language, None, f.note, f.chunks) for f in files}
-        return set(self._blobs)
+            self._blobs = {
+                f.key: Blob(f.key, f.language, None, f.note, f.chunks)
+                for f in files
+                if MAKESHIFT not in f.key
+            }
+            self._borrowed = set(self._blobs)
+
+    def _find_stored(self, connection: Connection) -> None:
+        unknown = {key for _, key in self._entries.values()} - self._borrowed
+        self._blobs |= blobs.describe(connection, unknown)
+        keys = {self._indexer.pool.makeshift_key(key): key for key in unknown - self._blobs.keys()}
+        recent = blobs.describe(connection, keys, since=time.time() - RETRY_PARSER_SECONDS)
+        self._blobs |= {keys[blob.key]: blob for blob in recent.values()}
 
     async def _analyse_missing(self) -> None:
         # A second round is needed only if a file changed on disk while its twin relied on it.
         while missing := {key: entry for entry, key in self._entries.values() if key not in self._blobs}:
             self._total += len(missing)
             self._progress(self._done, self._total)
-            await self._database.write(runs.advance, self._run_id, self._done, self._total)
+            await self._database.write(self._store, [])
             batches = _batches(list(missing.values()), self._indexer.pool.size)
             async with asyncio.TaskGroup() as lanes:
                 for _ in range(self._indexer.pool.size + 1):  # one reads and stores while the rest parse
@@ -181,22 +261,28 @@ class _Build:
     async def _work_through(self, batches: Iterator[list[Entry]]) -> None:
         for batch in batches:
             jobs = {}
-            for content in await asyncio.to_thread(self._tree.read, batch):
+            for listed, content in zip(batch, await asyncio.to_thread(self._tree.read, batch), strict=True):
                 if isinstance(content, FileNote):
-                    del self._entries[content.path]
+                    del self._entries[listed.path]
                     self._left_out.append(content)
-                else:
-                    key = self._admit(content[0])
-                    jobs[key] = Job(key, language_of_path(content[0].path), content[1])
+                    self.surprises[listed.path] = ""
+                    continue
+                entry, data = content
+                if entry.oid != listed.oid:
+                    self.surprises[entry.path] = entry.oid
+                key = self._admit(entry)
+                jobs[key] = Job(key, language_of_path(entry.path), data, why_plain(entry.path))
             analysed = await self._indexer.pool.analyse(list(jobs.values()))
             self._done += len(batch)
             await self._database.write(self._store, analysed)
-            self._blobs |= {b.key: Blob(b.key, b.language, b.skipped, b.note, b.chunks) for b in analysed}
+            for key, blob in zip(jobs, analysed, strict=True):
+                self._blobs[key] = Blob(blob.key, blob.language, blob.skipped, blob.note, blob.chunks)
             self._progress(self._done, self._total)
 
     def _store(self, connection: Connection, analysed: list[Blob]) -> None:
+        if not runs.advance(connection, self._run_id, self._done, self._total):
+            raise NotFound("the repository was removed while it was being indexed")
         blobs.put(connection, analysed)
-        runs.advance(connection, self._run_id, self._done, self._total)
 
     async def _history(self, repo_id: str, nearest: Snapshot | None) -> bytes | None:
         commit = self._tree.commit
@@ -212,19 +298,27 @@ class _Build:
         try:
             return await asyncio.to_thread(read)
         except SourceError as error:  # as in a clone without old trees; the code is still worth having
-            self._left_out.append(FileNote("(commit history)", str(error)))
+            self._left_out.append(FileNote(HISTORY, str(error)))
             return None
 
     def _manifest(self) -> Manifest:
-        files, left_out = [], list(self._left_out)
-        for path, (_, key) in sorted(self._entries.items()):
+        files, plain, left_out, unread = [], [], list(self._left_out), dict(self._unread)
+        for path, (entry, key) in sorted(self._entries.items()):
             blob = self._blobs[key]
-            if blob.skipped:
-                left_out.append(FileNote(path, blob.skipped))
-            else:
-                files.append(File(path, key, blob.language, blob.chunks, blob.note))
-        printable = (FileNote(os.fsencode(n.path).decode(errors="replace"), n.reason) for n in left_out)
-        return Manifest(files, sorted(printable, key=lambda note: note.path))
+            file = File(path, blob.key, blob.language, blob.chunks, blob.note, entry.size, entry.oid)
+            if not blob.skipped:
+                files.append(file)
+                continue
+            left_out.append(FileNote(path, blob.skipped))
+            unread[path] = entry.oid
+            if blob.chunks:
+                plain.append(file)
+        notes = sorted((FileNote(_printable(n.path), n.reason) for n in left_out), key=lambda note: note.path)
+        return Manifest(files, notes, plain, {_printable(path): oid for path, oid in unread.items()})
+
+
+def _printable(path: str) -> str:
+    return os.fsencode(path).decode(errors="replace")
 
 
 def _batches(entries: list[Entry], workers: int) -> Iterator[list[Entry]]:

@@ -8,7 +8,7 @@ are still there.
 import asyncio
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import msgspec
 import numpy as np
@@ -16,11 +16,12 @@ from sqlalchemy import Connection
 
 from codewell.model.index import File
 from codewell.search.postings import BlobTerms, summary_text, vector_key
-from codewell.store import blobs, snapshots, vectors
+from codewell.store import blobs, runs, snapshots, vectors
 from codewell.store.database import Database
 from codewell.store.sql import hold, slices
 
 _FILES_AT_ONCE = 300
+_LONGEST_RUN_SECONDS = 6 * 3600
 
 
 @dataclass(frozen=True)
@@ -37,35 +38,53 @@ async def collect(database: Database, keep_seconds: float, *, always: bool = Fal
         removed = await database.write(snapshots.remove_released, before)
         if not removed and not always:
             return Collected()
-        tables = [database.vector_table(*row) for row in await database.read(vectors.list_tables)]
-        # Listed before marking, so that whatever is written from here on is no candidate.
-        stored_blobs = await database.read(blobs.stored_before, before)
-        stored_vectors = {table: await database.read(table.keys) for table in tables}
-        marks = _Marks()
-        for snapshot_id in await database.read(snapshots.all_ids):
-            files = await asyncio.to_thread(
-                marks.add, snapshot_id, await database.read(snapshots.manifest, snapshot_id)
-            )
-            for group in slices(files if tables else (), _FILES_AT_ONCE):
-                await database.read(marks.add_vectors, group)
+        return replace(await _sweep(database, before, set()), snapshots=removed)
 
-        def sweep(connection: Connection) -> Collected:
-            hold(connection, snapshots.SWEEP_LOCK)
-            for snapshot_id in snapshots.all_ids(connection) - marks.snapshots:
-                marks.add_vectors(
-                    connection, marks.add(snapshot_id, snapshots.manifest(connection, snapshot_id))
-                )
-            dead_blobs = (
-                stored_blobs - {file.key for file in marks.files} - blobs.stored_since(connection, before)
-            )
-            blobs.remove(connection, dead_blobs)
-            needed = np.frombuffer(b"".join(marks.vector_keys), "<i8")
-            dead_vectors = {table: keys[~np.isin(keys, needed)] for table, keys in stored_vectors.items()}
-            for table, keys in dead_vectors.items():
-                table.remove(connection, keys.tolist())
-            return Collected(removed, len(dead_blobs), sum(map(len, dead_vectors.values())))
 
-        return await database.write(sweep)
+async def erase(database: Database, manifests: Iterable[bytes]) -> None:
+    """After snapshots were deleted that must leave no trace: sweeps what only they had, however new it is."""
+    theirs = {file.key for packed in manifests for file in _stored_files(packed)}
+    async with database.lock("collect"):
+        await database.write(snapshots.remove_released, 0)  # none; only the histories that lost theirs
+        now = time.time()
+        running_since = await database.read(runs.earliest_open, now - _LONGEST_RUN_SECONDS)
+        await _sweep(database, running_since or now, theirs)
+    await database.scrub()
+
+
+async def _sweep(database: Database, before: float, condemned: set[str]) -> Collected:
+    """Of the blobs stored since `before`, which a run may yet publish, only the `condemned` can go."""
+    tables = [database.vector_table(*row) for row in await database.read(vectors.list_tables)]
+    # Listed before marking, so that whatever is written from here on is no candidate.
+    stored_blobs = await database.read(blobs.stored_before, before)
+    stored_vectors = {table: await database.read(table.keys) for table in tables}
+    marks = _Marks()
+    for snapshot_id in await database.read(snapshots.all_ids):
+        files = await asyncio.to_thread(
+            marks.add, snapshot_id, await database.read(snapshots.manifest, snapshot_id)
+        )
+        for group in slices(files if tables else (), _FILES_AT_ONCE):
+            await database.read(marks.add_vectors, group)
+
+    def sweep(connection: Connection) -> Collected:
+        hold(connection, snapshots.SWEEP_LOCK)
+        for snapshot_id in snapshots.all_ids(connection) - marks.snapshots:
+            marks.add_vectors(connection, marks.add(snapshot_id, snapshots.manifest(connection, snapshot_id)))
+        candidates = (stored_blobs - blobs.stored_since(connection, before)) | condemned
+        dead_blobs = candidates - {file.key for file in marks.files}
+        blobs.remove(connection, dead_blobs)
+        needed = np.frombuffer(b"".join(marks.vector_keys), "<i8")
+        dead_vectors = {table: keys[~np.isin(keys, needed)] for table, keys in stored_vectors.items()}
+        for table, keys in dead_vectors.items():
+            table.remove(connection, keys.tolist())
+        return Collected(0, len(dead_blobs), sum(map(len, dead_vectors.values())))
+
+    return await database.write(sweep)
+
+
+def _stored_files(packed: bytes) -> list[File]:
+    manifest = snapshots.unpack_manifest(packed)
+    return manifest.files + manifest.plain
 
 
 class _Marks:
@@ -77,14 +96,14 @@ class _Marks:
     def add(self, snapshot_id: str, manifest: bytes | None) -> set[File]:
         """Returns the files that were not marked yet."""
         self.snapshots.add(snapshot_id)
-        new = set(snapshots.unpack_manifest(manifest).files if manifest else ()) - self.files
+        new = set(_stored_files(manifest) if manifest else ()) - self.files
         self.files |= new
         return new
 
     def add_vectors(self, connection: Connection, files: Iterable[File]) -> None:
         for group in slices(files, _FILES_AT_ONCE):
             packed = blobs.parts(connection, {file.key for file in group}, "terms")
-            for file in group:
+            for file in (file for file in group if packed[file.key][0]):  # a plain file has no terms
                 terms = msgspec.msgpack.decode(packed[file.key][0], type=BlobTerms)
                 summary_key = vector_key(summary_text(file.path, terms.summary))
                 self.vector_keys += [terms.vector_keys, summary_key.to_bytes(8, "little", signed=True)]

@@ -2,7 +2,7 @@
 
 import asyncio
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 import msgspec
@@ -17,6 +17,7 @@ from codewell.store.database import Database
 T = TypeVar("T")
 
 _LAYOUTS_KEPT = 4000
+_BATCH_FILES, _BATCH_BYTES = 2000, 32 * 2**20
 _decode_layout = msgspec.msgpack.Decoder(Layout).decode
 
 
@@ -26,11 +27,25 @@ class Contents:
     def __init__(self, database: Database, text_budget: int) -> None:
         self._database = database
         self._texts: Cache[str, bytes] = FIFOCache(text_budget, getsizeof=len)
+        self._batch_bytes = min(text_budget // 2, _BATCH_BYTES)
         self._layouts: Cache[str, Layout] = LRUCache(_LAYOUTS_KEPT)
 
     async def texts(self, files: Sequence[File]) -> list[bytes]:
         """UTF-8 with LF line ends."""
         return await self._cached(files, "text", zlib.decompress, self._texts)
+
+    def batches(self, files: Iterable[File]) -> Iterator[list[File]]:
+        """Groups whose texts can be held at once, beside those that are remembered."""
+        batch: list[File] = []
+        size = 0
+        for file in files:
+            batch.append(file)
+            size += file.size
+            if size >= self._batch_bytes or len(batch) == _BATCH_FILES:
+                yield batch
+                batch, size = [], 0
+        if batch:
+            yield batch
 
     async def layouts(self, files: Sequence[File]) -> list[Layout]:
         return await self._cached(files, "layout", _decode_layout, self._layouts)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import msgspec
 from msgspec.structs import replace
 
+from codewell.credentials import blank
 from codewell.model.code import Definition, split_lines
 
 _FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
@@ -62,6 +63,6 @@ def notebook_cells(text: str) -> tuple[str, list[Definition]]:
     for number, cell in enumerate(msgspec.json.decode(text, type=_Notebook).cells, 1):
         start, name = len(lines) + 1, f"cell {number}"
         lines.append("# %%" if cell.cell_type == "code" else "# %% [markdown]")
-        lines += split_lines("".join(cell.source).replace("\r\n", "\n"))
+        lines += split_lines(blank("".join(cell.source).replace("\r\n", "\n")))
         cells.append(Definition(name, name, "cell", start, len(lines), start, lines[start][:80], -1))
     return "".join(f"{line}\n" for line in lines), cells

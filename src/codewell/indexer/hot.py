@@ -25,7 +25,8 @@ class View:
         self._hot, self._snapshot = hot, snapshot
         self.id, self.repo_id = snapshot.id, snapshot.repo_id
         self.files: dict[str, File] = {file.path: file for file in manifest.files}  # in path order
-        self.left_out = manifest.left_out
+        self.plain = {file.path: file for file in manifest.plain}
+        self.left_out, self.unread = manifest.left_out, manifest.unread
         self.contents = hot.contents
         self.memo: dict[str, Any] = {}
         self.segments: list[Segment] = []

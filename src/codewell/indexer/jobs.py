@@ -9,6 +9,7 @@ class Job(msgspec.Struct, frozen=True, array_like=True):
     key: str
     language: str | None  # as the file's name tells it
     data: bytes
+    plain: str | None = None  # why only its text is to be kept
     unparsed: str | None = None  # why an earlier attempt says to leave the parser out
 
 

@@ -20,7 +20,7 @@ from codewell.model.index import Snapshot
 from codewell.search.corpus import Corpus, Shelf
 from codewell.search.evidence import Similarities
 from codewell.search.segment import Segment
-from codewell.sources.caches import write_cache
+from codewell.sources.caches import read_cache, write_cache
 from codewell.store.database import Database
 from codewell.store.vectors import VectorTable
 
@@ -79,7 +79,8 @@ class Nearness:
         cache_file = segment_folder(self._home, snapshot.repo_id) / f"{segment.id}.{table.name}"
         matrix = self._matrices.get(segment)
         if matrix is None or matrix.table is not table:
-            matrix = self._matrices[segment] = _open_matrix(cache_file, len(segment.vector_keys), table)
+            matrix = await asyncio.to_thread(_open_matrix, cache_file, len(segment.vector_keys), table)
+            self._matrices[segment] = matrix
         progress = snapshot.id, snapshot.embedded
         async with matrix.loading:
             # While a large snapshot fills, looking for new vectors may take a tenth of our time at most.
@@ -118,12 +119,9 @@ class Nearness:
 
 def _open_matrix(cache_file: Path, count: int, table: VectorTable) -> _Matrix:
     shape = count, table.dimensions
-    try:
-        return _Matrix(
-            table, np.asarray(np.memmap(cache_file, np.float16, "r", shape=shape)), np.ones(count, bool)
-        )
-    except (OSError, ValueError):
-        return _Matrix(table, np.zeros(shape, np.float16), np.zeros(count, bool))
+    if data := read_cache(cache_file):
+        return _Matrix(table, np.frombuffer(data, np.float16).reshape(shape), np.ones(count, bool))
+    return _Matrix(table, np.zeros(shape, np.float16), np.zeros(count, bool))
 
 
 def _share_present(shelf: Shelf, matrices: list[_Matrix]) -> float:

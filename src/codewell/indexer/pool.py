@@ -17,6 +17,7 @@ from codewell.model.code import Blob
 from codewell.settings import Settings, child_environment, comma_list
 
 MAX_WORKERS = 8
+MAKESHIFT = "~"  # in a key
 
 
 class ParsePool:
@@ -33,6 +34,7 @@ class ParsePool:
         self._starting += [asyncio.ensure_future(_start()) for _ in range(missing)]
 
     async def analyse(self, jobs: list[Job]) -> list[Blob]:
+        """In the jobs' order. A blob whose parser hung or crashed has the job's `makeshift_key`."""
         self._check_encodings()
         blobs: list[Blob] = []
         waiting, second_chance = list(jobs), set()
@@ -50,10 +52,13 @@ class ParsePool:
                     blobs.append(Blob(waiting.pop(0).key, "text", skipped="it crashed the analyser"))
                 else:
                     hung = f"its parser took over {self._seconds:g} s"
-                    waiting[0] = replace(
-                        culprit, unparsed=hung if status == -signal.SIGALRM else "its parser crashed"
-                    )
+                    reason = hung if status == -signal.SIGPROF else "its parser crashed"
+                    waiting[0] = replace(culprit, key=self.makeshift_key(culprit.key), unparsed=reason)
         return blobs
+
+    def makeshift_key(self, key: str) -> str:
+        """Such a failure may pass, so its result does not take the place of the content's own."""
+        return f"{key}{MAKESHIFT}{self._seconds:g}"
 
     async def close(self) -> None:
         for start in self._starting:

@@ -6,14 +6,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-import msgspec
 import numpy as np
 
 from codewell.indexer.contents import Contents
 from codewell.model.index import File
 from codewell.search.corpus import Mask
-from codewell.search.segment import FORMAT, Segment, build_segment, map_segment
-from codewell.sources.caches import write_cache
+from codewell.search.segment import FORMAT, Segment, build_segment, unpack_segment
+from codewell.sources.caches import read_cache, write_cache
 
 MIN_KEPT_FILES = 64  # a smaller segment is quicker to build again than to keep track of
 MAX_SEGMENT_CHUNKS = 100_000
@@ -32,7 +31,7 @@ async def shelve(
     for group in _groups([file for file in files if file in wanted]):
         segment = await asyncio.to_thread(build_segment, group, await contents.packed(group, "terms"))
         if len(group) >= MIN_KEPT_FILES:
-            segment = await asyncio.to_thread(_keep, segment, folder, {kept.id for kept, _ in shelved})
+            await asyncio.to_thread(_keep, segment, folder, {kept.id for kept, _ in shelved})
         shelved.append((segment, np.ones(len(group), bool)))
     return shelved
 
@@ -53,26 +52,17 @@ def _reuse(wanted: set[File], in_memory: list[Segment], folder: Path) -> list[tu
 def _candidates(in_memory: list[Segment], folder: Path) -> Iterator[Segment]:
     yield from sorted(in_memory, key=lambda segment: -len(segment.files))
     for path in sorted(folder.glob("*.segment")):
-        # A cache file that another process has just removed, or that is damaged, is built again.
-        with suppress(OSError, ValueError, msgspec.DecodeError):
-            if all(path.stem != segment.id for segment in in_memory):
-                yield map_segment(path)
+        if all(path.stem != segment.id for segment in in_memory) and (data := read_cache(path)):
+            yield unpack_segment(data)
 
 
-def _keep(segment: Segment, folder: Path, in_use: set[str]) -> Segment:
-    """The segment mapped from disk, whose memory the system can reclaim. A full disk only costs that."""
-    path = folder / f"{segment.id}.segment"
-    try:
+def _keep(segment: Segment, folder: Path, in_use: set[str]) -> None:
+    with suppress(OSError):  # a full disk only costs the next start some time
         for other in folder.glob("*"):
-            if (
-                other.name.partition(".")[0] not in in_use
-                and other.stat().st_mtime < time.time() - _UNUSED_SECONDS
-            ):
+            is_old = other.stat().st_mtime < time.time() - _UNUSED_SECONDS
+            if is_old and other.name.partition(".")[0] not in in_use:
                 other.unlink(missing_ok=True)
-        write_cache(path, *segment.to_parts())
-        return map_segment(path)
-    except OSError:
-        return segment
+        write_cache(folder / f"{segment.id}.segment", *segment.to_parts())
 
 
 def _groups(files: list[File]) -> Iterator[list[File]]:

@@ -12,7 +12,7 @@ from codewell.indexer.jobs import HEADER_BYTES, Batch, frame
 
 
 def main() -> None:
-    signal.signal(signal.SIGALRM, signal.SIG_DFL)  # it ends a stuck parser, even if our parent ignores it
+    signal.signal(signal.SIGPROF, signal.SIG_DFL)  # it ends a stuck parser, even if our parent ignores it
     gc.freeze()
     gc.set_threshold(100_000)  # parsing makes many objects and no cycles
     requests, answers = sys.stdin.buffer, sys.stdout.buffer
@@ -24,8 +24,8 @@ def main() -> None:
             try:
                 blob = analyse(job, batch.encodings, batch.parse_seconds)
             except Exception as error:  # noqa: BLE001 - a job boundary; the file is reported in `status`
-                plain = replace(job, unparsed=f"its parser failed with {type(error).__name__}")
-                blob = analyse(plain, batch.encodings, batch.parse_seconds)
+                retry = replace(job, unparsed=f"its parser failed with {type(error).__name__}")
+                blob = analyse(retry, batch.encodings, batch.parse_seconds)
             answers.write(frame(blob))
             answers.flush()
 

@@ -30,7 +30,7 @@ class Layout(Struct, frozen=True, array_like=True):
 
 
 class Blob(Struct, frozen=True, array_like=True):
-    """One content, analysed. The byte fields are empty if it is `skipped`."""
+    """One content, analysed. If it is `skipped`, it has at most its text and one chunk."""
 
     key: str
     language: str

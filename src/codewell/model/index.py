@@ -1,11 +1,13 @@
 """Repositories, their refs and the snapshots that those point at. Times are Unix seconds."""
 
+import time
 from dataclasses import dataclass
 
 from msgspec import Struct
 
 WORKING_TREE = ":worktree"  # a ref name that git cannot have
 SNAPSHOT_PREFIX = "snap-"
+HISTORY = "(commit history)"  # stands among the files left out, if it could not be read
 
 
 class Repo(Struct, frozen=True):
@@ -40,6 +42,12 @@ class Snapshot(Struct, frozen=True):
     dimensions: int | None = None
     embedded: int = 0
     embed_error: str | None = None
+    rules: str = ""  # a digest of the ignore rules that it was made under
+    retry_at: float | None = None  # when to make it again, if something went wrong that may pass
+
+    @property
+    def is_due_again(self) -> bool:
+        return self.retry_at is not None and self.retry_at <= time.time()
 
     @property
     def units(self) -> int:
@@ -70,6 +78,8 @@ class File(Struct, frozen=True, array_like=True, gc=False):
     language: str
     chunks: int
     note: str | None
+    size: int = 0
+    oid: str = ""  # git's hash of the content
 
 
 @dataclass(frozen=True)
@@ -83,6 +93,8 @@ class Manifest(Struct, frozen=True, array_like=True):
 
     files: list[File]
     left_out: list[FileNote]
+    plain: list[File] = []  # of those left out, the ones whose text is kept for reading and for exact search
+    unread: dict[str, str] = {}  # git's hashes of those left out, so that a change shows; '' if unknown
 
 
 class Commit(Struct, frozen=True, array_like=True):

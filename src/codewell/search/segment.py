@@ -1,14 +1,12 @@
 """An immutable inverted index over some files, which successive snapshots share.
 
 As a cache file: eight bytes giving the length of a MessagePack header, the header, then each array
-at a multiple of eight bytes. The arrays are mapped rather than read, so a large one opens at once.
+at a multiple of eight bytes, so that it is used where it lies.
 """
 
 import hashlib
-import mmap
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -21,7 +19,7 @@ from codewell.search.postings import BlobTerms, Field, Postings, PostingsBuilder
 from codewell.search.terms import name_term, opening_term, words
 from codewell.search.traits import traits_of
 
-FORMAT = 3  # of the cache file and of all that `build_segment` derives
+FORMAT = 4  # of the cache file and of all that `build_segment` derives
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +50,7 @@ class Segment:
         return parts
 
 
-def map_segment(path: Path) -> Segment:
-    with path.open("rb") as file:
-        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+def unpack_segment(data: bytes) -> Segment:
     offset = 8 + int.from_bytes(data[:8], "little")
     header_type = tuple[str, list[File], list[tuple[str, list[int]]]]
     segment_id, files, shapes = msgspec.msgpack.decode(data[8:offset], type=header_type)

@@ -49,7 +49,7 @@ async def browse(session: Session, repo: str | None, ref: str | None, path: str)
     for one in opening.opened:
         if folder in (tree := _tree_of(one.view)):
             return Browsed(one.info, folder, tree, opening.warnings)
-    place = find_file(opening.opened, path.lstrip("/"))
+    place = find_file(opening.opened, path.lstrip("/"), plain=True)
     file, view = place.file, place.opened.view
     [text], [layout] = await view.contents.texts([file]), await view.contents.layouts([file])
     warnings = opening.warnings + ([f"{file.path}: {file.note}"] if file.note else [])
@@ -79,8 +79,12 @@ def _tree_of(view: View) -> Tree:
 
 
 def _grow(view: View) -> Tree:
-    leaves = [Entry(path, language=file.language) for path, file in view.files.items()]
-    leaves += [Entry(note.path.rstrip("/"), left_out=note.reason) for note in view.left_out]
+    leaves = [Entry(path, language=file.language) for path, file in (view.files | view.plain).items()]
+    leaves += [
+        Entry(note.path.rstrip("/"), left_out=note.reason)
+        for note in view.left_out
+        if note.path not in view.plain
+    ]
     counts: dict[str, int] = defaultdict(int)
     for leaf in leaves:
         folder = leaf.path

@@ -3,25 +3,30 @@
 import asyncio
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import msgspec
 
-from codewell.errors import InvalidInput, NotFound
+from codewell.credentials import blank
+from codewell.errors import InvalidInput, NotFound, SourceError
 from codewell.graph import patches
-from codewell.graph.changes import Change, Version, changes_at, changes_between
+from codewell.graph.changes import Change, Status, Version, changes_at, changes_between
 from codewell.graph.graph import Graph
 from codewell.graph.overlay import Overlay, Replacement
+from codewell.indexer.eligibility import Rules, why_plain
+from codewell.indexer.hot import View
 from codewell.indexer.jobs import Job
 from codewell.languages.table import language_of_path
 from codewell.model.code import Layout
 from codewell.model.graph import ImpactRequest
 from codewell.model.paths import normal_path
+from codewell.model.wording import counted
 from codewell.service.core import Session
 from codewell.service.graph import checked_symbol
 from codewell.service.graphs import Graphs, symbol_of
 from codewell.service.opening import Opened, open_snapshots
 from codewell.service.places import find_target, split_target
+from codewell.sources.tree import MISSING_BLOB
 
 MAX_CHANGED_FILES = 1000
 
@@ -33,6 +38,7 @@ class Comparison:
     new: Graph
     changes: Callable[[], list[Change]]  # to be run in the graph's thread
     warnings: list[str] = field(default_factory=list)
+    other_files: dict[str, Status] = field(default_factory=dict)  # changed, and with no code to compare
 
 
 async def compare(session: Session, request: ImpactRequest) -> Comparison:
@@ -84,11 +90,18 @@ async def _between_refs(session: Session, request: ImpactRequest) -> Comparison:
     new = await _open_one(session, request.repo, head or request.head, warnings)
     source, commit = session.core.source(new.repo), new.snapshot.commit_id
     if not base:
-        if request.head or source.is_remote or commit is None:
+        if not new.is_working_tree or commit is None:
             raise InvalidInput(
                 f"{new.repo.name} at {new.label} is no working tree with a commit to compare it with; "
                 "give a base ref, a diff or a symbol"
             )
+        if not session.is_at_home(new.repo) and not new.snapshot.dirty:
+            raise InvalidInput(
+                f"the server's {new.repo.name} has no uncommitted edits, and it cannot see yours; "
+                "give the output of git diff, a base ref or a symbol"
+            )
+        if not session.is_at_home(new.repo):
+            warnings.append("these are the edits in the server's folder; for others, give their diff")
         base = commit
     repo = request.repo or (None if session.caller.is_local else new.repo.name)
     old = await _open_one(session, repo, base, warnings)
@@ -98,14 +111,46 @@ async def _between_refs(session: Session, request: ImpactRequest) -> Comparison:
         if ancestor is None:
             raise NotFound(f"{old.label} and {new.label} have no common ancestor")
         old = await _open_one(session, repo, ancestor, warnings)
-    before, after = old.view.files, new.view.files
-    paths = sorted(
-        path
-        for path in before.keys() | after.keys()
-        if path not in before or path not in after or before[path].key != after[path].key
-    )
+    paths, others = await asyncio.to_thread(_differences, old, new, warnings)
     graphs = session.core.part(Graphs)
-    return _comparison([old, new], await graphs.of(old), await graphs.of(new), paths, warnings)
+    comparison = _comparison([old, new], await graphs.of(old), await graphs.of(new), paths, warnings)
+    return replace(comparison, other_files=others)
+
+
+def _differences(old: Opened, new: Opened, warnings: list[str]) -> tuple[list[str], dict[str, Status]]:
+    """The files of code that differ, and the other files that do."""
+    code, others = [], dict[str, Status]()
+    unseen: list[str] = []
+    missing = {note.path for one in (old, new) for note in one.view.left_out if note.reason == MISSING_BLOB}
+    before, after = _hashes(old.view), _hashes(new.view)
+    for path in sorted(before.keys() | after.keys()):
+        was, now = before.get(path), after.get(path)
+        if was == now != "":
+            continue
+        if path in missing:
+            raise SourceError(
+                f"{path} cannot be compared: the clone is partial, and lacks a version of it. Fetch "
+                f"what differs with `git diff {old.snapshot.commit_id} {new.snapshot.commit_id} >/dev/null`"
+            )
+        if was is not None and now is not None and "" in (was, now):
+            unseen.append(path)
+        elif all(
+            path in one.view.files or path not in hashes for one, hashes in ((old, before), (new, after))
+        ):
+            code.append(path)
+        else:
+            others[path] = "added" if was is None else "deleted" if now is None else "changed"
+    if unseen:
+        warnings.append(f"{counted(len(unseen), 'file')} could not be compared, such as {unseen[0]}")
+    if missing:
+        warnings.append(
+            f"the clone is partial, so users in {counted(len(missing), 'file')} were not looked for"
+        )
+    return code, others
+
+
+def _hashes(view: View) -> dict[str, str]:
+    return view.unread | {path: file.oid or file.key for path, file in view.files.items()}
 
 
 def _comparison(
@@ -141,15 +186,23 @@ async def _by_diff(session: Session, request: ImpactRequest, diff: str) -> Compa
     }
     old: dict[str, str | None] = {}
     new: dict[str, str | None] = {}
+    others: dict[str, Status] = {}
+    rules = await _rules_of(session, opened)
     for patch in parsed[:MAX_CHANGED_FILES]:
-        both = await asyncio.to_thread(patches.versions, patch, texts)
+        if any(
+            path in opened.view.unread or why_plain(path) or rules.why_withheld(path) for path in patch.paths
+        ):
+            status: Status = "added" if not patch.old_path else "changed" if patch.new_path else "deleted"
+            others[patch.paths[-1]] = status
+            continue
+        both = await asyncio.to_thread(patches.versions, _blanked(patch), texts)
         if both is None:
             why = "the diff does not fit it" if texts.keys() & patch.paths else "it is not indexed"
             warnings.append(f"{patch.paths[0]} was skipped: {why}")
             continue
         old |= dict.fromkeys(patch.paths) | ({patch.old_path: both[0]} if patch.old_path else {})
         new |= dict.fromkeys(patch.paths) | ({patch.new_path: both[1]} if patch.new_path else {})
-    if parsed and not old:
+    if parsed and not old and not others:
         raise InvalidInput(f"the diff does not apply to {opened.repo.name} at {opened.label}: {warnings[-1]}")
     if len(parsed) > MAX_CHANGED_FILES:
         warnings.append(
@@ -159,7 +212,30 @@ async def _by_diff(session: Session, request: ImpactRequest, diff: str) -> Compa
         await _with_texts(session, opened, {p: t for p, t in side.items() if t != texts.get(p)})
         for side in (old, new)
     ]
-    return _comparison([opened], sides[0], sides[1], sorted(old), warnings)
+    return replace(_comparison([opened], sides[0], sides[1], sorted(old), warnings), other_files=others)
+
+
+async def _rules_of(session: Session, opened: Opened) -> Rules:
+    """For files that a diff adds. A replica without the source has no rules to read but those by name."""
+    source = session.core.source(opened.repo)
+    if opened.snapshot.rules and source.is_reachable():
+        if source.is_remote and not source.git.folder.exists():
+            await asyncio.to_thread(source.fetch)
+        return await asyncio.to_thread(session.core.indexer.rules, opened.repo, source)
+    return Rules(frozenset(), [])
+
+
+def _blanked(patch: patches.Patch) -> patches.Patch:
+    """As the indexed text is, so that it fits."""
+
+    def lines(given: list[str]) -> list[str]:
+        return blank("\n".join(given)).split("\n") if given else []
+
+    forward, backward = (
+        [hunk._replace(before=lines(hunk.before), after=lines(hunk.after)) for hunk in hunks]
+        for hunks in (patch.forward, patch.backward)
+    )
+    return patch._replace(forward=forward, backward=backward)
 
 
 async def _with_texts(session: Session, opened: Opened, texts: dict[str, str | None]) -> Graph:
@@ -172,10 +248,10 @@ async def _with_texts(session: Session, opened: Opened, texts: dict[str, str | N
         if text is not None
     ]
     replaced: dict[str, Replacement | None] = dict.fromkeys(texts)
-    for blob in await session.core.indexer.pool.analyse(jobs):
+    for job, blob in zip(jobs, await session.core.indexer.pool.analyse(jobs), strict=True):
         if not blob.skipped:
             definitions = msgspec.msgpack.decode(blob.layout, type=Layout).definitions
-            replaced[blob.key] = Replacement(
+            replaced[job.key] = Replacement(
                 blob.language, zlib.decompress(blob.text).decode(), definitions, blob.facts
             )
     return Graph(Overlay(graph.files.reader, replaced))

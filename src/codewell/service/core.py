@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from codewell.embeddings import make_embedder
-from codewell.indexer.build import Indexer
+from codewell.indexer.build import ANALYSER_VERSION, Indexer
 from codewell.indexer.hot import Hot
 from codewell.model.index import Repo
 from codewell.service.callers import Caller
 from codewell.settings import Settings
+from codewell.sources.caches import discard_caches_before
 from codewell.sources.repository import Source
 from codewell.store import open_database
 from codewell.store.database import Database
@@ -34,11 +35,17 @@ class Core:
         self.takes_jobs = True
         self.on_progress: Callable[[str, int, int], None] = lambda _doing, _done, _total: None
         self.unembedded: set[str] = set()  # repositories that this process saw lacking vectors
+        self.has_garbage = False  # this process saw snapshots that are due to be collected
         self.vectors_wanted = asyncio.Event()
         self.syncs_wanted = asyncio.Event()
         self._sources: dict[tuple[str, str], Source] = {}
         self._parts: dict[object, Any] = {}
         self._tasks: dict[Hashable, asyncio.Task[Any]] = {}
+
+    @property
+    def has_leftovers(self) -> bool:
+        """Work that a one-off command leaves to the background."""
+        return bool(self.unembedded) or self.has_garbage
 
     def source(self, repo: Repo) -> Source:
         if (repo.id, repo.source) not in self._sources:
@@ -79,6 +86,11 @@ class Session:
     is_counted: bool = False  # this request has been counted against a rate limit
     folders: tuple[Path, ...] = ()  # where a local caller is working, if not in the current folder
 
+    def is_at_home(self, repo: Repo) -> bool:
+        """Whether the repository is a folder, and the caller is the user of its machine or acts for them."""
+        is_ours = self.caller.is_local or repo.id in self.caller.lent
+        return is_ours and not self.core.source(repo).is_remote
+
     async def count_use(self) -> None:
         """Counts against the caller's own limit, unless the request is counted. Raises `RateLimited`."""
         if not self.caller.is_local and not self.is_counted:
@@ -90,6 +102,7 @@ class Session:
 @asynccontextmanager
 async def open_core(settings: Settings) -> AsyncIterator[Core]:
     make_home(settings)
+    discard_caches_before(settings.home, ANALYSER_VERSION)
     database = await open_database(settings)
     try:
         core = Core(settings, database)

@@ -5,23 +5,28 @@ A cursor names the last line given, so paging still works when the index moves m
 
 import asyncio
 import base64
+import heapq
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import msgspec
 
+from codewell.credentials import blank
 from codewell.errors import InvalidInput
+from codewell.indexer.hot import View
+from codewell.languages.table import language_of_path
 from codewell.model.answers import SearchAnswer, SearchRequest, Span
 from codewell.model.code import split_lines
-from codewell.model.index import File
+from codewell.model.index import HISTORY, File
+from codewell.model.wording import counted
 from codewell.search.grep import Finder, line_numbers, matching_offsets
 from codewell.service.core import Core
 from codewell.service.filters import Filter
 from codewell.service.opening import Opening
 from codewell.service.results import result_at, symbol_at
-from codewell.store.sql import slices
 
 MAX_COUNTED = 100_000
-_FILES_AT_ONCE = 2000
 
 Place = tuple[str, str, int]  # repository, path, line
 
@@ -59,11 +64,12 @@ async def grep(
     core: Core, opening: Opening, wanted: Filter, find: Finder, request: SearchRequest
 ) -> SearchAnswer:
     tally = _Tally(find, _read_cursor(request.cursor), request.limit + 1)
-    searched = 0
+    searched, skipped = 0, Counter[str]()
     for one in sorted(opening.opened, key=lambda one: one.repo.name):
-        files = list(filter(wanted.test, one.view.files.values()))
+        files = list(filter(wanted.test, _searchable(one.view)))
         searched += len(files)
-        for group in slices(files, _FILES_AT_ONCE):
+        skipped += _unsearched(one.view, wanted)
+        for group in core.hot.contents.batches(files):
             if not tally.is_done:
                 await asyncio.to_thread(
                     tally.scan, one.repo.name, group, await core.hot.contents.texts(group)
@@ -85,17 +91,41 @@ async def grep(
     ]
     warnings, cursor = list(opening.warnings), None
     if not searched:
-        warnings.append(wanted.nothing_matches())
+        warnings.append(wanted.nothing_matches() if wanted.key else "there are no files to search")
+    if skipped:
+        reasons = ", ".join(f"{count:,} x {reason}" for reason, count in skipped.most_common())
+        warnings.append(
+            f"{counted(skipped.total(), 'file')} could not be searched ({reasons}); see the status"
+        )
+    if blank(request.q) != request.q:
+        warnings.append("that looks like a credential, and those are blanked before anything is stored")
     if len(tally.page) > len(page):
         last = results[-1]
         cursor = base64.urlsafe_b64encode(
             msgspec.msgpack.encode((last.repo, last.file_path, last.start_line))
         ).decode()
-        counted = f"{MAX_COUNTED:,} or more" if tally.total >= MAX_COUNTED else f"{tally.total:,}"
+        total = f"{MAX_COUNTED:,} or more" if tally.total >= MAX_COUNTED else f"{tally.total:,}"
         warnings.append(
-            f"output is capped at {len(page)} of {counted} matching lines; the cursor gives the next"
+            f"output is capped at {len(page)} of {total} matching lines; the cursor gives the next"
         )
     return SearchAnswer(request.q, results, opening.infos, warnings, min(tally.total, MAX_COUNTED), cursor)
+
+
+def _searchable(view: View) -> Iterable[File]:
+    if not view.plain:
+        return view.files.values()
+    return heapq.merge(view.files.values(), view.plain.values(), key=lambda file: file.path)
+
+
+def _unsearched(view: View, wanted: Filter) -> Counter[str]:
+    """How many files were not looked at, or only in part, by reason."""
+    reasons = Counter[str]()
+    for note in view.left_out:
+        as_file = File(note.path, "", language_of_path(note.path) or "text", 0, None)
+        if note.path not in view.plain and note.path != HISTORY and wanted.keeps(as_file):
+            reasons[note.reason.partition(";")[0]] += 1
+    notebooks = (file for file in view.files.values() if file.language == "notebook" and wanted.keeps(file))
+    return reasons + Counter("notebook, whose outputs are left out" for _ in notebooks)
 
 
 def _read_cursor(cursor: str | None) -> Place:

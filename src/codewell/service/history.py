@@ -1,8 +1,10 @@
 """The commits that shaped a file, a symbol or some lines."""
 
 import asyncio
-from difflib import SequenceMatcher
 
+from rapidfuzz.distance import Levenshtein
+
+from codewell.credentials import blank
 from codewell.errors import InvalidInput
 from codewell.indexer.decoding import decode
 from codewell.model.answers import timestamp
@@ -31,7 +33,7 @@ async def history(session: Session, request: HistoryRequest) -> HistoryAnswer:
     if request.symbol:
         place = await find_symbol(opening.opened, f"{path}:{request.symbol}" if path else request.symbol)
     else:
-        place = await find_target(opening.opened, path)
+        place = await find_target(opening.opened, path, plain=True)
     [text] = await place.opened.view.contents.texts([place.file])
     lines = split_lines(text.decode())
     if place.definition:
@@ -74,7 +76,7 @@ def _commits(
         if stored.returncode:
             return [], [f"{path} has not been committed"]
         text, _ = decode(stored.stdout, comma_list(session.core.settings.encodings))
-        if span and (committed := split_lines(text or "")) != lines:
+        if span and (committed := split_lines(blank(text or ""))) != lines:
             span = _as_committed(span, lines, committed)
             if span is None:
                 return [], ["those lines have not been committed"]
@@ -89,7 +91,7 @@ def _as_committed(span: Lines, lines: list[str], committed: list[str]) -> Lines 
     """Where these lines of an edited file were in its last commit."""
     first, last = span
     places = []
-    for tag, start, end, old_start, old_end in SequenceMatcher(None, lines, committed).get_opcodes():
+    for tag, start, end, old_start, old_end in Levenshtein.opcodes(lines, committed).as_list():
         low, high = max(start + 1, first), min(end, last)
         if low <= high and old_end > old_start:
             places += (
@@ -109,6 +111,12 @@ def _log(git: Git, commit: str, path: str, span: Lines | None, count: int) -> li
     )
     fields = git.run("log", *options, *what, timeout=LOG_SECONDS).decode(errors="replace").split("\0")[1:]
     return [
-        CommitInfo(commit_id, author, timestamp(int(time or 0)), subject[:300], body.strip()[:MAX_BODY_CHARS])
+        CommitInfo(
+            commit_id,
+            author,
+            timestamp(int(time or 0)),
+            blank(subject)[:300],
+            blank(body).strip()[:MAX_BODY_CHARS],
+        )
         for commit_id, author, time, subject, body in zip(*[iter(fields)] * 5, strict=True)
     ]

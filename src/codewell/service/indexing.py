@@ -1,15 +1,18 @@
 """Bringing a ref, and then its vectors, up to date."""
 
 import asyncio
+import time
 from dataclasses import dataclass
 from functools import partial
 
-from codewell.indexer.build import index_lock
+from codewell.indexer.build import TreeChanged, index_lock
 from codewell.indexer.collecting import collect
 from codewell.indexer.filling import fill_vectors
 from codewell.model.index import Ref, Repo, Snapshot
 from codewell.service.core import Core
 from codewell.store import repos, runs, snapshots
+
+TRIES = 3  # for a tree that changes while it is read; the last takes each file as it finds it
 
 
 @dataclass(frozen=True)
@@ -33,12 +36,21 @@ async def update(
 
 async def update_locked(core: Core, repo: Repo, ref: str | None, *, full: bool) -> tuple[Ref, Snapshot]:
     """The caller holds `index_lock`."""
-    target = await asyncio.to_thread(core.source(repo).target, ref or followed_ref(repo))
     progress = partial(core.on_progress, f"Reading {repo.name}")
-    held, snapshot = await core.indexer.index(repo, target, progress, full=full)
+    for tries_left in reversed(range(TRIES)):
+        plan = await asyncio.to_thread(core.indexer.plan, repo, core.source(repo), ref or followed_ref(repo))
+        try:
+            held, snapshot = await core.indexer.index(plan, progress, full=full, is_last_try=not tries_left)
+            break
+        except (TreeChanged, snapshots.Swept):
+            if not tries_left:
+                raise
     if ref is None and repo.default_ref != held.name:
         await core.database.write(repos.replace_default_ref, repo, held.name)
     note_vectors(core, snapshot)
+    core.has_garbage = await core.database.read(
+        snapshots.has_released, time.time() - core.settings.keep_seconds
+    )
     return held, snapshot
 
 
@@ -94,6 +106,7 @@ async def finish_vectors(core: Core, indexed: Indexed) -> None:
         await asyncio.sleep(0.3)
         snapshot = await core.database.read(snapshots.get, snapshot.id)
     await collect(core.database, core.settings.keep_seconds)
+    core.has_garbage = False
 
 
 async def forget_if_never_read(core: Core, repo: Repo) -> None:

@@ -1,21 +1,29 @@
 """Reading a file as GitHub has it now, whether or not it is indexed."""
 
 import asyncio
+import re
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from codewell.errors import InvalidInput, NotFound
+from codewell.credentials import blank
+from codewell.errors import InvalidInput, NotFound, SourceError
 from codewell.indexer.decoding import decode
+from codewell.indexer.eligibility import Rules
 from codewell.model.code import split_lines
 from codewell.model.index import Repo
 from codewell.model.paths import normal_path
 from codewell.service import repos
 from codewell.service.callers import Role
 from codewell.service.core import Core, Session
+from codewell.service.reach import may_reach
 from codewell.settings import comma_list
 from codewell.sources.git import Git, checked_ref
 from codewell.sources.github import MAX_FOLDER_ENTRIES, Content, GitHub
+from codewell.sources.ignore_files import IGNORE_FILE, IgnoreFile, todays_ignore_files
 from codewell.sources.locations import GITHUB_NAME, is_url, name_on_host
+
+_COMMIT_ID = re.compile(r"[0-9a-fA-F]{4,64}($|[~^])")
 
 
 @dataclass(frozen=True)
@@ -50,15 +58,23 @@ async def read_live(
     if not path.isprintable():
         raise InvalidInput("the path has a control character in it")
     path, ref = normal_path(path.lstrip("/")), checked_ref(ref) if ref else None
-    name, is_granted = await _resolve(session, repo)
+    known = await repos.readable(session)
+    names = await asyncio.to_thread(lambda: {one.id: _github_name(core, one) for one in known})
+    name, is_granted = await _resolve(session, repo, {one.name.lower(): names[one.id] for one in known})
     has_token = bool(core.settings.github_token) and (is_granted or session.caller.role is Role.OWNER)
+    github = core.part(trusted_github if has_token else anonymous_github)
+    here = [one for one in known if (names[one.id] or "").lower() == name.lower()]
+    await _refuse_unreachable(session, here, ref)
     try:
-        found, data = await core.part(trusted_github if has_token else anonymous_github).content(
-            name, path, ref
-        )
+        found, data = await github.content(name, path, ref)
     except NotFound:
         hint = "" if has_token else "; a private repository needs GITHUB_TOKEN and a grant"
         raise NotFound(f"GitHub has no {path or 'root folder'} in {name} at {ref or 'HEAD'}{hint}") from None
+    if data is not None:
+        rules = await _rules(core, github, name, ref, here)
+        # GitHub follows a link, and then gives the path that it led to.
+        if reason := rules.why_withheld(path) or rules.why_withheld(found.path or path):
+            raise NotFound(f"{path} is not served: {reason}")
     live = LiveFile(name, path, ref, found.type, found.sha, found.size, found.html_url)
     if data is None:
         return _lines(*_without_bytes(live, found), start, end)
@@ -66,8 +82,41 @@ async def read_live(
     if text is None:
         return replace(live, type="binary")
     return _lines(
-        replace(live, warnings=[doubt] if doubt else []), split_lines(text) if text else [], start, end
+        replace(live, warnings=[doubt] if doubt else []), split_lines(blank(text)) if text else [], start, end
     )
+
+
+async def _refuse_unreachable(session: Session, known: list[Repo], ref: str | None) -> None:
+    """GitHub goes on serving a commit by its id after it was force-pushed away."""
+    if not ref or not known or not _COMMIT_ID.match(ref):
+        return
+    for repo in known:
+        source = session.core.source(repo)
+        if source.is_remote:
+            await asyncio.to_thread(source.fetch)
+        with suppress(NotFound):
+            target = await asyncio.to_thread(source.target, ref)
+            if await may_reach(session, repo, target.ref, target.tree.commit):
+                return
+        if session.is_at_home(repo):  # its own user may ask for what they have not pulled
+            return
+    raise NotFound(f"unknown ref {ref}: no branch or tag of {known[0].name} leads to it")
+
+
+async def _rules(core: Core, github: GitHub, name: str, ref: str | None, known: list[Repo]) -> Rules:
+    """GitHub's on its default branch and at the ref, and those of each folder or clone of it here."""
+    rules = Rules(frozenset(), comma_list(core.settings.encodings))
+    for where in {None, ref}:
+        with suppress(NotFound):
+            _, data = await github.content(name, IGNORE_FILE, where)
+            if data is None:
+                raise SourceError(f"{IGNORE_FILE} does not lead to a file in the repository; make it one")
+            rules = rules.plus([IgnoreFile("", data)])
+    for repo in known:
+        source = core.source(repo)
+        if not source.is_remote or source.git.folder.exists():
+            rules = rules.plus(await asyncio.to_thread(todays_ignore_files, source, repo))
+    return rules
 
 
 def _without_bytes(live: LiveFile, found: Content) -> tuple[LiveFile, list[str]]:
@@ -88,14 +137,12 @@ def _lines(live: LiveFile, lines: list[str], start: int | None, end: int | None)
     return replace(live, content=content, start_line=first, end_line=last, total_lines=len(lines))
 
 
-async def _resolve(session: Session, given: str | None) -> tuple[str, bool]:
+async def _resolve(session: Session, given: str | None, names: dict[str, str | None]) -> tuple[str, bool]:
     """GitHub's name for it, and whether the caller may read it here."""
-    core, api_url = session.core, session.core.settings.github_api_url
-    known = await repos.readable(session)
-    names = await asyncio.to_thread(lambda: {repo.name.lower(): _github_name(core, repo) for repo in known})
+    api_url, folder = session.core.settings.github_api_url, next(iter(session.folders), Path.cwd())
     granted = {name.lower(): name for name in names.values() if name}
     if not given:
-        here = await asyncio.to_thread(_origin_name, Path.cwd(), api_url) if session.caller.is_local else None
+        here = await asyncio.to_thread(_origin_name, folder, api_url) if session.caller.is_local else None
         if not here and len(granted) != 1:
             raise InvalidInput("give repo, as owner/name on GitHub")
         return here or next(iter(granted.values())), True

@@ -9,15 +9,16 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from codewell.errors import CodewellError, Gone, NotFound, SourceError, StillIndexing
+from codewell.errors import CodewellError, Gone, NotFound, SourceError, StillIndexing, StoreError, explain
 from codewell.indexer.hot import View
 from codewell.model.answers import SnapshotInfo, timestamp
 from codewell.model.index import SNAPSHOT_PREFIX, WORKING_TREE, Ref, Repo, Snapshot
 from codewell.service import indexing
 from codewell.service.core import Core, Session
+from codewell.service.reach import may_reach, may_see
 from codewell.service.repos import Named, choose
+from codewell.sources import locations
 from codewell.sources.git import checked_ref
-from codewell.sources.locations import github_host, github_name
 from codewell.store import runs, snapshots
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ class Opened:
     snapshot: Snapshot
     view: View
     info: SnapshotInfo
+    is_working_tree: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,9 +49,26 @@ class Opening:
     def infos(self) -> list[SnapshotInfo]:
         return [one.info for one in self.opened]
 
+    def with_files(self) -> "Opening":
+        """Without the repositories that have nothing to rank."""
+        empty = [
+            f"{one.repo.name} is empty: it has no files to index"
+            + (f" ({len(one.view.left_out)} were left out; see its status)" if one.view.left_out else "")
+            for one in self.opened
+            if not one.view.files
+        ]
+        if len(empty) == len(self.opened):
+            raise NotFound(empty[0])
+        return Opening([one for one in self.opened if one.view.files], self.warnings + empty)
 
-async def open_snapshots(session: Session, repo: Named, ref: str | None) -> Opening:
-    """At least one. Among several repositories, one that cannot answer becomes a warning."""
+
+async def open_snapshots(
+    session: Session, repo: Named, ref: str | None, *, as_served: bool = False
+) -> Opening:
+    """At least one. Among several repositories, one that cannot answer becomes a warning.
+
+    With no ref, a folder's own user gets its working tree, unless they want it `as_served` to others.
+    """
     if ref:
         checked_ref(ref)
     chosen = await choose(session, repo)
@@ -63,21 +82,34 @@ async def open_snapshots(session: Session, repo: Named, ref: str | None) -> Open
     opening, failures = Opening([], []), []
     for one in chosen:
         try:
+            wanted = ref or (None if as_served else await _own_working_tree(session, one))
             own = [pair for pair in held if pair[0].repo_id == one.id]
-            refresh = _Refresh(core, one, ref or None, own, followed.get(one.id), deadline)
+            refresh = _Refresh(session, one, wanted, own, followed.get(one.id), deadline)
             (found, snapshot), behind = await refresh.run(is_alone=len(chosen) == 1)
-        except (NotFound, SourceError, StillIndexing) as error:
+            view = await core.hot.view(snapshot)
+        except StoreError:
+            raise
+        except (CodewellError, OSError, ExceptionGroup) as error:
             failures.append(error)
-            opening.warnings.append(f"{one.name} was left out: {error}")
+            opening.warnings.append(f"{one.name} was left out: {explain(error)}")
             continue
         indexing.note_vectors(core, snapshot)
         info = describe(session, one, found.label, snapshot, behind)
-        opening.opened.append(Opened(one, found.label, snapshot, await core.hot.view(snapshot), info))
+        opening.opened.append(Opened(one, found.label, snapshot, view, info, found.name == WORKING_TREE))
         if behind:
             opening.warnings.append(f"{one.name} may be out of date: {behind}")
     if not opening.opened:
         raise failures[0]
     return opening
+
+
+async def _own_working_tree(session: Session, repo: Repo) -> str | None:
+    """Needed only for a folder that is registered with a ref; any other has it as its default."""
+    source = session.core.source(repo)
+    if not repo.pinned or not session.is_at_home(repo) or repo.machine != session.core.machine:
+        return None
+    is_checkout = await asyncio.to_thread(lambda: source.is_reachable() and source.has_working_tree)
+    return WORKING_TREE if is_checkout else None
 
 
 async def _follow(core: Core, chosen: list[Repo]) -> dict[str, "Followed"]:
@@ -96,9 +128,8 @@ def describe(
     browse_url = None
     if session.caller.is_local and not core.source(repo).is_remote:
         browse_url = f"{Path(repo.source).as_uri()}/"
-    elif snapshot.commit_id and (name := github_name(repo.source, core.settings.github_api_url)):
-        host = "github.com" if "github.com" in repo.source else github_host(core.settings.github_api_url)
-        browse_url = f"https://{host}/{name}/blob/{snapshot.commit_id}/"
+    elif snapshot.commit_id:
+        browse_url = locations.browse_url(repo.source, core.settings.github_api_url, snapshot.commit_id)
     return SnapshotInfo(
         repo=repo.name,
         snapshot_id=snapshot.id,
@@ -122,7 +153,7 @@ async def _by_id(session: Session, chosen: list[Repo], snapshot_id: str) -> Open
     database = session.core.database
     snapshot = await database.read(snapshots.get, snapshot_id)
     repo = next((repo for repo in chosen if snapshot and repo.id == snapshot.repo_id), None)
-    if snapshot is None or repo is None:
+    if snapshot is None or repo is None or not await _still_stands(session, repo, snapshot):
         raise Gone(f"{snapshot_id} has been collected, or is not of this repository; search again")
     labels = [
         ref.label
@@ -134,20 +165,35 @@ async def _by_id(session: Session, chosen: list[Repo], snapshot_id: str) -> Open
     return Opened(repo, label, snapshot, await session.core.hot.view(snapshot), info)
 
 
+async def _still_stands(session: Session, repo: Repo, snapshot: Snapshot) -> bool:
+    """A folder's ignore rules and refs change without telling us."""
+    core, source = session.core, session.core.source(repo)
+    if not source.is_remote and repo.machine == core.machine and source.is_reachable():
+        rules = await asyncio.to_thread(core.indexer.rules, repo, source)
+        if rules.digest != snapshot.rules:
+            return False
+    held = await core.database.read(snapshots.refs_of, [repo.id])
+    names = [ref.name for ref, _ in held if ref.snapshot_id == snapshot.id]
+    name = repo.default_ref if repo.default_ref in names else next(iter(names), None)
+    return await may_see(session, repo, name, snapshot)
+
+
 class _Refresh:
     """One ref of one repository, for one request."""
 
     def __init__(
         self,
-        core: Core,
+        session: Session,
         repo: Repo,
         ref: str | None,
         held: list[Held],
         followed: "Followed | None",
         deadline: float | None,
     ) -> None:
-        self._core, self._repo, self._ref, self._followed = core, repo, ref, followed
-        self._source = core.source(repo)
+        self._session, self._core = session, session.core
+        self._repo, self._ref, self._followed = repo, ref, followed
+        self._source = session.core.source(repo)
+        self._rules: str | None = None  # today's, once the source has been looked at
         self._held = {pair[0].name: pair for pair in held}
         self._deadline = deadline
 
@@ -166,17 +212,30 @@ class _Refresh:
                 if self._core.is_serving:
                     return known, behind
         if known and not behind and not self._should_look(*known):
-            return known, None
+            return await self._if_visible(known), None
         try:
             return await self._look(), None
-        except (SourceError, StillIndexing) as error:
-            if known:
-                return known, str(error)
+        except (NotFound, SourceError, StillIndexing) as error:
+            is_missing = isinstance(error, NotFound) and self._ref is not None
+            if known and not is_missing and self._rules in (None, known[1].rules):
+                return await self._if_visible(known), str(error)
             await self._tidy(error)
+            if is_missing and not self._source.is_remote and not self._session.is_at_home(self._repo):
+                raise self._unknown_ref() from None  # alike whether or not the folder has it
             raise
-        except NotFound as error:
-            await self._tidy(error)
-            raise
+
+    async def _if_visible(self, held: Held) -> Held:
+        if self._ref and not await may_see(self._session, self._repo, held[0].name, held[1]):
+            raise self._unknown_ref()
+        return held
+
+    def _unknown_ref(self) -> NotFound:
+        if self._source.is_remote or not self._source.is_reachable() or not self._source.has_working_tree:
+            return NotFound(f"unknown ref {self._ref}: no branch or tag of {self._repo.name} leads to it")
+        return NotFound(
+            f"unknown ref {self._ref}: {self._repo.name} serves its registered and tracked refs, and what "
+            f"has been pushed; try origin/{self._ref}, or have an owner track it"
+        )
 
     async def _tidy(self, error: CodewellError) -> None:
         if not self._repo.registered and not isinstance(error, StillIndexing):
@@ -195,12 +254,12 @@ class _Refresh:
     def _should_look(self, ref: Ref, snapshot: Snapshot) -> bool:
         """A folder is looked at every time. A remote is asked now and then."""
         core, source = self._core, self._source
-        if ref.name == snapshot.commit_id:
-            return snapshot.analyser != core.indexer.analyser
         if not source.is_remote:
             is_here = self._repo.machine == core.machine
             return is_here or (ref.name != WORKING_TREE and source.is_reachable())
-        if snapshot.analyser != core.indexer.analyser or source.location.startswith("file://"):
+        if snapshot.analyser != core.indexer.analyser or snapshot.is_due_again:
+            return True
+        if source.location.startswith("file://"):
             return True
         return time.time() - ref.checked_at > core.settings.poll_seconds
 
@@ -208,21 +267,28 @@ class _Refresh:
         core, repo, ref = self._core, self._repo, self._ref
         if self._source.is_remote:
             await self._within_patience(("fetch", repo.id), lambda: asyncio.to_thread(self._source.fetch))
-        target = await asyncio.to_thread(self._source.target, ref or indexing.followed_ref(repo))
-        wanted = core.indexer.snapshot_id(repo, target.tree)
+        plan = await asyncio.to_thread(
+            core.indexer.plan, repo, self._source, ref or indexing.followed_ref(repo)
+        )
+        target, self._rules = plan.target, plan.rules.digest
+        if ref and not await may_reach(self._session, repo, target.ref, target.tree.commit):
+            raise self._unknown_ref()
         held = self._held.get(target.ref)
-        is_current = held and (held[0].snapshot_id, held[0].label) == (wanted, target.label)
+        is_current = held and plan.is_met_by(held[1]) and held[0].label == target.label
         if held and is_current and (ref or repo.default_ref == target.ref):
             if self._source.is_remote:
                 await core.database.write(snapshots.note_checked, repo.id, [target.ref], time.time())
             return held
-        if held and held[1].analyser != core.indexer.analyser and self._deadline is not None:
+        is_only_reanalysed = (
+            held and held[1].analyser != core.indexer.analyser and held[1].rules == self._rules
+        )
+        if is_only_reanalysed and self._deadline is not None:
             self._deadline = time.monotonic()  # every file must be read again; the old snapshot answers
         # A job may have moved a tracked ref since we fetched, and we must not move it back.
         fetch = self._followed is not None and self._followed.tracks(target.ref)
         update = partial(indexing.update, core, repo, ref, fetch=fetch)
         # The key holds what we saw, so that we never join a run that began before the latest edit.
-        return await self._within_patience(("index", ref, wanted), update)
+        return await self._within_patience(("index", ref, plan.snapshot_id), update)
 
     async def _within_patience(self, key: Hashable, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
         task = self._core.once(key, work)

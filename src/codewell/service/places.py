@@ -13,6 +13,9 @@ from codewell.service.results import innermost
 
 MAX_CANDIDATES = 20
 _LINES = re.compile(r"(?P<path>.+?)(?::|#L)(?P<first>\d{1,9})(?:-L?(?P<last>\d{1,9})|:\d{1,9})?", re.DOTALL)
+_NAME_AT = re.compile(r"(?P<name>.+)@(?P<line>\d{1,9})", re.DOTALL)
+# As in `Cart::total`, `$cart->total` and `Cart#total`, but not in `Cart.#items` or `operator->`.
+_SEPARATOR = re.compile(r"(?<=[^.:\s])(?:::|->|#|\\)(?=\S)")
 _LESSER_KINDS = (("heading", "cell", "test"), ("prototype", "impl"))  # these yield to other definitions
 
 
@@ -30,10 +33,15 @@ def split_target(target: str) -> tuple[str, int | None, int | None]:
     return target, None, None
 
 
-def find_file(opened: list[Opened], path: str) -> Place:
-    """By its path from the root, or by an ending that only one file has, in any letter case."""
+def find_file(opened: list[Opened], path: str, *, plain: bool = False) -> Place:
+    """By its path from the root, or by an ending that only one file has, in any letter case.
+
+    `plain` admits the files that have text but no structure, such as lock files.
+    """
     path = normal_path(_from_root(opened, path))
     places = [Place(one, one.view.files[path]) for one in opened if path in one.view.files]
+    if plain:
+        places += [Place(one, one.view.plain[path]) for one in opened if path in one.view.plain]
     if not places:
         for note in (note for one in opened for note in one.view.left_out if note.path == path):
             raise NotFound(f"{path} was left out of the index: {note.reason}")
@@ -47,6 +55,29 @@ def find_file(opened: list[Opened], path: str) -> Place:
 
 async def find_symbol(opened: list[Opened], symbol: str) -> Place:
     """A name, a qualified name, `path:name`, or `path:line` for the innermost definition there."""
+    return await _by_address(opened, symbol) or await _by_name_or_line(opened, symbol)
+
+
+async def _by_address(opened: list[Opened], symbol: str) -> Place | None:
+    """`path:name@line`, spelt as answers spell it. The line only chooses among namesakes in the file."""
+    if not (match := _NAME_AT.fullmatch(symbol)):
+        return None
+    address, line = match["name"], int(match["line"])
+    paths = [address[: colon.start()] for colon in re.finditer(":", address)]
+    files = [(one, one.view.files[path]) for one in opened for path in paths if path in one.view.files]
+    places = []
+    for one, file in files:
+        [layout] = await one.view.contents.layouts([file])
+        places += [Place(one, file, d) for d in layout.definitions if f"{file.path}:{d.qualified}" == address]
+    if not places:
+        name = address[len(files[0][1].path) + 1 :] if files else address.partition(":")[2]
+        moved = {"suggestions": [name] if name else []}
+        raise NotFound(f"there is no symbol {address[:200]} in {_named(opened)}", moved)
+    there = [p for p in places if p.definition and line in (p.definition.doc_line, p.definition.start_line)]
+    return _only(there or places, address)
+
+
+async def _by_name_or_line(opened: list[Opened], symbol: str) -> Place:
     path, line, _ = split_target(symbol)
     if line is not None:
         place = find_file(opened, path)
@@ -54,7 +85,7 @@ async def find_symbol(opened: list[Opened], symbol: str) -> Place:
         if definition := innermost(layout, line):
             return Place(place.opened, place.file, definition)
         raise NotFound(f"nothing is defined at {place.file.path}:{line}")
-    path, _, name = re.sub(r"::|->|#|\\", ".", symbol.removesuffix("()")).rpartition(":")
+    path, _, name = _SEPARATOR.sub(".", symbol.removesuffix("()")).rpartition(":")
     within = find_file(opened, path) if "." in path or "/" in path else None
     name = name if within or not path else f"{path}.{name}"
     last = name.rpartition(".")[2]
@@ -80,10 +111,12 @@ async def find_symbol(opened: list[Opened], symbol: str) -> Place:
     return _only(places, symbol)
 
 
-async def find_target(opened: list[Opened], target: str) -> Place:
+async def find_target(opened: list[Opened], target: str, *, plain: bool = False) -> Place:
     """A file if there is one of that name, else a symbol."""
+    if ":" in target and (place := await _by_address(opened, target)):
+        return place
     try:
-        return find_file(opened, target)
+        return find_file(opened, target, plain=plain)
     except NotFound as error:
         if ("/" in target and ":" not in target) or "left out" in str(error):
             raise

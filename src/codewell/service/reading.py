@@ -19,7 +19,7 @@ async def read(session: Session, request: FileRequest) -> FileAnswer:
         place = await find_symbol(opening.opened, symbol)
     else:
         path, first, last = split_target(request.path or "")
-        place = await find_target(opening.opened, path)
+        place = await find_target(opening.opened, path, plain=True)
     if place.definition:
         first, last = place.definition.doc_line, place.definition.end_line
     [text] = await session.core.hot.contents.texts([place.file])

@@ -16,13 +16,12 @@ from codewell.service.meaning import embedding, meaning_of
 from codewell.service.opening import open_snapshots
 from codewell.service.places import find_target, split_target
 from codewell.service.results import results_of, symbol_at
-from codewell.service.search import with_files
 
 
 async def related(session: Session, request: RelatedRequest) -> SearchAnswer:
     """`path` may also be `path:line` or a symbol. A file alone stands for its longest chunk."""
     core, limit = session.core, checked_limit(request.limit)
-    opening = with_files(await open_snapshots(session, request.repo, request.ref))
+    opening = (await open_snapshots(session, request.repo, request.ref)).with_files()
     path, line, _ = split_target(request.path)
     place = await find_target(opening.opened, path)
     [text], [layout] = (

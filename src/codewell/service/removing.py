@@ -1,13 +1,14 @@
-"""Removing a repository."""
+"""Removing a repository, with the text, vectors, clone and caches that only it had."""
 
 import asyncio
 
-from codewell.indexer.build import index_lock
-from codewell.indexer.collecting import collect
+from sqlalchemy import Connection
+
+from codewell.indexer.collecting import erase
 from codewell.model.index import Repo
 from codewell.service.core import Core, Session
 from codewell.service.repos import existing
-from codewell.store import repos
+from codewell.store import repos, snapshots
 
 
 async def remove(session: Session, name: str) -> Repo:
@@ -19,8 +20,13 @@ async def remove(session: Session, name: str) -> Repo:
 
 
 async def forget(core: Core, repo: Repo) -> None:
-    """Checks no permission."""
-    async with core.database.lock(index_lock(repo.id)):
-        await core.database.write(repos.remove, repo.id)
-        await asyncio.to_thread(core.source(repo).discard_caches)
-    await collect(core.database, core.settings.keep_seconds, always=True)
+    """Checks no permission, and does not wait for a run under way, which stops at its next write."""
+
+    def delete(connection: Connection) -> list[bytes]:
+        manifests = snapshots.withdraw(connection, [one.id for one in snapshots.list_of(connection, repo.id)])
+        repos.remove(connection, repo.id)
+        return manifests
+
+    manifests = await core.database.write(delete)
+    await asyncio.to_thread(core.source(repo).discard_caches)
+    await erase(core.database, manifests)

@@ -3,7 +3,6 @@
 import asyncio
 from dataclasses import replace
 
-from codewell.errors import NotFound
 from codewell.indexer.computing import computed
 from codewell.model.answers import SearchAnswer, SearchRequest
 from codewell.search import messages
@@ -18,7 +17,7 @@ from codewell.service.core import Core, Session
 from codewell.service.filters import MAX_RESULTS, Filter, check_query, checked_limit
 from codewell.service.grep import grep
 from codewell.service.meaning import embedding, meaning_of
-from codewell.service.opening import Opening, open_snapshots
+from codewell.service.opening import open_snapshots
 from codewell.service.results import results_of
 
 
@@ -31,27 +30,15 @@ async def search(session: Session, request: SearchRequest, *, most: int = MAX_RE
     if request.mode == "auto":
         return await _ranked(session, wanted, request)
     find = literal_finder(request.q) if request.mode == "exact" else regex_finder(request.q)
-    opening = with_files(await open_snapshots(session, request.repo, request.ref))
+    opening = await open_snapshots(session, request.repo, request.ref)
     return await grep(session.core, opening, wanted, find, request)
-
-
-def with_files(opening: Opening) -> Opening:
-    empty = [
-        f"{one.repo.name} is empty: it has no files to index"
-        + (f" ({len(one.view.left_out)} were left out; see its status)" if one.view.left_out else "")
-        for one in opening.opened
-        if not one.view.files
-    ]
-    if len(empty) == len(opening.opened):
-        raise NotFound(empty[0])
-    return Opening([one for one in opening.opened if one.view.files], opening.warnings + empty)
 
 
 async def _ranked(session: Session, wanted: Filter, request: SearchRequest) -> SearchAnswer:
     """All that needs only words is done while the query is being embedded and scored."""
     core = session.core
     with embedding(session, request.q) as vector:
-        opening = with_files(await open_snapshots(session, request.repo, request.ref))
+        opening = (await open_snapshots(session, request.repo, request.ref)).with_files()
         corpus = await core.hot.pooled([one.view for one in opening.opened])
         scope = await computed(corpus, corpus.scope, wanted.key, wanted.test, html="html" in wanted.languages)
         if not scope.file_count:

@@ -5,7 +5,7 @@ import asyncio
 from codewell.errors import NotFound, SourceError
 from codewell.indexer.build import index_lock
 from codewell.model.answers import timestamp
-from codewell.model.index import FileNote, Ref, Repo, Run, Snapshot
+from codewell.model.index import WORKING_TREE, FileNote, Ref, Repo, Run, Snapshot
 from codewell.model.server import Sync
 from codewell.model.status import RepoStatus, RunInfo, StatusAnswer, StatusRequest
 from codewell.service import repos, tracking
@@ -13,6 +13,7 @@ from codewell.service.callers import Role
 from codewell.service.core import Core, Session
 from codewell.service.deliveries import delivery_info, webhook_state
 from codewell.service.opening import describe
+from codewell.service.reach import may_see
 from codewell.store import deliveries, runs, snapshots, syncs
 
 LISTED_FOR_ALL, LISTED_FOR_ONE = 200, 20_000  # files left out, for each repository
@@ -34,9 +35,12 @@ async def status(session: Session, request: StatusRequest) -> StatusAnswer:
 
 async def _repo_status(session: Session, repo: Repo, sync: Sync, listed: int) -> RepoStatus:
     core = session.core
-    held = await core.database.read(snapshots.refs_of, [repo.id])
-    held.sort(key=lambda pair: pair[0].name != repo.default_ref)
+    stored = await core.database.read(snapshots.refs_of, [repo.id])
+    held = [(ref, snapshot) for ref, snapshot in stored if await may_see(session, repo, ref.name, snapshot)]
+    held.sort(key=lambda pair: (pair[0].name != WORKING_TREE, pair[0].name != repo.default_ref))
     recent = await _runs(core, repo)
+    if held and not core.source(repo).is_remote and not session.is_at_home(repo):
+        recent = [run for run in recent if run.ref in {ref.label for ref, _ in held}]
     delivered = await core.database.read(deliveries.recent, LISTED_DELIVERIES, repo.id)
     view = await core.hot.view(held[0][1]) if held else None
     notes = [FileNote(f.path, f.note) for f in view.files.values() if f.note] if view else []
@@ -72,11 +76,12 @@ async def _behind(core: Core, repo: Repo, sync: Sync, ref: Ref, snapshot: Snapsh
     if source.is_remote or repo.machine != core.machine:
         return None
     try:
-        target = await asyncio.to_thread(source.target, ref.name)
+        plan = await asyncio.to_thread(core.indexer.plan, repo, source, ref.name)
     except (NotFound, SourceError) as error:
         return str(error)
-    is_current = core.indexer.snapshot_id(repo, target.tree) == snapshot.id
-    return None if is_current else "the source has changed; the next search will index it"
+    return (
+        None if plan.snapshot_id == snapshot.id else "the source has changed; the next search will index it"
+    )
 
 
 async def _runs(core: Core, repo: Repo) -> list[RunInfo]:

@@ -3,25 +3,26 @@
 import asyncio
 import logging
 import time
-from collections.abc import Iterable
 
 from sqlalchemy import Connection
 
-from codewell.errors import CodewellError, NotFound, StoreError, TooLarge, explain
+from codewell.errors import CodewellError, NotFound, SourceError, StoreError, TooLarge, explain
 from codewell.indexer.build import index_lock
-from codewell.model.index import WORKING_TREE, Ref, Repo
+from codewell.indexer.collecting import erase
+from codewell.model.index import WORKING_TREE, Ref, Repo, Snapshot
 from codewell.model.server import Sync
 from codewell.service import indexing, tracking
 from codewell.service.core import Core
 from codewell.service.renaming import follow_rename
+from codewell.sources.reach import BRANCHES_AND_TAGS, unreachable
 from codewell.sources.repository import Heads, short_ref
-from codewell.sources.tree import CommitTree
 from codewell.store import repos, snapshots, syncs
 
 MAX_TRACKED, MAX_ON_DEMAND = 200, 100  # refs of one repository
 MAX_ERROR_CHARS = 500
 
 log = logging.getLogger("codewell")
+Held = tuple[Ref, Snapshot]
 
 
 async def sync(core: Core, repo_id: str) -> None:
@@ -41,7 +42,10 @@ async def sync(core: Core, repo_id: str) -> None:
             failure = _recordable(error)
             is_defect = not isinstance(error, CodewellError | OSError)
             log.warning("updating failed: %s", failure, extra={"repo": repo.name}, exc_info=is_defect)
-        await database.write(syncs.finish, begun, failure)
+        try:
+            await database.write(syncs.finish, begun, failure)
+        except NotFound:  # it was removed meanwhile, and a fetch may have written since
+            await asyncio.to_thread(core.source(repo).discard_caches)
     core.syncs_wanted.set()  # a push may have come meanwhile
 
 
@@ -58,17 +62,26 @@ class _Run:
     async def run(self) -> None:
         core, repo = self._core, self._repo
         heads = await asyncio.to_thread(self._heads)
-        held = {ref.name: ref for ref, _ in await core.database.read(snapshots.refs_of, [repo.id])}
+        held = {pair[0].name: pair for pair in await core.database.read(snapshots.refs_of, [repo.id])}
         default = self._default(heads)
+        if default is None and repo.default_ref in held:
+            raise SourceError("the remote has no branches any more; if that is meant, remove the repository")
         matching = [name for name in heads.commits if tracking.matches_pattern(core, self._begun, name)]
         tracked = list(dict.fromkeys([*([default] if default else []), *matching[:MAX_TRACKED]]))
         changed = [name for name in tracked if self._begun.rebuild or not self._is_current(held, heads, name)]
         if default and default != repo.default_ref and default not in changed:
             changed.insert(0, default)
-        await core.database.write(self._note, heads, held.values(), tracked, changed)
-        if changed:
+        await core.database.write(self._note, heads, held, tracked, changed)
+        strays = await self._strays(heads, tracked)
+        # With a chosen ref, the ignore rules can change on the default branch, which is not tracked.
+        if changed or strays or repo.pinned:
             await asyncio.to_thread(self._source.fetch, heads)
-            await self._index(changed, default)
+            rules = (await asyncio.to_thread(core.indexer.rules, repo, self._source)).digest
+            changed += [name for name in tracked if name not in changed and held[name][1].rules != rules]
+            try:
+                await self._index(changed, default)
+            finally:
+                await self._withdraw_unreachable(heads, tracked)
         if len(matching) > MAX_TRACKED:
             raise TooLarge(f"{len(matching):,} refs match the tracked patterns; the limit is {MAX_TRACKED}")
 
@@ -81,16 +94,38 @@ class _Run:
             return self._repo.default_ref
         return WORKING_TREE if self._source.has_working_tree else heads.default
 
-    def _is_current(self, held: dict[str, Ref], heads: Heads, name: str) -> bool:
-        commit = heads.commits.get(name, name)  # a pinned ref may be a commit
-        wanted = self._core.indexer.snapshot_id(self._repo, CommitTree(self._source.git, commit))
-        return name in held and held[name].snapshot_id == wanted
+    def _is_current(self, held: dict[str, Held], heads: Heads, name: str) -> bool:
+        """As far as can be told without a clone."""
+        if name not in held:
+            return False
+        snapshot, commit = held[name][1], heads.commits.get(name, name)  # a pinned ref may be a commit
+        wanted = self._core.indexer.snapshot_id(self._repo, commit, snapshot.rules)
+        return snapshot.id == wanted and not snapshot.is_due_again
+
+    async def _strays(self, heads: Heads, tracked: list[str]) -> list[Snapshot]:
+        """A remote's snapshots that are of no branch's or tag's own commit, and that no tracked ref holds."""
+        if not self._source.is_remote:
+            return []
+        database, tips = self._core.database, set(heads.commits.values())
+        kept = {*tracked, self._repo.default_ref}
+        held = await database.read(snapshots.refs_of, [self._repo.id])
+        in_use = {ref.snapshot_id for ref, _ in held if ref.name in kept}
+        stored = await database.read(snapshots.list_of, self._repo.id)
+        return [one for one in stored if one.commit_id not in tips and one.id not in in_use]
+
+    async def _withdraw_unreachable(self, heads: Heads, tracked: list[str]) -> None:
+        """What was force-pushed away, perhaps because it should never have been pushed, must not linger."""
+        if strays := await self._strays(heads, tracked):
+            commits = {one.commit_id or "" for one in strays}
+            lost = await asyncio.to_thread(unreachable, self._source.git, commits, BRANCHES_AND_TAGS)
+            if ids := [one.id for one in strays if one.commit_id in lost]:
+                await erase(self._core.database, await self._core.database.write(snapshots.withdraw, ids))
 
     def _note(
         self,
         connection: Connection,
         heads: Heads,
-        held: Iterable[Ref],
+        held: dict[str, Held],
         tracked: list[str],
         changed: list[str],
     ) -> None:
@@ -101,13 +136,15 @@ class _Run:
         idle_since = time.time() - tracking.server_settings(self._core).idle_ref_days * 86_400
         # The old default answers until the new one can, and goes at a later run.
         kept = {*tracked, self._repo.default_ref, WORKING_TREE}
-        others = sorted((ref for ref in held if ref.name not in kept), key=lambda ref: -ref.checked_at)
+        others = sorted(
+            (ref for ref, _ in held.values() if ref.name not in kept), key=lambda ref: -ref.checked_at
+        )
         for position, ref in enumerate(others):
             is_named = ref.name.startswith(("refs/heads/", "refs/tags/"))
             is_deleted = is_named and ref.name not in heads.commits
             if is_deleted or ref.checked_at < idle_since or position >= MAX_ON_DEMAND:
                 snapshots.drop_ref(connection, ref)
-            elif is_named and not self._is_current({ref.name: ref}, heads, ref.name):
+            elif is_named and not self._is_current(held, heads, ref.name):
                 note_moved(connection, self._core, ref)
 
     async def _index(self, names: list[str], default: str | None) -> None:

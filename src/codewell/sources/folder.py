@@ -8,7 +8,8 @@ import hashlib
 import os
 import stat
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,7 +21,9 @@ from codewell.sources.git import Git
 from codewell.sources.stamps import Stamp, Watch, settled_stamp
 from codewell.sources.tree import SUBMODULE, SUBMODULE_MODE, SYMLINK, Entry, Listing
 
-_Hashes = dict[bytes, tuple[Stamp, str]]  # by path; bytes, because a name need not be UTF-8
+# By path, which need not be UTF-8: the stamp, the committed hash that it was compared with, and its own.
+_Hashes = dict[bytes, tuple[Stamp, str | None, str]]
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:%b\nsize %d\n"
 
 
 @dataclass(frozen=True)
@@ -106,23 +109,27 @@ class Folder:
                 status = os.lstat(f"{root}/{path}")
                 if reason := _not_a_file(status) if real_folders[parent] else SYMLINK:
                     files.left_out.append(FileNote(path.rstrip("/"), reason))
+                    if path in committed:
+                        files.unread[path] = committed[path]
                     continue
                 name, stamp = os.fsencode(path), settled_stamp(status)
-                known_stamp, oid = self._hashes.get(name, (None, ""))
+                known_stamp, compared_with, oid = self._hashes.get(name, (None, None, ""))
                 if status.st_size > self._max_bytes:
                     oid, stamp = "", None  # it will be left out by its size, unread
-                elif stamp is None or stamp != known_stamp:
+                elif stamp is None or (stamp, committed.get(path)) != (known_stamp, compared_with):
                     oid = _read(self._git.folder, path, committed.get(path))[0].oid
                 if stamp:
-                    hashes[name] = (stamp, oid)
+                    hashes[name] = (stamp, committed.get(path), oid)
                 files.entries.append(Entry(path, oid, status.st_size))
             except (FileNotFoundError, NotADirectoryError):
                 if sparse[path]:
                     files.left_out.append(FileNote(path, "outside the sparse checkout"))
+                    files.unread[path] = committed.get(path, "")
             except OSError as error:
                 files.left_out.append(_unreadable(path, error))
         if hashes != self._hashes:
-            write_cache(self._cache_file, msgspec.msgpack.encode(hashes))
+            with suppress(OSError):  # only a cache
+                write_cache(self._cache_file, msgspec.msgpack.encode(hashes))
         self._hashes = hashes
         return files
 
@@ -140,14 +147,22 @@ def _unreadable(path: str, error: OSError) -> FileNote:
 
 
 def _read(root: Path, path: str, committed_oid: str | None) -> tuple[Entry, bytes]:
-    data = (root / path).read_bytes()
+    """A file that only its checkout has changed is given as it was committed."""
+    # It may have become a link or a pipe since it was listed.
+    with os.fdopen(os.open(root / path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+        data = file.read()
     algorithm = "sha256" if committed_oid and len(committed_oid) == 64 else "sha1"
     oid = _hash_blob(data, algorithm)
-    # A checkout that converts line ends has not changed the file.
-    converted = committed_oid and oid != committed_oid and data.replace(b"\r\n", b"\n")
-    if committed_oid and converted and _hash_blob(converted, algorithm) == committed_oid:
-        return Entry(path, committed_oid, len(converted)), converted
+    if committed_oid and oid != committed_oid:
+        for stored in _stored_forms(data):
+            if _hash_blob(stored, algorithm) == committed_oid:
+                return Entry(path, committed_oid, len(stored)), stored
     return Entry(path, oid, len(data)), data
+
+
+def _stored_forms(data: bytes) -> Iterator[bytes]:
+    yield data.replace(b"\r\n", b"\n")
+    yield _LFS_POINTER % (hashlib.sha256(data).hexdigest().encode(), len(data))
 
 
 def _hash_blob(data: bytes, algorithm: str) -> str:

@@ -31,6 +31,7 @@ _JSON, _OBJECT, _RAW = (f"application/vnd.github{kind}+json" for kind in ("", ".
 class Content(Struct):
     type: str  # file, dir, symlink or submodule
     name: str = ""
+    path: str = ""
     sha: str = ""
     size: int = 0
     html_url: str | None = None

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from codewell.credentials import blank
 from codewell.model.index import Commit
 from codewell.sources.git import Git
 
@@ -30,7 +31,7 @@ def _parse(output: str) -> list[Commit]:
             commits[-1].paths.append(next(records))
         else:
             commit_id, time, subject = record.split(" ", 2)
-            commits.append(Commit(commit_id, int(time or 0), subject[:MAX_SUBJECT_CHARS], []))
+            commits.append(Commit(commit_id, int(time or 0), blank(subject)[:MAX_SUBJECT_CHARS], []))
     for commit in commits:
         if len(commit.paths) > MAX_PATHS:
             commit.paths.clear()

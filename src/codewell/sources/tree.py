@@ -1,7 +1,7 @@
 """What the indexer needs of a set of files, and that set as a commit holds it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from codewell.model.index import FileNote
@@ -9,7 +9,7 @@ from codewell.sources.git import Git
 
 SYMLINK_MODE, SUBMODULE_MODE = "120000", "160000"
 SYMLINK, SUBMODULE = "symbolic link", "submodule; index it as a repository of its own"
-NOTEBOOK_ALLOWANCE = 10  # times the size limit, since most of a notebook is outputs, which are dropped
+NOTEBOOK_ALLOWANCE = 10  # times the size limit, also for a lock file; little of either is analysed
 MISSING_BLOB = "its blob is missing from the git repository"
 
 
@@ -23,6 +23,7 @@ class Entry(NamedTuple):
 class Listing:
     entries: list[Entry]
     left_out: list[FileNote]
+    unread: dict[str, str] = field(default_factory=dict)  # the hashes of those left out, where known
 
 
 class Tree(Protocol):
@@ -63,10 +64,12 @@ class CommitTree:
             mode, _, oid = about.split()
             if mode in (SYMLINK_MODE, SUBMODULE_MODE):
                 listing.left_out.append(FileNote(path, SYMLINK if mode == SYMLINK_MODE else SUBMODULE))
+                listing.unread[path] = oid
             elif oid in sizes:
                 listing.entries.append(Entry(path, oid, sizes[oid]))
             else:
                 listing.left_out.append(FileNote(path, MISSING_BLOB))
+                listing.unread[path] = oid
         return listing
 
     def read(self, entries: Sequence[Entry]) -> list[tuple[Entry, bytes] | FileNote]:

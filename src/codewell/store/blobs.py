@@ -22,9 +22,10 @@ def put(connection: Connection, analysed: Sequence[Blob]) -> None:
     upsert(connection, blobs, rows, replace=[name for name in blobs.c.keys() if name != "key"])  # noqa: SIM118
 
 
-def describe(connection: Connection, keys: Iterable[str]) -> dict[str, Blob]:
+def describe(connection: Connection, keys: Iterable[str], since: float = 0) -> dict[str, Blob]:
     """Those that are stored, without their byte fields."""
-    query = select(*blobs.c["key", "language", "skipped", "note", "chunks"]).where(_WANTED)
+    query = select(*blobs.c["key", "language", "skipped", "note", "chunks"])
+    query = query.where(_WANTED, blobs.c.created_at >= since)
     return {row.key: Blob(*row) for part in slices(keys) for row in connection.execute(query, {"keys": part})}
 
 

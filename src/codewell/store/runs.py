@@ -2,7 +2,7 @@
 
 import time
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, select, update
 
 from codewell.model.index import Run
 from codewell.store.tables.index import runs
@@ -21,12 +21,24 @@ def start(connection: Connection, repo_id: str, ref: str, commit_id: str | None)
     return run_id
 
 
-def advance(connection: Connection, run_id: int, done: int, total: int) -> None:
-    connection.execute(update(runs).where(runs.c.id == run_id).values(done=done, total=total))
+def advance(connection: Connection, run_id: int, done: int, total: int) -> bool:
+    """False if its repository has been removed."""
+    return bool(
+        connection.execute(update(runs).where(runs.c.id == run_id).values(done=done, total=total)).rowcount
+    )
 
 
 def finish(connection: Connection, run_id: int, error: str | None = None) -> None:
     connection.execute(update(runs).where(runs.c.id == run_id).values(finished_at=time.time(), error=error))
+
+
+def earliest_open(connection: Connection, since: float) -> float | None:
+    """When the oldest run began that may still be under way."""
+    query = select(func.min(runs.c.started_at)).where(
+        runs.c.finished_at.is_(None), runs.c.started_at >= since
+    )
+    started: float | None = connection.scalar(query)
+    return started
 
 
 def recent(connection: Connection, repo_id: str) -> list[Run]:

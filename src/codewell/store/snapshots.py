@@ -26,7 +26,11 @@ _HELD = exists().where(refs.c.snapshot_id == snapshots.c.id)
 
 
 class Overtaken(Conflict):
-    """Another writer moved the ref, or the collector took something that the snapshot needs."""
+    """Another writer moved the ref."""
+
+
+class Swept(Conflict):
+    """The collector took something that the snapshot needs."""
 
 
 def pack(value: Manifest | list[Commit]) -> bytes:
@@ -91,7 +95,7 @@ def publish(
     if repos.get(connection, snapshot.repo_id) is None:
         raise NotFound("the repository was removed while it was being indexed")
     if len(blobs.describe(connection, blob_keys)) < len(blob_keys):
-        raise Overtaken("some of the snapshot's files were collected before it was published")
+        raise Swept("some of the snapshot's files were collected before it was published")
     row = {**asdict(snapshot), "released_at": snapshot.indexed_at}
     upsert(connection, snapshots, [row], replace=row.keys() - {"id"})
     upsert(connection, manifests, [{"snapshot_id": snapshot.id, "packed": packed_manifest}], ["packed"])
@@ -125,12 +129,27 @@ def drop_ref(connection: Connection, ref: Ref) -> None:
     change(connection, ref.snapshot_id, released_at=time.time())
 
 
-def change(connection: Connection, snapshot_id: str, /, **values: object) -> None:
-    connection.execute(update(snapshots).where(snapshots.c.id == snapshot_id).values(values))
+def change(connection: Connection, snapshot_id: str, /, **values: object) -> bool:
+    """False if it is gone."""
+    return bool(
+        connection.execute(update(snapshots).where(snapshots.c.id == snapshot_id).values(values)).rowcount
+    )
 
 
 def is_held(connection: Connection, snapshot_id: str) -> bool:
     return bool(connection.scalar(select(exists().where(refs.c.snapshot_id == snapshot_id))))
+
+
+def withdraw(connection: Connection, ids: Collection[str]) -> list[bytes]:
+    """Deletes snapshots at once, with the refs that hold them. Returns their manifests."""
+    gone = [packed for snapshot_id in ids if (packed := manifest(connection, snapshot_id))]
+    for part in slices(ids):
+        connection.execute(delete(snapshots).where(snapshots.c.id.in_(part)))
+    return gone
+
+
+def has_released(connection: Connection, before: float) -> bool:
+    return bool(connection.scalar(select(exists().where(snapshots.c.released_at < before, ~_HELD))))
 
 
 def remove_released(connection: Connection, before: float) -> int:

@@ -65,7 +65,11 @@ class SQLite(Database):
             # Two processes that switch to WAL at once get "locked", without the usual wait.
             async with self.lock("migrate"):
                 await asyncio.to_thread(self._create)
-        await super().migrate()
+        if not await self.read(migrations.is_current):
+            await super().migrate()
+            # An older release did not zero what it deleted.
+            await asyncio.to_thread(self._transact, lambda connection: connection.exec_driver_sql("VACUUM"))
+            await self.scrub()
 
     def _create(self) -> None:
         if self.path.exists() and self.path.stat().st_size:
@@ -111,9 +115,20 @@ class SQLite(Database):
         except exc.DatabaseError as error:
             raise StoreError(f"the database {self.path} failed: {error.orig}") from error
 
+    async def scrub(self) -> None:
+        """Deleted rows are zeroed, but the log still has the pages as they were."""
+
+        def empty_log(connection: Connection) -> None:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+        async with self._writing:
+            await asyncio.to_thread(self._transact, empty_log)
+
     async def close(self) -> None:
         self._engine.dispose()
 
 
 def _configure(connection: sqlite3.Connection, _record: object) -> None:
-    connection.executescript("PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 67108864")
+    connection.executescript(
+        "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 67108864"
+    )

@@ -6,6 +6,7 @@ import time
 from codewell.indexer.collecting import collect
 from codewell.service.chores import job_boundary
 from codewell.service.core import Core
+from codewell.sources.caches import cached_repo_ids
 from codewell.sources.repository import cloned_repo_ids, discard_caches
 from codewell.store import repos
 
@@ -26,6 +27,7 @@ async def run(core: Core, *, serving: bool) -> None:
 
 async def _discard_orphaned_clones(core: Core) -> None:
     """Of repositories that were removed through another replica."""
-    cloned = cloned_repo_ids(core.settings)  # listed first, so that one added meanwhile is not among them
+    # Listed first, so that one added meanwhile is not among them.
+    cloned = cloned_repo_ids(core.settings) | cached_repo_ids(core.settings.home)
     for repo_id in cloned - {repo.id for repo in await core.database.read(repos.list_all)}:
         await asyncio.to_thread(discard_caches, core.settings, repo_id)

@@ -56,6 +56,7 @@ snapshots = Table(
     Column("embed_error", Text),
     Column("released_at", Double, nullable=False),  # when a ref last let go of it
     Column("rules", Text, nullable=False, server_default=""),
+    Column("retry_at", Double),
 )
 
 manifests = Table(
