@@ -21,6 +21,10 @@ class OpenAIServer(LoopbackServer):
         self.dimensions = 1536
         self.fail = lambda _request_number: None
         self.requests = 0
+        # What other servers of this API do differently.
+        self.path, self.key_header = "/v1/embeddings", ("Authorization", f"Bearer {KEY}")
+        self.refuse = lambda _inputs: None  # or a status and a body
+        self.omits_zeros = False
         self.embedded = []  # every input that got a vector
 
     @property
@@ -42,12 +46,14 @@ class _Handler(BaseHTTPRequestHandler):
         server.requests += 1
         inputs = request["input"]
         tokens = [len(text.encode()) for text in inputs]  # the worst case: a token for each byte
-        if self.path != "/v1/embeddings":
+        if self.path != server.path:
             return self._refuse(404, "Unknown request URL")
-        if self.headers["Authorization"] != f"Bearer {KEY}":
+        if self.headers[server.key_header[0]] != server.key_header[1]:
             return self._refuse(401, f"Incorrect API key provided: {self.headers['Authorization']}")
         if status := server.fail(server.requests):
             return self._refuse(status, "Try again later")
+        if refusal := server.refuse(inputs):
+            return self._answer(*refusal)
         if len(inputs) > 2048 or sum(tokens) > 300_000 or max(tokens) > 8192 or not min(tokens):
             return self._refuse(400, "Invalid input")
         server.embedded += inputs
@@ -55,6 +61,8 @@ class _Handler(BaseHTTPRequestHandler):
         vectors = map(server.vector, inputs)
         encoded = (base64.b64encode(v.tobytes()).decode() if as_base64 else v.tolist() for v in vectors)
         data = [{"object": "embedding", "index": n, "embedding": e} for n, e in enumerate(encoded)]
+        if server.omits_zeros:
+            del data[0]["index"]
         usage = {"prompt_tokens": sum(tokens), "total_tokens": sum(tokens)}
         return self._answer(200, {"object": "list", "data": data, "model": request["model"], "usage": usage})
 

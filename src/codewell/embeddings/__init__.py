@@ -1,10 +1,9 @@
 """Turns text into vectors. Heavy libraries are imported only when a vector is needed."""
 
-from codewell.embeddings.base import Embedder
+from codewell.embeddings.base import DEFAULT_LOCAL_MODEL, Embedder
 from codewell.errors import Misconfigured
 from codewell.settings import Settings
 
-DEFAULT_LOCAL_MODEL = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_OPENAI_MODEL = "text-embedding-3-small"
 
 

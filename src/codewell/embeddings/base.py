@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 Vectors = NDArray[np.float32]
 
+DEFAULT_LOCAL_MODEL = "Xenova/all-MiniLM-L6-v2"
+
 
 class Embedder(Protocol):
     identity: str  # endpoint, model and truncation; with the dimensions, it names a vector table
@@ -19,7 +21,10 @@ class Embedder(Protocol):
         """What is known to be missing, without loading or calling anything."""
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        """One unit-length row for each text. May download the model, and waits out rate limits."""
+        """One unit-length row for each text. May download the model, and waits out rate limits.
+
+        A text that a server refuses at any length gets zeros, which are near to nothing.
+        """
 
     def embed_query(self, text: str) -> Vectors:
         """One unit-length vector, for someone who is waiting: no download and no long retries."""

@@ -11,14 +11,21 @@ CURE = "set CODEWELL_EMBEDDINGS=local:<folder> to a copy of the model, or to non
 
 
 class ModelFiles:
-    """The tokenizer, and the first of `weight_names` that the model has."""
+    """The tokenizer, and the first of `weight_names` that the model has.
 
-    def __init__(self, model: str, weight_names: tuple[str, ...], home: Path) -> None:
-        self._weight_names = weight_names
+    With `config`, also that file if the model has it, and the data files that go with the weights.
+    """
+
+    def __init__(
+        self, model: str, weight_names: tuple[str, ...], home: Path, config: str | None = None
+    ) -> None:
+        self._weight_names, self._config = weight_names, config
         self._is_folder = model.startswith(("/", ".", "~")) or Path(model).is_dir()
         self.name = str(Path(model).expanduser().absolute()) if self._is_folder else model
         # Importing the hub's client takes longer than a search, so we note where it put the files.
-        self._note = home / "cache" / "models" / hashlib.sha256(model.encode()).hexdigest()[:16]
+        self._note = (
+            home / "cache" / "models" / hashlib.sha256(f"{model}{config or ''}".encode()).hexdigest()[:16]
+        )
 
     def problem(self) -> str | None:
         if self._on_disk():
@@ -54,7 +61,9 @@ class ModelFiles:
 
         disable_progress_bars()
         try:
-            if isinstance(cached := try_to_load_from_cache(self.name, "tokenizer.json"), str):
+            # The config is fetched last, and the cache remembers if there was none.
+            is_whole = not self._config or try_to_load_from_cache(self.name, self._config) is not None
+            if is_whole and isinstance(cached := try_to_load_from_cache(self.name, "tokenizer.json"), str):
                 write_cache(self._note, os.fsencode(Path(cached).parent))
             if self._on_disk() or not download:
                 return
@@ -66,9 +75,24 @@ class ModelFiles:
                     hf_hub_download(self.name, name, revision=folder.name)
                 except errors.RemoteEntryNotFoundError:
                     continue
+                if self._config:
+                    self._download_companions(name, self._config, revision=folder.name)
                 write_cache(self._note, os.fsencode(folder))
                 return
         except (OSError, ValueError, httpx2.HTTPError) as error:
             reason = f"cannot download {self.name} from huggingface.co ({type(error).__name__})"
             raise EmbedderError(f"{reason}; check the name and the network, or {CURE}") from error
         raise EmbedderError(f"{self.name} has no {' or '.join(self._weight_names)}; choose another model")
+
+    def _download_companions(self, weights: str, config: str, revision: str) -> None:
+        from huggingface_hub import HfApi, errors, hf_hub_download
+
+        names = HfApi().list_repo_files(self.name, revision=revision)
+        for name in names:
+            if name.startswith(weights) and name != weights:  # as model.onnx_data, or model.onnx.data
+                hf_hub_download(self.name, name, revision=revision)
+        try:
+            hf_hub_download(self.name, config, revision=revision)
+        except errors.EntryNotFoundError:
+            if config in names:
+                raise

@@ -7,14 +7,22 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
-from codewell.embeddings.base import Vectors, unit_length
+from codewell.embeddings import pooling
+from codewell.embeddings.base import DEFAULT_LOCAL_MODEL, Vectors, unit_length
 from codewell.embeddings.files import ModelFiles
 from codewell.errors import EmbedderError
 
 MAX_TOKENS = 128
 _MAX_CHARS = MAX_TOKENS * 32  # spares the tokenizer what would be cut anyway
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_INPUTS: dict[str, Callable[[NDArray[np.int64]], NDArray[np.int64]]] = {
+    "input_ids": lambda ids: ids,
+    "attention_mask": np.ones_like,
+    "token_type_ids": np.zeros_like,
+    "position_ids": lambda ids: np.arange(ids.size)[None],
+}
 
 
 class OnnxEmbedder:
@@ -22,8 +30,10 @@ class OnnxEmbedder:
     reads_code = False
 
     def __init__(self, model: str, home: Path) -> None:
-        self._files = ModelFiles(model, _WEIGHTS, home)
-        self.identity = f"local:{self._files.name}#{MAX_TOKENS}"
+        # The default is known to be one file, pooled by its mean, so the hub is asked nothing more about it.
+        self._config = None if model == DEFAULT_LOCAL_MODEL else pooling.CONFIG
+        self._files = ModelFiles(model, _WEIGHTS, home, self._config)
+        self.identity = f"local:{self._files.name}#{MAX_TOKENS}{',own-pooling' if self._config else ''}"
         self._model: Callable[[str], Vectors] | None = None
         self._loading = threading.Lock()
 
@@ -44,32 +54,44 @@ class OnnxEmbedder:
         if self._model is None:
             tokenizer, weights = self._files.locate(download=download)
             with self._loading:
-                self._model = self._model or _open_model(tokenizer, weights)
+                pool = pooling.read_pooling(tokenizer.parent / self._config if self._config else None)
+                self._model = self._model or _open_model(tokenizer, weights, pool)
         return self._model
 
 
-def _open_model(tokenizer_file: Path, weights: Path) -> Callable[[str], Vectors]:
+def _open_model(tokenizer_file: Path, weights: Path, pool: pooling.Pooling) -> Callable[[str], Vectors]:
     import onnxruntime
-    from onnxruntime.capi.onnxruntime_pybind11_state import Fail, InvalidGraph, InvalidProtobuf
+    from onnxruntime.capi import onnxruntime_pybind11_state as ort
     from tokenizers import Tokenizer, Truncation
 
+    failures = ort.Fail, ort.InvalidArgument, ort.InvalidGraph, ort.InvalidProtobuf, ort.RuntimeException
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    options.log_severity_level = 3
+    options.log_severity_level = 4  # what fails is raised
     try:
         tokenizer = Tokenizer.from_file(tokenizer_file).compile()
         session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
-    except (Fail, InvalidGraph, InvalidProtobuf, ValueError) as error:
-        raise EmbedderError(f"the model in {weights.parent} is damaged; download it again") from error
-    wanted = [model_input.name for model_input in session.get_inputs()]
-    output = session.get_outputs()[0].name
+    except (*failures, ort.NoSuchFile, ValueError) as error:
+        raise EmbedderError(
+            f"the model in {weights.parent} is damaged, or lacks a data file beside it; download it again"
+        ) from error
+    wanted = {one.name: np.int32 if one.type == "tensor(int32)" else np.int64 for one in session.get_inputs()}
+    if unknown := sorted(wanted.keys() - _INPUTS.keys()):
+        raise EmbedderError(
+            f"{weights} takes {unknown[0]}, so it is not a text encoder; choose another model"
+        )
+    outputs = [one.name for one in session.get_outputs()]
+    output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
     truncation = Truncation(max_length=MAX_TOKENS)
 
     def run(text: str) -> Vectors:
         encoding = tokenizer.encode(text[:_MAX_CHARS], padding=None, truncation=truncation)
         ids = np.array([encoding.ids], dtype=np.int64)
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        states = session.run([output], {name: inputs[name] for name in wanted})[0][0]
-        return unit_length(np.atleast_2d(states).mean(axis=0))
+        inputs = {name: _INPUTS[name](ids).astype(kind) for name, kind in wanted.items()}
+        try:
+            states = session.run([output], inputs)[0][0].astype(np.float32)
+        except failures as error:
+            raise EmbedderError(f"{weights} does not fit its tokenizer; choose another model") from error
+        return unit_length(pool(states) if states.ndim == 2 else states)  # some models pool by themselves
 
     return run

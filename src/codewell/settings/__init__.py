@@ -41,7 +41,10 @@ class Settings(Section, frozen=True, kw_only=True):
         name="OPENAI_API_KEY", default=None
     )
     openai_base_url: Annotated[
-        str | None, Meta(description="An OpenAI-compatible server, such as Ollama or vLLM.")
+        str | None,
+        Meta(
+            description="An OpenAI-compatible server, such as Ollama or vLLM. For Azure, with its `?api-version=`."
+        ),
     ] = field(name="OPENAI_BASE_URL", default=None)
     github_token: Annotated[
         str | None, Meta(description="Clones and reads private repositories. Sent only to the GitHub host.")
