@@ -23,5 +23,8 @@ jobs:
         with:
           path: ~/.cache/huggingface
           key: model
-      # The runner has conda and Chrome; the script takes Postgres and Valkey from conda-forge.
+      # With it the script takes Postgres and Valkey from conda-forge. PgBouncer comes from apt.
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - run: .ci/run
