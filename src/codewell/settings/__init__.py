@@ -42,9 +42,7 @@ class Settings(Section, frozen=True, kw_only=True):
     )
     openai_base_url: Annotated[
         str | None,
-        Meta(
-            description="An OpenAI-compatible server, such as Ollama or vLLM. For Azure, with its `?api-version=`."
-        ),
+        Meta(description="An OpenAI-compatible server: Ollama, vLLM, or Azure with `?api-version=`."),
     ] = field(name="OPENAI_BASE_URL", default=None)
     github_token: Annotated[
         str | None, Meta(description="Clones and reads private repositories. Sent only to the GitHub host.")
