@@ -58,7 +58,7 @@ async def test_pages_replies_and_images(team):
 
         assert await found() == ([page, other], [page])
         assert (await http.patch(f"/jottings/pages/{page}")).json()["status"] == "archived"
-        assert await found() == ([other], [])
+        assert await found() == ([other], [page])
         assert "archived" in await team.ren.fails.reply_to_jotting(page_id=page, content="Hello?")
         await http.patch(f"/jottings/pages/{page}", json={"archived": False})
         await http.patch(f"/jottings/topics/{topic}", json={"archived": True})

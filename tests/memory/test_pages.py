@@ -50,5 +50,5 @@ async def test_searching_restoring_and_jotting(team, page):  # noqa: F811
     await page.wait_for_url("**?edit=1")
     await team.member.restore_record(record_id=jotting, version=2)
     await page.get_by_label("Text, in Markdown").fill("Mine")
-    await expect(page.get_by_role("alert")).to_contain_text("Someone else has changed this page")
+    await expect(page.get_by_role("alert")).to_contain_text("Someone else changed the same part")
     assert "vouchers" in (await team.ren.read_jotting(page_id=jotting))["content"]

@@ -133,7 +133,9 @@ class Shelf:
         query: Vectors | None,
     ) -> Findings:
         """`keep` is a further condition on the columns of `GROUPED_BY`."""
-        wanted = [(GROUPED_BY.index(name), set(values)) for name, values in selection.choices().items()]
+        choices = selection.choices()
+        ids = choices.pop("id", None)
+        wanted = [(GROUPED_BY.index(name), set(values)) for name, values in choices.items()]
         with self._using:
             slots = self._slots.rows
             kept = (
@@ -144,6 +146,10 @@ class Shelf:
             chosen = np.fromiter(kept, bool, len(self._groups))[slots["group"]] & slots["live"]
             if selection.since is not None:
                 chosen &= slots["created"] >= selection.since
+            if ids is not None:
+                named = np.zeros_like(chosen)
+                named[[self._slot_of[one] for one in ids if one in self._slot_of]] = True
+                chosen &= named
             cosines, unembedded = None, 0
             if query is not None and self.kind.embedded:
                 cosines, unembedded = (

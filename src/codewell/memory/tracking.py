@@ -46,6 +46,10 @@ class Code:
             else (1, len(self.lines))
         )
 
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines[self.span[0] - 1 : self.span[1]])
+
     @cached_property
     def _text(self) -> str:
         own = self.lines[self.span[0] - 1 : self.span[1]]
@@ -110,7 +114,7 @@ def _is_worth_comparing(anchor: Anchor, code: Code) -> bool:
     """Far cheaper than a sketch, and it rules out nearly everything."""
     if _keeps_name(anchor, code):
         return True
-    text = "\n".join(code.lines[code.span[0] - 1 : code.span[1]])
+    text = code.text
     return 2 * sum(clue in text for clue in anchor.clues) >= len(anchor.clues)
 
 

@@ -36,6 +36,7 @@ class PageText:
     title: str | None = None
     content: str | None = None
     expected_version: int | None = None
+    base: dict[str, str] | None = None
 
 
 @dataclass
@@ -115,9 +116,12 @@ async def read_page(session: TokenOrCookie, page_id: str) -> Json:
 
 @router.put("/pages/{page_id}")
 async def save_page(session: TokenOrCookie, page_id: str, text: PageText) -> Json:
-    """For autosave: an unchanged text adds no version, and a stale `expected_version` gets 409."""
+    """For autosave: an unchanged text adds no version. Give `base`, the `title` and `content` that the edit
+    began from, to have it merged with what others have saved since; a clash gets 409, with both sides.
+    A stale `expected_version` always gets 409."""
     changes = {"title": text.title, "content": text.content}
-    return note_of(await jottings.change_page(session, page_id, changes, text.expected_version)).flat()
+    page = await jottings.change_page(session, page_id, changes, text.expected_version, text.base)
+    return note_of(page).flat()
 
 
 @router.patch("/pages/{page_id}")

@@ -17,7 +17,7 @@ from codewell.service.memory.ledger import Pin
 from codewell.service.memory.locating import anchor_for, follow
 from codewell.service.memory.rows import CODEWELL, add_version, keep
 from codewell.service.opening import open_snapshots
-from codewell.service.places import find_target
+from codewell.service.places import Place, find_target
 from codewell.service.repos import may_read
 from codewell.store import records, repos, snapshots
 
@@ -32,7 +32,10 @@ class _Progress:
 
 async def pin(session: Session, target: str, repo: str | None) -> Pin:
     """`target` is a file, a symbol, `path:symbol` or `path:line`, in the current code."""
-    place = await find_target((await open_snapshots(session, repo, None)).opened, target.strip())
+    return await pin_at(await find_target((await open_snapshots(session, repo, None)).opened, target.strip()))
+
+
+async def pin_at(place: Place) -> Pin:
     return Pin(await anchor_for(place), _described(place.opened.repo.id, place.opened.repo))
 
 

@@ -1,34 +1,75 @@
 """Deleting for good: a record with its history, vectors, children, links and images."""
 
+import hashlib
+from collections import Counter
+from dataclasses import dataclass
+
+from codewell.errors import Conflict
 from codewell.memory.kinds.fabric import Link
-from codewell.memory.kinds.jottings import Image
-from codewell.memory.records import Body
+from codewell.memory.kinds.jottings import Image, Page, Reply
+from codewell.memory.records import Body, Record, browsable_kinds
 from codewell.model.memory import Selection
+from codewell.model.wording import counted
 from codewell.service.core import Session
 from codewell.service.memory import images
-from codewell.service.memory.ledger import Ledger, writes
-from codewell.service.memory.records import check_flagged
+from codewell.service.memory.ledger import Ledger, reads, writes
+from codewell.service.memory.records import MAX_LISTED, check_flagged
 from codewell.store import records
 
-
-async def confirm(session: Session, kind: type[Body], record_id: str) -> None:
-    """The second step of a delete."""
-    await images.discard_unshown(session.core, await _erase(session, kind, record_id.strip(), flagged=True))
+_NOUNS = {Page.kind: ("page", "pages"), Reply.kind: ("reply", "replies")}
 
 
-async def erase_at_once(session: Session, kind: type[Body], record_id: str) -> None:
-    """For HTTP's DELETE, which has no first step."""
+@dataclass(frozen=True)
+class Loss:
+    """What a delete takes besides the record itself."""
+
+    summary: str  # as "2 pages and 1 reply"; empty if there is nothing
+    below: list[Record[Body]]  # the first of those that are directly under it
+    fingerprint: str  # it changes when any of them is added or written to
+
+
+def _loss(ledger: Ledger, record_id: str) -> Loss:
+    kinds, rows, ids = browsable_kinds(), [], [record_id]
+    while ids:
+        found = records.children(ledger.connection, ids)
+        rows += [row for row in found if row.kind in kinds]
+        ids = [row.id for row in found]
+    counts = [
+        counted(count, *_NOUNS.get(kind, (f"{kind.replace('_', ' ')} record",)))
+        for kind, count in Counter(row.kind for row in rows).items()
+    ]
+    versions = sorted((row.id, row.version) for row in rows)
+    below = ledger.select(list(kinds.values()), Selection(parent=record_id, state=None), "oldest", MAX_LISTED)
+    return Loss(" and ".join(counts), below, hashlib.sha256(repr(versions).encode()).hexdigest()[:24])
+
+
+@reads
+def loss(ledger: Ledger, record_id: str) -> Loss:
+    return _loss(ledger, ledger.get(Body, record_id, removed_too=True).id)
+
+
+async def confirm(session: Session, kind: type[Body], record_id: str, seen: str | None = None) -> None:
+    """The second step of a delete. `seen` is the fingerprint of the loss that the person was shown."""
+    await images.discard_unshown(
+        session.core, await _erase(session, kind, record_id.strip(), seen, flagged=True)
+    )
+
+
+async def erase_at_once(session: Session, kind: type[Body], record_id: str, seen: str | None = None) -> None:
+    """For Jottings, whose deletes have no first step."""
     session.caller.require_owner("delete for good")
-    await images.discard_unshown(session.core, await _erase(session, kind, record_id, flagged=False))
+    await images.discard_unshown(session.core, await _erase(session, kind, record_id, seen, flagged=False))
 
 
 @writes
-def _erase(ledger: Ledger, kind: type[Body], record_id: str, *, flagged: bool) -> list[str]:
+def _erase(ledger: Ledger, kind: type[Body], record_id: str, seen: str | None, *, flagged: bool) -> list[str]:
     """Returns the images that it showed."""
     if flagged:
         check_flagged(ledger, kind, record_id)
     else:
         record_id = ledger.get(kind, record_id).id
+    if seen is not None and seen != _loss(ledger, record_id).fingerprint:
+        raise Conflict("it has been added to or changed since you looked, so nothing was deleted")
     showing = Selection(type=images.SHOWS)
     before = records.tally(ledger.connection, [Link.kind], showing, ["subject"])
     records.erase(ledger.connection, [record_id])

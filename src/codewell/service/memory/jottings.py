@@ -1,16 +1,23 @@
 """Jottings: the team's shared pages."""
 
+import time
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from codewell.errors import Conflict, InvalidInput
 from codewell.memory.kinds.jottings import Page, Reply, Shelving, Topic
 from codewell.memory.records import Body, Record
 from codewell.model.memory import TEAM, Selection
+from codewell.model.merging import Fields, merge
 from codewell.service.core import Session
 from codewell.service.memory import images, searching
 from codewell.service.memory.ledger import Ledger, reads, writes
 from codewell.service.memory.records import Found, page_of
+from codewell.store.sql import slices
+
+B = TypeVar("B", bound=Body)
+
+REPEAT_SECONDS = 60  # the same thing from the same person within this time is a double click, or a retry
 
 
 @dataclass(frozen=True)
@@ -29,9 +36,18 @@ def _shelving(*, archived_too: bool) -> Shelving | None:
     return None if archived_too else "active"
 
 
+def _just_added(ledger: Ledger, body: B, parent: str | None = None) -> Record[B] | None:
+    """The record that this write would repeat."""
+    recent = ledger.select(type(body), Selection(parent=parent, since=time.time() - REPEAT_SECONDS))
+    last = next((one for one in recent if one.row.created_by == ledger.author), None)
+    return last if last and last.body == body else None
+
+
 @writes
 def add_topic(ledger: Ledger, name: str, description: str = "") -> Record[Topic]:
     topic = Topic(" ".join(name.split()), description)
+    if repeated := _just_added(ledger, topic):
+        return repeated
     _check_name_is_free(ledger, topic.name, None)
     return ledger.put(topic, TEAM)
 
@@ -85,17 +101,38 @@ def add_page(ledger: Ledger, topic_id: str, title: str, content: str) -> Record[
 
 
 @writes
-def change_page(ledger: Ledger, page_id: str, changes: dict[str, Any], expected: int | None) -> Record[Page]:
-    if all(value is None for value in changes.values()):
+def start_page(ledger: Ledger, topic_id: str) -> Record[Page]:
+    """A blank one, for the editor."""
+    topic = _unarchived(ledger.get(Topic, topic_id))
+    blank = Page("", "", topic.id)
+    return _just_added(ledger, blank, topic.id) or ledger.put(blank, topic)
+
+
+@writes
+def change_page(
+    ledger: Ledger, page_id: str, changes: dict[str, Any], expected: int | None, base: Fields | None = None
+) -> Record[Page]:
+    """With `base`, the text that the edit began from, it is merged with what others have saved since."""
+    if not (given := {name: value for name, value in changes.items() if value is not None}):
         raise InvalidInput(f"there is nothing to change; give {' or '.join(changes)}")
-    page = ledger.amend(ledger.get(Page, page_id), changes, expected_version=expected)
+    page = ledger.get(Page, page_id)
+    if base is not None:
+        if missing := given.keys() - base.keys():
+            raise InvalidInput(f"base needs the {' and '.join(sorted(missing))} that the edit began from")
+        given = merge(base, given, text_of(page.body), texts=["content"])
+    page = ledger.amend(page, given, expected_version=expected)
     images.note_shown(ledger, page, page.body.content)
     return page
 
 
+def text_of(page: Page) -> Fields:
+    return {"title": page.title, "content": page.content}
+
+
 @writes
 def reply(ledger: Ledger, page_id: str, content: str) -> Record[Reply]:
-    record = ledger.put(Reply(content), _unarchived(ledger.get(Page, page_id)))
+    page = _unarchived(ledger.get(Page, page_id))
+    record = _just_added(ledger, Reply(content), page.id) or ledger.put(Reply(content), page)
     images.note_shown(ledger, record, content)
     return record
 
@@ -107,13 +144,20 @@ def _unarchived(record: Record[Body]) -> Record[Body]:
 
 
 async def search(session: Session, query: str, topic_id: str | None, limit: int) -> Found:
-    """Pages outside the archive; and replies, unless a topic is named."""
-    within = {(await reads(Ledger.get)(session, Topic, topic_id)).id} if topic_id else None
-    active = within or [None, *await reads(_active_topics)(session)]
-    return await searching.search(
-        session,
-        [Page, Reply],
-        query,
-        limit=limit,
-        keep=lambda one: one["subject"] in active and one["status"] != "archived",
-    )
+    """Pages and their replies, the archive included."""
+    within = Selection(id=await _ids_in_topic(session, topic_id) if topic_id else None)
+    return await searching.search(session, [Page, Reply], query, within, limit)
+
+
+@reads
+def _ids_in_topic(ledger: Ledger, topic_id: str) -> list[str]:
+    ids = [one for (one,) in ledger.tally(Page, Selection(subject=ledger.get(Topic, topic_id).id), "id")]
+    return ids + [one for part in slices(ids) for (one,) in ledger.tally(Reply, Selection(parent=part), "id")]
+
+
+@reads
+def pages_of(ledger: Ledger, found: Found) -> dict[str, Record[Page]]:
+    """For each page or reply, by its id: the page that it is, or is on."""
+    homes = {one.id: one.row.parent if isinstance(one.body, Reply) else one.id for one in found.records}
+    held = {page.id: page for page in ledger.by_ids({home for home in homes.values() if home})}
+    return {record_id: held[home] for record_id, home in homes.items() if home in held}

@@ -33,7 +33,7 @@ async def search(
     keep: Callable[[dict[str, Any]], bool] | None = None,
     every_word: bool = False,
 ) -> Found:
-    """`selection` and `keep` can test the columns of `codewell.memory.index.GROUPED_BY`."""
+    """`keep` can test the columns of `codewell.memory.index.GROUPED_BY`; `selection` those, and ids."""
     if not query.strip() or len(query) > MAX_QUERY_CHARS:
         raise InvalidInput(f"give a query of 1 to {MAX_QUERY_CHARS:,} characters")
     query = query.encode(errors="replace").decode()

@@ -4,13 +4,17 @@ from typing import Annotated, Literal
 
 from fastapi import Form, Response
 
+from codewell.errors import CodewellError, Conflict, InvalidInput, TooLarge
 from codewell.memory.kinds.jottings import Page, Reply, Topic
+from codewell.model.merging import Clashed, Fields
 from codewell.service.memory import deleting, jottings, records
 from codewell.service.memory.notes import note_of
+from codewell.web.editing import base_of, typed_text
 from codewell.web.links import url
+from codewell.web.memory.records import deletion_page
 from codewell.web.memory.showing import markdown
 from codewell.web.routing import page_router, see_other
-from codewell.web.visits import SignedIn
+from codewell.web.visits import SignedIn, Visit
 
 Text = Annotated[str, Form()]
 
@@ -24,12 +28,13 @@ async def list_jottings(
     topics = await jottings.topics(visit.session, archived_too=True)
     pages = await jottings.pages(visit.session, topic or None, 50, skip, archived_too=archived)
     found = await jottings.search(visit.session, q, topic or None, 30) if q.strip() else pages.found
+    homes = await jottings.pages_of(visit.session, found)
     return visit.render(
         "jottings.html",
         asked={"topic": topic, "q": q, "archived": archived},
         topics={one.id: note_of(one) for one in topics.found.records},
         counts=topics.counts | pages.counts,
-        notes=[note_of(one) for one in found.records],
+        notes=[(note_of(one), note_of(homes[one.id])) for one in found.records if one.id in homes],
         next_skip=(found.offset or 0) + len(found.records) if found.has_more else None,
         warnings=found.warnings,
     )
@@ -37,14 +42,34 @@ async def list_jottings(
 
 @router.get("/jottings/view/{page_id}")
 async def jotting_page(visit: SignedIn, page_id: str, edit: bool = False, skip: int = 0) -> Response:
+    if edit:
+        return await _editor(visit, page_id)
     page, replies = await records.with_children(visit.session, Page, page_id, Reply, skip)
     return visit.render(
-        "jotting_editor.html" if edit else "jotting.html",
+        "jotting.html",
         page=note_of(page),
         topic=note_of(await records.get(visit.session, Topic, page.body.topic_id)),
         replies=[note_of(one) for one in replies.records],
         next_skip=(replies.offset or 0) + len(replies.records) if replies.has_more else None,
         markdown=markdown,
+    )
+
+
+async def _editor(
+    visit: Visit,
+    page_id: str,
+    typed: Fields | None = None,
+    base: Fields | None = None,
+    failure: CodewellError | None = None,
+) -> Response:
+    page = await records.get(visit.session, Page, page_id)
+    return visit.render(
+        "jotting_editor.html",
+        failure=failure,
+        page=note_of(page),
+        topic=note_of(await records.get(visit.session, Topic, page.body.topic_id)),
+        typed=typed or jottings.text_of(page.body),
+        base=base or jottings.text_of(page.body),
     )
 
 
@@ -55,35 +80,51 @@ async def start_topic(visit: SignedIn, name: Text) -> Response:
 
 @router.post("/jottings/new-page")
 async def start_page(visit: SignedIn, topic: Text) -> Response:
-    return see_other(f"/jottings/view/{(await jottings.add_page(visit.session, topic, '', '')).id}?edit=1")
+    return see_other(f"/jottings/view/{(await jottings.start_page(visit.session, topic)).id}?edit=1")
 
 
 @router.post("/jottings/view/{page_id}")
 async def save_jotting(
-    visit: SignedIn, page_id: str, version: Annotated[int, Form()], title: Text = "", content: Text = ""
+    visit: SignedIn, page_id: str, base: Text, title: Text = "", content: Text = ""
 ) -> Response:
-    changes = {"title": title, "content": content.replace("\r\n", "\n")}  # as every browser sends a form
-    return see_other(
-        f"/jottings/view/{(await jottings.change_page(visit.session, page_id, changes, version)).id}"
-    )
+    typed, began = {"title": title, "content": typed_text(content)}, base_of(base)
+    try:
+        page = await jottings.change_page(visit.session, page_id, typed, None, began)
+    except Clashed as clash:
+        return await _editor(visit, page_id, clash.merged, clash.current, clash)
+    except (InvalidInput, TooLarge) as failure:
+        return await _editor(visit, page_id, typed, began, failure)
+    return see_other(f"/jottings/view/{page.id}")
 
 
 @router.post("/jottings/view/{page_id}/reply")
 async def reply_to_jotting(visit: SignedIn, page_id: str, content: Text) -> Response:
-    reply = await jottings.reply(visit.session, page_id, content.replace("\r\n", "\n"))
+    reply = await jottings.reply(visit.session, page_id, typed_text(content))
     return see_other(f"/jottings/view/{reply.row.parent}#{reply.id}")
 
 
 @router.post("/jottings/shelve")
-async def archive_or_delete(
-    visit: SignedIn, record_id: Text, action: Annotated[Literal["archive", "unarchive", "delete"], Form()]
+async def shelve(
+    visit: SignedIn, record_id: Text, action: Annotated[Literal["archive", "unarchive"], Form()]
 ) -> Response:
-    is_topic, status = record_id.startswith(Topic.kind), jottings.status_for(action == "archive")
-    if action == "delete":
-        await deleting.erase_at_once(visit.session, Topic if is_topic else Page, record_id)
-        return see_other("/jottings")
-    if is_topic:
+    status = jottings.status_for(action == "archive")
+    if record_id.startswith(Topic.kind):
         topic = await jottings.change_topic(visit.session, record_id, {"status": status})
         return see_other(url("/jottings", topic=topic.id))
     page = await jottings.change_page(visit.session, record_id, {"status": status}, None)
     return see_other(f"/jottings/view/{page.id}")
+
+
+@router.get("/jottings/delete/{record_id}")
+async def ask_before_deleting_jotting(visit: SignedIn, record_id: str) -> Response:
+    return await deletion_page(visit, record_id)
+
+
+@router.post("/jottings/delete/{record_id}")
+async def delete_jotting(visit: SignedIn, record_id: str, seen: Text) -> Response:
+    kind = Topic if record_id.startswith(Topic.kind) else Page
+    try:
+        await deleting.erase_at_once(visit.session, kind, record_id, seen)
+    except Conflict as failure:
+        return await deletion_page(visit, record_id, failure)
+    return see_other("/jottings")

@@ -5,15 +5,17 @@ from typing import Annotated, Literal
 
 from fastapi import Form, Query, Response
 
+from codewell.errors import Conflict
 from codewell.memory.records import Body
-from codewell.service.memory import anchors, browsing, deleting, records
-from codewell.service.memory.notes import note_at, present, shown_versions
+from codewell.service.memory import anchors, browsing, deleting, records, reviewing
+from codewell.service.memory.notes import note_at, note_of, present, shown_versions
 from codewell.web.links import url
-from codewell.web.memory.showing import difference, markdown
+from codewell.web.memory.showing import difference, markdown, text_difference
 from codewell.web.routing import page_router, see_other
-from codewell.web.visits import SignedIn
+from codewell.web.visits import SignedIn, Visit
 
 VERSIONS_SHOWN = 20
+CODE_CONTEXT_LINES = 10
 
 router = page_router()
 
@@ -61,6 +63,7 @@ async def record_page(
         note=shown.notes[0],
         earlier=None if version is None else note_at(record, records.version_of(versions, version)),
         children=shown.notes[1:],
+        loss=await deleting.loss(visit.session, record.id) if record.row.state == "flagged" else None,
         history=list(zip(listed, changes, strict=True)),
         next_skip=skip + VERSIONS_SHOWN if len(every) > skip + VERSIONS_SHOWN else None,
         warnings=shown.warnings,
@@ -78,19 +81,49 @@ async def restore_version(
     return see_other(f"/memory/{(await records.restore(visit.session, record_id, version, expected)).id}")
 
 
-@router.post("/memory/{record_id}/anchor")
-async def anchor_again(
-    visit: SignedIn, record_id: str, repo: Annotated[str, Form()], anchor: Annotated[str, Form()]
-) -> Response:
-    pin = await anchors.pin(visit.session, anchor, repo)
-    return see_other(f"/memory/{(await records.anchor(visit.session, record_id, pin, replacing=False)).id}")
+@router.get("/memory/{anchor_id}/review")
+async def review_change(visit: SignedIn, anchor_id: str) -> Response:
+    return await _review_page(visit, anchor_id)
+
+
+@router.post("/memory/{anchor_id}/review")
+async def still_holds(visit: SignedIn, anchor_id: str, seen: Annotated[str, Form()]) -> Response:
+    try:
+        return see_other(f"/memory/{(await reviewing.approve(visit.session, anchor_id, seen)).id}")
+    except Conflict as failure:
+        return await _review_page(visit, anchor_id, failure)
+
+
+async def _review_page(visit: Visit, anchor_id: str, failure: Conflict | None = None) -> Response:
+    review, changes = await reviewing.review(visit.session, anchor_id), None
+    if review.before:
+        texts = review.before.text, review.now.text
+        changes = await asyncio.to_thread(text_difference, *texts, CODE_CONTEXT_LINES)
+    return visit.render("memory_review.html", failure=failure, review=review, changes=changes)
+
+
+@router.post("/memory/{record_id}/flag")
+async def flag_record(visit: SignedIn, record_id: str) -> Response:
+    return see_other(f"/memory/{(await records.flag_for_deletion(visit.session, Body, record_id)).id}")
+
+
+@router.get("/memory/{record_id}/delete")
+async def ask_before_deleting(visit: SignedIn, record_id: str) -> Response:
+    return await deletion_page(visit, record_id)
 
 
 @router.post("/memory/{record_id}/delete")
-async def delete_record(
-    visit: SignedIn, record_id: str, confirmed: Annotated[bool, Form()] = False
-) -> Response:
-    if confirmed:
-        await deleting.confirm(visit.session, Body, record_id)
-        return see_other(url("/memory", state="flagged"))
-    return see_other(f"/memory/{(await records.flag_for_deletion(visit.session, Body, record_id)).id}")
+async def delete_record(visit: SignedIn, record_id: str, seen: Annotated[str, Form()]) -> Response:
+    try:
+        await deleting.confirm(visit.session, Body, record_id, seen)
+    except Conflict as failure:
+        return await deletion_page(visit, record_id, failure)
+    return see_other(url("/memory", state="flagged"))
+
+
+async def deletion_page(visit: Visit, record_id: str, failure: Conflict | None = None) -> Response:
+    """Says what will go. Its form is sent to the address that it was asked for at."""
+    note = note_of(await records.get(visit.session, Body, record_id, removed_too=True))
+    loss = await deleting.loss(visit.session, record_id)
+    going = [note_of(one) for one in loss.below]
+    return visit.render("memory_delete.html", failure=failure, note=note, loss=loss, going=going)

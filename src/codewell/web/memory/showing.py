@@ -21,20 +21,30 @@ def markdown(text: str) -> Markup:
 
 
 def difference(before: dict[str, Any], after: dict[str, Any]) -> list[tuple[str, Markup]]:
-    """Stretches that are the same, removed, added or a gap. The words that changed are marked."""
-    old, new = fields_text(before).splitlines(), fields_text(after).splitlines()
+    changes = text_difference(fields_text(before), fields_text(after), context=2)
+    return (
+        [("gap", Markup("This is too long to compare; open each version."))] if changes is None else changes
+    )
+
+
+def text_difference(before: str, after: str, context: int) -> list[tuple[str, Markup]] | None:
+    """Stretches that are the same, removed, added or a gap, with changed words marked. None if too long."""
+    old, new = before.splitlines(), after.splitlines()
     if len(old) + len(new) > MAX_DIFF_LINES:
-        return [("gap", Markup("This is too long to compare; open each version."))]
+        return None
     lines: list[tuple[str, Markup]] = []
-    for hunk in difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(2):
-        lines += [("gap", Markup("⋯"))] * bool(lines or hunk[0][1])
+    for hunk in difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(context):
+        if lines or hunk[0][1]:
+            lines.append(("gap", Markup("⋯")))
         for change, first, last, new_first, new_last in hunk:
             gone, come = "\n".join(old[first:last]), "\n".join(new[new_first:new_last])
             if change == "equal":
                 lines.append(("same", Markup.escape(gone)))
                 continue
-            lines += [("removed", _marked(gone, come))] * (last > first)
-            lines += [("added", _marked(come, gone))] * (new_last > new_first)
+            if last > first:
+                lines.append(("removed", _marked(gone, come)))
+            if new_last > new_first:
+                lines.append(("added", _marked(come, gone)))
     return lines
 
 
