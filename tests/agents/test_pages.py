@@ -20,8 +20,8 @@ async def test_making_an_agent_chatting_and_following_a_citation(page, model, pe
     await page.get_by_role("link", name="scout").click()
     await page.get_by_text("Charter", exact=True).click()
     await page.get_by_label("Charter").fill("Guard the cart.")
-    await page.get_by_role("button", name="Save charter").click()
-    await expect(page.get_by_text("by owner")).to_be_visible()
+    await page.get_by_role("button", name="Save").click()
+    await expect(page.get_by_role("main").get_by_role("status")).to_have_text("Saved")
     await page.get_by_role("main").get_by_role("link", name="Ask").click()
     await page.wait_for_url("**/chat?agent=scout")
 

@@ -26,6 +26,10 @@ class Hold:
     released: threading.Event = field(default_factory=threading.Event)
 
 
+class Cut(str):
+    """Its stream ends cleanly after the first word, as when a proxy gives up."""
+
+
 @dataclass
 class Asked:
     path: str
@@ -46,7 +50,7 @@ class Asked:
 
 
 class ModelServer(LoopbackServer):
-    """Each request takes the next step of the script: a text, a `Call`, a `Hold`, or a status to fail with."""
+    """Each request takes the next step of the script: a text, `Call`, `Hold` or `Cut`, or a failing status."""
 
     def __init__(self):
         super().__init__(_Handler)
@@ -222,6 +226,8 @@ class _Handler(BaseHTTPRequestHandler):
             name = f"event: {event['type']}\n" if "type" in event else ""
             event |= {"sequence_number": number} if events is _responses else {}
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+            if isinstance(step, Cut) and json.dumps(next(_words(step))) in json.dumps(event):
+                return None
         return self.wfile.write(b"data: [DONE]\n\n" * (events is _chat))
 
     def _refuse(self, status, message):

@@ -12,10 +12,6 @@ Extra = Literal["agents", "letta"]
 _PACKAGES = {"agents": "pydantic_ai", "letta": "letta_client"}
 
 
-def is_any_installed() -> bool:
-    return any(map(find_spec, _PACKAGES.values()))
-
-
 def require(extra: Extra) -> None:
     if find_spec(_PACKAGES[extra]) is None:
         raise _missing(extra)

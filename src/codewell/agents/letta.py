@@ -16,12 +16,13 @@ import letta_client
 from letta_client import AsyncLetta, omit
 
 from codewell.agents.errors import ProviderError, TimedOut, quoted
-from codewell.agents.turns import Endpoint, Outcome, out_of_steps
+from codewell.agents.turns import Endpoint, Outcome, cut_at_length, out_of_steps
 from codewell.errors import InvalidInput, NotFound, RateLimited
 from codewell.model.agents import Usage
 
 SERVER_NAME = "codewell"
 PAGE, REQUEST_SECONDS, RETRY_SECONDS = 100, 60, 30
+_FINISHED = ("end_turn", "tool_rule", "no_tool_call")
 _ROLES = {"user_message": "user", "assistant_message": "assistant"}
 
 
@@ -76,7 +77,12 @@ class Letta:
             return out_of_steps(max_steps), called
         if not any(said):
             raise ProviderError(f"the agent on Letta stopped without an answer ({reason}); see Letta's log")
-        return Outcome("\n\n".join(said)), called
+        answer = "\n\n".join(said)
+        if reason == "max_tokens_exceeded":
+            return cut_at_length(answer), called
+        if reason not in _FINISHED:
+            raise ProviderError(f"the agent on Letta stopped before it had finished ({reason}); ask again")
+        return Outcome(answer), called
 
     async def attached(self, agent_id: str) -> dict[str, str]:
         """Tools' ids by their names."""

@@ -12,7 +12,17 @@ from pydantic_ai.usage import RunUsage, UsageLimits
 
 from codewell.agents.errors import ProviderError, TimedOut, quoted
 from codewell.agents.providers import model_of
-from codewell.agents.turns import CallTool, Endpoint, Line, Listener, Offer, Outcome, Task, out_of_steps
+from codewell.agents.turns import (
+    CallTool,
+    Endpoint,
+    Line,
+    Listener,
+    Offer,
+    Outcome,
+    Task,
+    cut_at_length,
+    out_of_steps,
+)
 from codewell.errors import CodewellError, RateLimited
 from codewell.model.agents import Event, Usage
 
@@ -61,7 +71,14 @@ async def run(
     if not result.output.strip():
         raise ProviderError(f"{endpoint.model} answered with nothing; ask again")
     if result.response.finish_reason == "length":
-        return Outcome(f"{result.output}\n\n[Cut off at the model's limit on output.]", "length")
+        return cut_at_length(result.output)
+    if result.response.finish_reason in ("content_filter", "error"):
+        why = result.response.finish_reason.replace("_", " ")
+        raise ProviderError(
+            f"{endpoint.provider} stopped the answer before it was finished ({why}); ask again"
+        )
+    if result.response.state != "complete":
+        raise _cut_off(endpoint)
     return Outcome(result.output)
 
 
@@ -87,6 +104,10 @@ def _tool(offer: Offer, call: CallTool, max_steps: int) -> Tool[object]:
     return tool
 
 
+def _cut_off(endpoint: Endpoint) -> ProviderError:
+    return ProviderError(f"the answer from {endpoint.provider} was cut off before it was finished; ask again")
+
+
 def _explained(endpoint: Endpoint, error: Exception) -> CodewellError:
     who, status = endpoint.provider, getattr(error, "status_code", None)
     body = getattr(error, "body", None)
@@ -98,6 +119,8 @@ def _explained(endpoint: Endpoint, error: Exception) -> CodewellError:
         return RateLimited(f"{who} is limiting requests ({said}); try again in {wait} s", wait)
     if isinstance(error, exceptions.ModelTimeoutError | httpx2.TimeoutException):
         return TimedOut(f"{who} did not answer in time; try again")
+    if isinstance(error, exceptions.ModelConnectionError) and error.phase == "read":
+        return _cut_off(endpoint)
     if isinstance(error, exceptions.ModelConnectionError | httpx2.HTTPError):
         return ProviderError(f"the connection to {who} failed ({said}); check its address, or try again")
     if status in (401, 403):

@@ -28,6 +28,7 @@ def model_of(endpoint: Endpoint, http: httpx2.AsyncClient) -> Model:
 
     from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel, OpenAIResponsesModelSettings
     from pydantic_ai.profiles.grok import grok_model_profile
+    from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.openai import OpenAIProvider
     from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
 
@@ -43,4 +44,7 @@ def model_of(endpoint: Endpoint, http: httpx2.AsyncClient) -> Model:
         http_client=http,
         profile=grok_model_profile if endpoint.provider == "xai" else None,
     )
-    return OpenAIChatModel(name, provider=compatible, settings=ModelSettings(max_retries=endpoint.retries))
+    # Otherwise a stream that is cut passes for a whole answer.
+    strict = OpenAIModelProfile(openai_chat_streaming_requires_finish_reason=True)
+    settings = ModelSettings(max_retries=endpoint.retries)
+    return OpenAIChatModel(name, provider=compatible, profile=strict, settings=settings)

@@ -84,6 +84,10 @@ class Outcome:
     stop: Stop = "answered"
 
 
+def cut_at_length(text: str) -> Outcome:
+    return Outcome(f"{text}\n\n[Cut off at the model's limit on output.]", "length")
+
+
 def out_of_steps(max_steps: int) -> Outcome:
     return Outcome(
         f"I used my budget of {counted(max_steps, 'step')} before I had an answer. "

@@ -6,6 +6,7 @@ from typing import Any, Literal
 Provider = Literal["anthropic", "google", "openai", "xai", "openai-compatible", "letta"]
 Slot = Literal["charter", "standards", "playbook", "creed", "north_stars", "roster"]
 Stop = Literal["answered", "step_budget", "length"]
+Progress = Literal["answering", "interrupted"]
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,9 @@ class Message:
     citations: list[Citation]
     tools: list[str]
     warnings: list[str]
+    partial: str = ""  # with a notice: the unfinished answer
+    progress: Progress | None = None  # of a user's message that has neither an answer nor a notice
+    starts_anew: bool = False  # the agent was not shown what came before it
 
 
 @dataclass(frozen=True)

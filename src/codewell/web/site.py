@@ -1,6 +1,6 @@
 """The pages, which are found by their folder."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import cache
 from types import ModuleType
@@ -15,7 +15,7 @@ class NavigationEntry:
     title: str
     path: str
     order: int
-    is_shown: Callable[[Session], bool] = lambda _session: True
+    is_shown: Callable[[Session], Awaitable[bool]] | None = None  # None is always
 
 
 @cache
@@ -23,6 +23,7 @@ def page_modules() -> list[ModuleType]:
     return modules_in(pages)
 
 
-def navigation(session: Session) -> list[NavigationEntry]:
+async def navigation(session: Session) -> list[NavigationEntry]:
     entries = (module.NAVIGATION for module in page_modules() if hasattr(module, "NAVIGATION"))
-    return sorted((entry for entry in entries if entry.is_shown(session)), key=lambda entry: entry.order)
+    shown = [entry for entry in entries if not entry.is_shown or await entry.is_shown(session)]
+    return sorted(shown, key=lambda entry: entry.order)

@@ -14,7 +14,7 @@ from codewell.service.access import authenticate
 from codewell.service.core import Core, Session
 from codewell.service.sign_in import signed_in_as
 from codewell.web.rendering import html_response
-from codewell.web.site import navigation
+from codewell.web.site import NavigationEntry, navigation
 
 COOKIE = "codewell_session"
 
@@ -26,12 +26,13 @@ class Visit:
     request: Request
     session: Session
     csrf: str
+    navigation: list[NavigationEntry]
 
     def render(
         self, template: str, *, failure: CodewellError | None = None, **values: object
     ) -> HTMLResponse:
         """With a `failure`, the response has its status, and the template should show it."""
-        values |= {"visit": self, "navigation": navigation(self.session)}
+        values |= {"visit": self, "navigation": self.navigation}
         return html_response(self.request, template, failure, **values)
 
 
@@ -60,7 +61,8 @@ async def _visit(request: Request) -> Visit:
     else:  # a browser never adds a bearer token by itself, so such a request cannot be forged
         credentials = await _bearer(request)
         caller, csrf = await authenticate(core, credentials.credentials if credentials else None), ""
-    visit = request.state.visit = Visit(request, Session(core, caller), csrf)
+    session = Session(core, caller)
+    visit = request.state.visit = Visit(request, session, csrf, await navigation(session))
     if secret and request.method not in ("GET", "HEAD"):
         require_same_origin(request)
         given = request.headers.get("X-CSRF-Token") or (await request.form()).get("csrf")

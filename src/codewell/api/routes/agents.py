@@ -8,11 +8,20 @@ from codewell.api.sessions import Authenticated, core_of
 from codewell.bridge.residents import toolbox
 from codewell.model import agents as model
 from codewell.service import agents
-from codewell.service.core import Core
+from codewell.service.agents import switch
+from codewell.service.core import Core, Session
 
 router = APIRouter(prefix="/api", tags=["agents"])
 
 Named = Annotated[model.NamedAgent, Depends()]
+
+
+async def _with_agents(session: Authenticated) -> Session:
+    await switch.require_on(session.core)
+    return session
+
+
+WithAgents = Annotated[Session, Depends(_with_agents)]
 
 
 def _channel(request: Request) -> str:
@@ -20,15 +29,13 @@ def _channel(request: Request) -> str:
 
 
 @router.post("/send")
-async def send(session: Authenticated, body: model.SendRequest, request: Request) -> model.Answer:
+async def send(session: WithAgents, body: model.SendRequest, request: Request) -> model.Answer:
     """Ask an agent, and wait for its answer. If that fails, the message is still in your history."""
     return await agents.conversing.send(session, toolbox(), body, _channel(request))
 
 
 @router.post("/send/stream", response_class=StreamingResponse)
-async def send_streaming(
-    session: Authenticated, body: model.SendRequest, request: Request
-) -> StreamingResponse:
+async def send_streaming(session: WithAgents, body: model.SendRequest, request: Request) -> StreamingResponse:
     """The same as server-sent events: `text`, `tool` and `waiting`, and last an `answer` or an `error`."""
     events = await agents.conversing.stream(session, toolbox(), body, _channel(request))
     lines = (b"data: %s\n\n" % msgspec.json.encode(event) async for event in events)
@@ -37,7 +44,7 @@ async def send_streaming(
 
 @router.get("/history")
 async def read_history(
-    session: Authenticated, request: Annotated[model.HistoryRequest, Depends()]
+    session: WithAgents, request: Annotated[model.HistoryRequest, Depends()]
 ) -> model.History:
     """Your conversation with an agent, in full, however much of it has been folded."""
     return await agents.history.history(session, request)
@@ -45,44 +52,44 @@ async def read_history(
 
 @router.get("/usage/stats")
 async def usage_stats(
-    session: Authenticated, request: Annotated[model.UsageRequest, Depends()]
+    session: WithAgents, request: Annotated[model.UsageRequest, Depends()]
 ) -> model.UsageStats:
     """The tokens that your turns have used; for an owner, everyone's."""
     return await agents.spending.usage_stats(session, request)
 
 
 @router.get("/agents")
-async def list_agents(session: Authenticated) -> model.AgentList:
+async def list_agents(session: WithAgents) -> model.AgentList:
     """The agents, and the roles that they can have."""
     return await agents.roster.list_agents(session)
 
 
 @router.post("/agents")
 async def save_agent(session: Authenticated, request: model.AgentRequest) -> model.AgentInfo:
-    """Owners: make an agent, or change the fields that are given."""
+    """Owners: make an agent, or change the fields that are given. The first one switches agents on."""
     return await agents.roster.save_agent(session, request)
 
 
 @router.delete("/agents")
-async def remove_agent(session: Authenticated, request: Named) -> model.NamedAgent:
+async def remove_agent(session: WithAgents, request: Named) -> model.NamedAgent:
     """Owners: remove an agent. Its memory and conversations stay."""
     return await agents.roster.remove_agent(session, request)
 
 
 @router.get("/admin/agent-info")
-async def agent_info(session: Authenticated, request: Named) -> model.AgentDetails:
+async def agent_info(session: WithAgents, request: Named) -> model.AgentDetails:
     """Owners: an agent with the tools that it has now."""
     return await agents.inspecting.agent_info(session, toolbox(), request.agent)
 
 
 @router.post("/admin/sync-mcp-tools")
-async def sync_tools(session: Authenticated, request: Named) -> model.ToolSync:
+async def sync_tools(session: WithAgents, request: Named) -> model.ToolSync:
     """Owners: register this server with Letta, and attach the tools that the agent there lacks."""
     return await agents.inspecting.sync_tools(session, request)
 
 
 @router.post("/admin/letta-import")
-async def import_from_letta(session: Authenticated, request: model.LettaImportRequest) -> model.LettaImport:
+async def import_from_letta(session: WithAgents, request: model.LettaImportRequest) -> model.LettaImport:
     """Owners: copy a Letta agent's blocks, passages and messages. It can be repeated."""
     return await agents.importing.import_agent(session, request)
 

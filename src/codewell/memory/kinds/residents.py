@@ -83,6 +83,15 @@ class AgentMessage(Utterance, frozen=True):
     tools: list[str] = []
     warnings: list[str] = []
     restrictions: list[str] = []  # of what was read to write it; a turn that is shown it inherits them
+    partial: str = ""  # with a notice: what the model had said when the turn failed
+
+
+class Lease(Body, frozen=True):
+    """Under a message while it is being answered. One that has lapsed tells of a turn that died."""
+
+    kind, writers, anchorable, internal = "agent_lease", "codewell", False, True
+
+    until: float
 
 
 class Fold(Body, frozen=True):

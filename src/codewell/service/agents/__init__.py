@@ -8,10 +8,19 @@ import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-__all__ = ["conversing", "history", "importing", "inspecting", "roster", "spending", "ticks"]
+__all__ = ["conversing", "editing", "history", "importing", "inspecting", "roster", "spending", "ticks"]
 
 if TYPE_CHECKING:
-    from codewell.service.agents import conversing, history, importing, inspecting, roster, spending, ticks
+    from codewell.service.agents import (
+        conversing,
+        editing,
+        history,
+        importing,
+        inspecting,
+        roster,
+        spending,
+        ticks,
+    )
 else:
 
     def __getattr__(name: str) -> ModuleType:

@@ -9,16 +9,14 @@ from typing import Any
 from codewell.agents import prompts
 from codewell.agents.turns import Listener
 from codewell.errors import CodewellError, Conflict, InvalidInput, StoreError, TooLarge, explain
-from codewell.memory import labels
 from codewell.memory.kinds.residents import AgentMessage
 from codewell.model.agents import Answer, Event, SendRequest
 from codewell.service import repos
-from codewell.service.agents import citations, history, letta, roster
+from codewell.service.agents import citations, history, leases, letta, roster
 from codewell.service.agents.history import Said
 from codewell.service.agents.toolbox import Toolbox
 from codewell.service.agents.working import AgentTurn, Work, begin
 from codewell.service.core import Session
-from codewell.service.memory import records
 from codewell.service.memory.clearance import Turn
 
 MAX_MESSAGE_CHARS = 100_000
@@ -89,9 +87,8 @@ async def _accept(
     work = await begin(session.core, toolbox, agent, person, readable, channel, listen=listen, within=within)
     if agent.is_on_letta:
         await letta.check_may_message(work)
-    if request.new:
-        await history.start_anew(session, work.person, agent.name)
-    return work, await _store(session, work, "user", request.message)
+    message = _message(session, work, "user", request.message)
+    return work, await history.ask(session, work.person, message, anew=request.new)
 
 
 def _check_passing_on(turn: AgentTurn, agent: str) -> None:
@@ -107,17 +104,21 @@ def _check_passing_on(turn: AgentTurn, agent: str) -> None:
 async def _answer(work: Work, asked: Said) -> Answer:
     prompt = prompts.marked(asked.row.author, work.channel, asked.body.content)
     try:
-        async with work.accounted():
+        async with leases.renewed(work.core, asked.id), work.accounted():
             if work.agent.is_on_letta:
                 outcome = await letta.converse(work, prompt)
             else:
                 outcome = await work.think(prompt, await history.recall(work, asked))
         cited = await citations.check(work, outcome.text)
+    except asyncio.CancelledError:
+        await _note_failure(work, asked, "the answer was stopped before it was finished, as by a restart")
+        raise
     except Exception as error:
         raise await _failed(work, asked, error) from error
     warnings, profile = list(dict.fromkeys(work.warnings)), work.agent.profile
-    said = await _store(
-        work.turn, work, "assistant", outcome.text, citations=cited, tools=work.called, warnings=warnings
+    facts = {"citations": cited, "tools": work.called, "warnings": warnings}
+    said = await history.conclude(
+        work.turn, asked, _message(work.turn, work, "assistant", outcome.text, **facts)
     )
     return Answer(
         id=said.id,
@@ -137,14 +138,19 @@ async def _failed(work: Work, asked: Said, error: Exception) -> CodewellError:
     if not isinstance(error, CodewellError):
         log.error("a turn of %s failed", work.agent.name, exc_info=error)
     known = explain(error)
-    with suppress(StoreError):  # the first failure is the one to report
-        await _store(work.turn, work, "notice", str(known), tools=work.called)
+    await _note_failure(work, asked, str(known))
     known.args = (f"{known}. Your message is kept in the conversation",)
     known.details["message_id"] = asked.id
     return known
 
 
-async def _store(author: Session, work: Work, role: str, content: str, **facts: Any) -> Said:
+async def _note_failure(work: Work, asked: Said, why: str) -> None:
+    partial = "".join(work.saying)[:MAX_MESSAGE_CHARS].encode(errors="replace").decode()
+    notice = _message(work.turn, work, "notice", why, tools=work.called, partial=partial)
+    with suppress(StoreError):  # the first failure is the one to report
+        await history.conclude(work.turn, asked, notice)
+
+
+def _message(author: Session, work: Work, role: str, content: str, **facts: Any) -> AgentMessage:
     restrictions = sorted(author.restrictions) if isinstance(author, Turn) else []
-    body = AgentMessage(work.agent.name, role, content, work.channel, restrictions=restrictions, **facts)
-    return await records.put(author, body, labels.person(work.person))
+    return AgentMessage(work.agent.name, role, content, work.channel, restrictions=restrictions, **facts)

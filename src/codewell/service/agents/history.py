@@ -2,20 +2,22 @@
 
 import time
 from dataclasses import replace
+from itertools import zip_longest
 
 from codewell.agents import prompts
 from codewell.agents.turns import Line
+from codewell.errors import Conflict
 from codewell.memory import labels
 from codewell.memory.kinds.residents import AgentMessage, Fold
 from codewell.memory.records import Record
-from codewell.model.agents import History, HistoryRequest, Message
+from codewell.model.agents import History, HistoryRequest, Message, Progress
 from codewell.model.answers import timestamp
 from codewell.model.memory import Selection
-from codewell.service.agents import roster
+from codewell.service.agents import leases, roster
 from codewell.service.agents.working import Work
 from codewell.service.core import Session
 from codewell.service.memory import records
-from codewell.service.memory.ledger import Ledger, reads
+from codewell.service.memory.ledger import Ledger, reads, writes
 from codewell.service.memory.records import MAX_LISTED
 
 MAX_UNFOLDED = 400  # messages; only an import leaves more, and then the agent starts from the latest
@@ -34,9 +36,21 @@ def _page(ledger: Ledger, agent: str, request: HistoryRequest) -> History:
     limit, skip = min(max(request.limit, 1), MAX_LISTED), min(max(request.skip, 0), 2**31)
     found = ledger.select(AgentMessage, ours, "newest", limit + 1, skip)
     summary = next((fold.body.summary for fold in ledger.select(Fold, ours, limit=1)), None)
-    return History(
-        agent, [shown(one) for one in reversed(found[:limit])], len(found) > limit, summary or None
-    )
+    held = leases.are_held(ledger.connection, [one.id for one in found])
+    since = replace(ours, since=found[-1].row.created_at if found else None)
+    starts = [fold.body.through for fold in ledger.select(Fold, since) if not fold.body.summary]
+    messages = []
+    for said, earlier in zip_longest(found[:limit], found[1 : limit + 1]):
+        is_anew = earlier and any(earlier.row.created_at < at <= said.row.created_at for at in starts)
+        progress = _progress(said, held, is_last=not skip and said is found[0])
+        messages.append(replace(shown(said), progress=progress, starts_anew=bool(is_anew)))
+    return History(agent, messages[::-1], len(found) > limit, summary or None)
+
+
+def _progress(said: Said, held: dict[str, bool], *, is_last: bool) -> Progress | None:
+    if held.get(said.id):
+        return "answering"
+    return "interrupted" if said.id in held or (is_last and said.body.role == "user") else None
 
 
 def shown(said: Said) -> Message:
@@ -51,11 +65,34 @@ def shown(said: Said) -> Message:
         body.citations,
         body.tools,
         body.warnings,
+        body.partial,
     )
 
 
-async def start_anew(session: Session, person: str, agent: str) -> None:
-    await records.put(session, Fold(agent, "", time.time()), labels.person(person))
+@writes
+def ask(ledger: Ledger, person: str, message: AgentMessage, *, anew: bool) -> Said:
+    scope = labels.person(person)
+    if message.channel == "web":
+        _check_not_repeated(ledger, scope, message)
+    if anew:
+        ledger.put(Fold(message.conversation, "", time.time()), scope)
+    asked = ledger.put(message, scope)
+    leases.take(ledger.connection, asked)
+    return asked
+
+
+def _check_not_repeated(ledger: Ledger, scope: str, message: AgentMessage) -> None:
+    """A double click would pay for the answer twice."""
+    for last in ledger.select(AgentMessage, Selection(scope=scope, subject=message.conversation), limit=1):
+        if last.body == message and leases.are_held(ledger.connection, [last.id]).get(last.id):
+            raise Conflict("that message is being answered already", {"message_id": last.id})
+
+
+@writes
+def conclude(ledger: Ledger, asked: Said, message: AgentMessage) -> Said:
+    """With the answer, or with a notice of why there is none."""
+    leases.release(ledger.connection, asked.id)
+    return ledger.put(message, asked.row.scope)
 
 
 async def recall(work: Work, asked: Said) -> list[Line]:

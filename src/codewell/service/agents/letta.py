@@ -79,7 +79,7 @@ async def converse(work: Work, prompt: str) -> Outcome:
             str(profile.letta_agent_id), prompt, profile.model, profile.max_steps, work.usage
         )
     work.called += called
-    work.listen(Event("text", outcome.text))
+    work.tell(Event("text", outcome.text))
     return outcome
 
 

@@ -54,6 +54,7 @@ class Work:
     usage: Usage = field(default_factory=Usage)
     called: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    saying: list[str] = field(default_factory=list)  # the model's text since its last tool call
     has_written: bool = False
     snapshots: dict[str, str] = field(default_factory=dict)  # the last that answered, by repository name
     shown_in: dict[str, str] = field(default_factory=dict)  # the repository that last showed each path
@@ -82,11 +83,18 @@ class Work:
         finally:
             await spending.record(self.core, self.agent, self.person, self.channel, self.usage, failed=failed)
 
+    def tell(self, event: Event) -> None:
+        if event.type == "tool":
+            self.saying.clear()
+        else:
+            self.saying.append(event.text)
+        self.listen(event)
+
     async def think(self, prompt: str, history: list[Line]) -> Outcome:
         """With its identity, its blocks and its tools."""
         task = Task(await _instructions(self.turn, self), prompt, history, self.agent.profile.max_steps)
         offers = [self.toolbox.specs[name] for name in sorted(self.turn.tools)]
-        return await self._run(task, offers, self.listen)
+        return await self._run(task, offers, self.tell)
 
     async def complete(self, instructions: str, prompt: str) -> str:
         """With none of them."""
@@ -102,7 +110,7 @@ class Work:
     async def _call(self, name: str, arguments: Mapping[str, Any]) -> str:
         spec = self.toolbox.specs[name]
         self.called.append(name)
-        self.listen(Event("tool", f"{name} {_gist(arguments)}".strip()))
+        self.tell(Event("tool", f"{name} {_gist(arguments)}".strip()))
         answered_from: list[str] = []
         try:
             reply = await self.toolbox.call(self._turn_for(name), name, arguments)

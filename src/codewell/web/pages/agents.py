@@ -2,12 +2,14 @@
 
 from typing import Annotated
 
-from fastapi import Form, Response
+from fastapi import Depends, Form, Response
 
 from codewell.errors import CodewellError, Conflict, InvalidInput, NotFound
-from codewell.model.agents import AgentRequest, NamedAgent, Provider, Slot, UsageRequest
+from codewell.model.agents import NamedAgent, UsageRequest
+from codewell.model.merging import Clashed, Fields
 from codewell.service import agents
-from codewell.settings import comma_list
+from codewell.service.agents import switch
+from codewell.web.editing import base_of, typed_text
 from codewell.web.links import url
 from codewell.web.routing import page_router, see_other
 from codewell.web.visits import SignedIn, Visit
@@ -15,88 +17,81 @@ from codewell.web.visits import SignedIn, Visit
 router = page_router()
 
 Field = Annotated[str, Form()]
+Flag = Annotated[bool, Form()]
 
-_BLANK = AgentRequest("", role="assistant", max_steps=20)
+
+async def _with_agents(visit: SignedIn) -> Visit:
+    await switch.require_on(visit.session.core)
+    return visit
+
+
+WithAgents = Annotated[Visit, Depends(_with_agents)]
 
 
 @router.get("/agents")
-async def all_agents(visit: SignedIn) -> Response:
+async def all_agents(visit: WithAgents) -> Response:
     listed = await agents.roster.list_agents(visit.session)
     usage = await agents.spending.usage_stats(visit.session, UsageRequest())
     return visit.render("agents.html", listed=listed, usage=usage)
 
 
 @router.get("/agents/edit")
-async def one_agent(visit: SignedIn, agent: str = "") -> Response:
+async def one_agent(visit: WithAgents, agent: str = "", saved: bool = False) -> Response:
     if not agent:
-        return await _form_page(visit, _BLANK, is_new=True)
-    info = await agents.roster.describe(visit.session, await agents.roster.find(visit.session.core, agent))
-    return await _form_page(visit, info, is_new=False, name=info.name, problem=info.problem)
+        return await _form_page(visit, "", agents.editing.BLANK, None)
+    info, fields, _ = await agents.editing.read(visit.session, agent)
+    return await _form_page(visit, info.name, fields, fields, problem=info.problem, is_saved=saved)
 
 
 @router.post("/agents/edit")
-async def save(
-    visit: SignedIn,
-    provider: Annotated[Provider, Form()],
-    max_steps: Annotated[int, Form()],
-    name: Field = "",
-    model: Field = "",
-    role: Field = "",
-    description: Field = "",
-    base_url: Field = "",
-    letta_agent_id: Field = "",
-    repos: Field = "",
-    every_repo: Annotated[bool, Form()] = False,
-    is_new: Annotated[bool, Form()] = False,
-) -> Response:
-    places = base_url * (provider == "openai-compatible"), letta_agent_id * (provider == "letta")
-    granted = ["*"] if every_repo else comma_list(repos)
-    request = AgentRequest(name, provider, model, role, description, *places, granted, max_steps)
+async def save(visit: WithAgents, name: Field = "", base: Field = "", every_repo: Flag = False) -> Response:
+    """The settings and every slot are one form, so that saving one drops no other's text."""
+    visit.session.caller.require_owner("change an agent")
+    sent, began = await visit.request.form(), base_of(base) if base else None
+    names = [*agents.editing.BLANK, *agents.roster.SLOTS]
+    typed = (began or agents.editing.BLANK) | {
+        one: typed_text(str(sent[one])) for one in names if one in sent
+    }
+    if every_repo:
+        typed["repos"] = "*"
     try:
-        known = {one.name for one in (await agents.roster.list_agents(visit.session)).agents}
-        if is_new and name.strip().lower() in known:
-            raise Conflict(f"there is an agent {name} already; open it to change it")
-        await agents.roster.save_agent(visit.session, request)
+        if began is None:
+            await agents.editing.add(visit.session, name, typed)
+            return see_other("/agents")
+        await agents.editing.change(visit.session, name, began, typed)
+    except Clashed as clash:
+        return await _form_page(visit, name, clash.merged, clash.current, failure=clash)
     except (InvalidInput, Conflict, NotFound) as failure:
-        return await _form_page(visit, request, is_new=is_new, name=name, failure=failure)
-    return see_other("/agents")
-
-
-@router.post("/agents/identity")
-async def save_identity(
-    visit: SignedIn,
-    agent: Field,
-    slot: Annotated[Slot, Form()],
-    version: Annotated[int, Form()],
-    content: Field = "",
-) -> Response:
-    await agents.roster.write_identity(visit.session, agent, slot, content.replace("\r\n", "\n"), version)
-    return see_other(f"{url('/agents/edit', agent=agent)}#{slot}")
+        return await _form_page(visit, name, typed, began, failure=failure)
+    return see_other(url("/agents/edit", agent=name, saved=True))
 
 
 @router.post("/agents/remove")
-async def remove(visit: SignedIn, agent: Field) -> Response:
+async def remove(visit: WithAgents, agent: Field) -> Response:
     await agents.roster.remove_agent(visit.session, NamedAgent(agent))
-    return see_other("/agents")
+    return see_other("/agents" if await switch.are_on(visit.session.core) else "/")
 
 
 async def _form_page(
     visit: Visit,
-    values: object,
+    name: str,
+    typed: Fields,
+    base: Fields | None,
     *,
-    is_new: bool,
-    name: str = "",
     problem: str | None = None,
     failure: CodewellError | None = None,
+    is_saved: bool = False,
 ) -> Response:
-    written = [] if is_new else await agents.roster.read_identity(visit.session, name)
+    """A new agent has no `base`."""
     return visit.render(
         "agent.html",
         failure=failure,
-        one=values,
-        is_new=is_new,
+        name=name,
+        typed=typed,
+        base=base,
         problem=problem,
+        is_saved=is_saved,
         providers=agents.roster.PROVIDERS,
+        slots=agents.roster.SLOTS,
         roles=(await agents.roster.list_agents(visit.session)).roles,
-        identity=dict.fromkeys(agents.roster.SLOTS) | {one.body.slot: one for one in written},
     )

@@ -6,19 +6,21 @@ import msgspec
 from fastapi import Form, Response
 from fastapi.responses import StreamingResponse
 
-from codewell.agents import extras
 from codewell.bridge.residents import toolbox
 from codewell.errors import CodewellError
 from codewell.model.agents import HistoryRequest, SendRequest
 from codewell.service import agents
+from codewell.service.agents import switch
 from codewell.web.answers import answer_html
+from codewell.web.editing import typed_text
 from codewell.web.links import url
+from codewell.web.pages.agents import WithAgents
 from codewell.web.routing import page_router, see_other
 from codewell.web.site import NavigationEntry
-from codewell.web.visits import SignedIn, Visit
+from codewell.web.visits import Visit
 
 router = page_router()
-NAVIGATION = NavigationEntry("Ask", "/chat", 35, lambda _session: extras.is_any_installed())
+NAVIGATION = NavigationEntry("Ask", "/chat", 35, lambda session: switch.are_on(session.core))
 
 Field = Annotated[str, Form()]
 Flag = Annotated[bool, Form()]
@@ -27,12 +29,12 @@ PAGE = 40
 
 
 @router.get("/chat")
-async def chat(visit: SignedIn, agent: str = "", skip: int = 0) -> Response:
+async def chat(visit: WithAgents, agent: str = "", skip: int = 0) -> Response:
     return await _chat_page(visit, agent, max(skip, 0))
 
 
 @router.post("/chat")
-async def send(visit: SignedIn, agent: Field = "", message: Field = "", new: Flag = False) -> Response:
+async def send(visit: WithAgents, agent: Field = "", message: Field = "", new: Flag = False) -> Response:
     """For a browser without scripts."""
     try:
         await agents.conversing.send(visit.session, toolbox(), _request(message, agent, new=new), "web")
@@ -44,7 +46,7 @@ async def send(visit: SignedIn, agent: Field = "", message: Field = "", new: Fla
 
 @router.post("/chat/stream")
 async def send_streaming(
-    visit: SignedIn, agent: Field = "", message: Field = "", new: Flag = False
+    visit: WithAgents, agent: Field = "", message: Field = "", new: Flag = False
 ) -> Response:
     events = await agents.conversing.stream(
         visit.session, toolbox(), _request(message, agent, new=new), "web"
@@ -54,7 +56,7 @@ async def send_streaming(
 
 
 def _request(message: str, agent: str, *, new: bool) -> SendRequest:
-    return SendRequest(message.replace("\r\n", "\n"), agent, new=new)
+    return SendRequest(typed_text(message), agent, new=new)
 
 
 async def _chat_page(

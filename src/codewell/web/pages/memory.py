@@ -3,14 +3,20 @@
 from markupsafe import Markup
 
 from codewell.service.browsing import Browsed
+from codewell.service.core import Session
 from codewell.settings.memory import groups_on
 from codewell.web.rendering import fragment
 from codewell.web.routing import page_router
 from codewell.web.site import NavigationEntry
 from codewell.web.visits import Visit
 
+
+async def _is_on(session: Session) -> bool:
+    return bool(groups_on(session.core.settings))
+
+
 router = page_router()
-NAVIGATION = NavigationEntry("Memory", "/memory", 40, lambda session: bool(groups_on(session.core.settings)))
+NAVIGATION = NavigationEntry("Memory", "/memory", 40, _is_on)
 
 
 async def beside_file(visit: Visit, browsed: Browsed) -> Markup | None:
