@@ -26,6 +26,7 @@ SECRETS = {
     "CODEWELL_DATABASE_URL": "postgresql://me:secret-3@db/codewell",
 }
 TEAM = "https://codewell.example.com"
+TEXT = {"Codewell-Reply": "text"}
 
 
 @pytest.fixture
@@ -50,7 +51,7 @@ def parsed(path):
 
 
 def bearer(reference):
-    return {"url": f"{TEAM}/mcp", "headers": {"Authorization": f"Bearer {reference}"}}
+    return {"url": f"{TEAM}/mcp", "headers": {"Authorization": f"Bearer {reference}", **TEXT}}
 
 
 @pytest.mark.parametrize(
@@ -63,7 +64,7 @@ def bearer(reference):
             "codex",
             ".codex/config.toml",
             "mcp_servers",
-            {"url": f"{TEAM}/mcp", "bearer_token_env_var": "CODEWELL_TOKEN"},
+            {"url": f"{TEAM}/mcp", "bearer_token_env_var": "CODEWELL_TOKEN", "http_headers": TEXT},
         ),
     ],
 )
@@ -81,6 +82,30 @@ def test_each_client_gets_its_own_format_and_no_secret(home, shop, client, name,
     assert not set_up(client, project=True, url=f"{TEAM}/mcp")[0].is_changed
     set_up(client, project=True, remove=True)
     assert "codewell" not in shared.read_text()
+
+
+@pytest.mark.parametrize(
+    ("client", "section", "token"),
+    [
+        ("claude", "mcpServers", "${CODEWELL_TOKEN}"),
+        ("cursor", "mcpServers", "${env:CODEWELL_TOKEN}"),
+        ("vscode", "servers", "${env:CODEWELL_TOKEN}"),
+        ("codex", "mcp_servers", None),
+    ],
+)
+def test_your_own_agent_reaches_a_team_server_through_this_machine(home, client, section, token):
+    path = set_up(client, url=f"{TEAM}/mcp")[0].path
+    entry = parsed(path)[section]["codewell"]
+    assert "mcp" in entry["args"] and entry["env"]["CODEWELL_URL"] == TEAM
+    assert entry["env"]["CODEWELL_TOKEN"] == token if token else "CODEWELL_TOKEN" in entry["env_vars"]
+    assert "secret" not in path.read_text()
+    assert TEAM not in set_up(client)[0].path.read_text()
+
+
+def test_vs_code_is_given_the_workspace_folder_only_where_it_can_resolve_it(home):
+    shared, own = (parsed(set_up("vscode", project=project)[0].path) for project in (True, False))
+    assert shared["servers"]["codewell"]["cwd"] == "${workspaceFolder}"
+    assert "workspaceFolder" not in str(own)
 
 
 COMMENTED = {
@@ -126,6 +151,9 @@ def test_the_hook_joins_others_once_and_leaves_them(home):
     _, ours = parsed(path)["hooks"]["SessionStart"]
     assert ours["hooks"][0]["command"].endswith("codewell brief --hook")
     assert "memory" in (path.parent / ".claude.json").read_text()
+    set_up("claude", moved, brief=True, url=TEAM)
+    _, ours = parsed(path)["hooks"]["SessionStart"]
+    assert ours["hooks"][0]["command"].startswith(f"env CODEWELL_URL={TEAM} ")
     set_up("claude", moved, remove=True)
     assert parsed(path) == theirs
 
@@ -196,12 +224,12 @@ async def test_the_command_that_is_written_answers_an_agent(home, cli, shop):
     started = StdioServerParameters(command=entry["command"], args=arguments, env=variables, cwd=home)
     async with Client(started) as agent:
         answer = await agent.call_tool("search_code", {"query": "verify a password"})
-    assert answer.structured_content["results"][0]["file_path"] == "shop/passwords.py"
+    assert answer.content[0].text.startswith("shop/passwords.py") and answer.structured_content is None
 
 
 async def test_the_address_that_is_written_answers_an_agent(home, server, session, shop):
     await index(session, shop)
-    [file] = set_up("claude", url=server)
+    [file] = set_up("claude", url=server, http=True)
     entry = parsed(file.path)["mcpServers"]["codewell"]
     headers = {
         name: value.replace("${CODEWELL_TOKEN}", OWNER_TOKEN) for name, value in entry["headers"].items()
@@ -210,7 +238,7 @@ async def test_the_address_that_is_written_answers_an_agent(home, server, sessio
         http.headers.update(headers)
         async with Client(streamable_http_client(entry["url"], http_client=http)) as agent:
             answer = await agent.call_tool("search_code", {"query": "verify a password"})
-    assert answer.structured_content["results"][0]["file_path"] == "shop/passwords.py"
+    assert answer.content[0].text.startswith("shop/passwords.py") and answer.structured_content is None
 
 
 def test_bash_completes_commands_and_their_values(environment):

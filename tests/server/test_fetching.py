@@ -115,14 +115,18 @@ async def test_the_tool_gives_text_in_parts_and_agents_need_the_power(session, m
 
     monkeypatch.setattr(fetching, "public_web", lambda _core: Internet(answer).web)
 
-    async def fetch(path, caller=session.caller, **options):
+    async def fetch(path, caller=session.caller, with_data=True, **options):
         arguments = {"url": f"https://a.test{path}", **options}
-        return await Registry("web").call(replace(session, caller=caller), "fetch_url", arguments)
+        return await Registry("web").call(
+            replace(session, caller=caller), "fetch_url", arguments, with_data=with_data
+        )
 
     assert (await fetch("/page")).data.content == "# Café\n\nOne two\n\nif a:\n    b"
     first = await fetch("/long")
     assert first.text.count("x") == 50_000 and first.text.endswith("start=50000]")
     assert len((await fetch("/long", start=50_000)).data.content) == 10_000
+    for_a_model = (await fetch("/long", start=5, with_data=False)).text
+    assert len(for_a_model) <= 24_000 and for_a_model.endswith(f"start={5 + for_a_model.count('x')}]")
     with pytest.raises(InvalidInput, match="image/png, not text"):
         await fetch("/image")
     with pytest.raises(NotFound, match="no tool"):

@@ -1,13 +1,15 @@
 """MCP over Streamable HTTP, without sessions, so that any replica can answer any call."""
 
 from fastapi import Request
+from mcp import types
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Receive, Scope, Send
 
 from codewell.api.metrics import Metrics
 from codewell.api.sessions import session_of
+from codewell.bridge.clients import Context, wants_data
 from codewell.bridge.registry import Registry
-from codewell.bridge.server import Context, make_server
+from codewell.bridge.server import HTTP_INSTRUCTIONS, Call, answer, make_server, tool_list
 from codewell.service.core import Session
 
 
@@ -15,22 +17,23 @@ class McpEndpoint:
     """Added as a route, since a mount would redirect `/mcp` to `/mcp/`."""
 
     def __init__(self, registry: Registry) -> None:
-        self.manager = StreamableHTTPSessionManager(
-            make_server(registry, _session, _count), json_response=True, stateless=True
-        )
+        self._registry = registry
+        server = make_server(HTTP_INSTRUCTIONS, self._list_tools, self._call_tool)
+        self.manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await session_of(Request(scope))
         await self.manager.handle_request(scope, receive, send)
 
+    async def _list_tools(self, context: Context) -> types.ListToolsResult:
+        assert context.request is not None
+        return tool_list(self._registry, context.request.state.session)
 
-def _session(context: Context) -> Session:
-    assert context.request is not None
-    session: Session = context.request.state.session
-    return session
-
-
-def _count(context: Context, tool: str, outcome: str) -> None:
-    assert context.request is not None
-    context.request.state.tool = tool
-    _session(context).core.part(Metrics).tool_calls.labels(tool, outcome).inc()
+    async def _call_tool(self, context: Context, asked: types.CallToolRequestParams) -> types.CallToolResult:
+        assert context.request is not None
+        session: Session = context.request.state.session
+        call = Call(asked.name, asked.arguments or {}, wants_data(context))
+        result, outcome = await answer(self._registry, session, call)
+        tool = context.request.state.tool = call.tool if call.tool in self._registry.tools else "unknown"
+        session.core.part(Metrics).tool_calls.labels(tool, outcome).inc()
+        return result

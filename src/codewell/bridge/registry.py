@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 
-from pydantic import ValidationError
-
 from codewell.bridge import groups
-from codewell.bridge.tools import MAX_REPLY_BYTES, Reply, Tool
-from codewell.errors import InvalidInput, Misconfigured, NotFound
+from codewell.bridge.fitting import fitted
+from codewell.bridge.tools import Reply, Tool
+from codewell.errors import Misconfigured, NotFound
 from codewell.model.discovery import module_names, modules_in
 from codewell.service.callers import Caller
 from codewell.service.core import Session
@@ -32,10 +31,6 @@ def tools_of(group: str) -> list[Tool]:
     return [value for module in modules for value in vars(module).values() if isinstance(value, Tool)]
 
 
-class LongReply(Reply):
-    """From a tool that states a limit of its own, so it is not cut to MAX_REPLY_BYTES."""
-
-
 def _has(caller: Caller, tool: Tool) -> bool:
     return caller.role in tool.roles or tool.name in caller.powers
 
@@ -47,20 +42,15 @@ class Registry:
     def visible_to(self, caller: Caller) -> list[Tool]:
         return [tool for tool in self.tools.values() if _has(caller, tool)]
 
-    async def call(self, session: Session, name: str, arguments: Mapping[str, object]) -> Reply:
+    async def call(
+        self, session: Session, name: str, arguments: Mapping[str, object], *, with_data: bool = False
+    ) -> Reply:
+        """`with_data` says that the reply's data will be sent too, and so must fit as its text does."""
         tool = self.tools.get(name)
         if tool is None or not _has(session.caller, tool):
             raise NotFound(f"there is no tool {name[:80]}; list the tools to see those you have")
-        try:
-            checked = tool.arguments.model_validate(arguments)
-        except ValidationError as error:
-            problems = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
-            raise InvalidInput(f"{problems}. {name} takes {', '.join(tool.arguments.model_fields)}") from None
+        checked = tool.checked(arguments)
         if not session.caller.is_local:
             await session.count_use()
             session = replace(session, is_counted=True)
-        reply = await tool.handler(session, **dict(checked))
-        if not isinstance(reply, LongReply) and len(text := reply.text.encode()) > MAX_REPLY_BYTES:
-            kept = text[: MAX_REPLY_BYTES - 100].decode(errors="ignore")
-            return Reply(f"{kept}\n[cut here; ask for less at a time to see the rest]", reply.data)
-        return reply
+        return await fitted(await tool.handler(session, **checked), with_data=with_data)

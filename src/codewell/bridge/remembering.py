@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from codewell.bridge.fitting import adjustable, asked
 from codewell.bridge.tools import MAX_REPLY_BYTES, Reply
 from codewell.errors import InvalidInput
 from codewell.memory.ranking import excerpt
@@ -94,9 +95,13 @@ def whole(note: Note, offset: int, warnings: Sequence[str] = (), budget: int = B
     if longest is None or (len(texts[longest]) < 200 and "\n" not in texts[longest] and not offset):
         return Reply(with_warnings(note_text(note), warnings), {**note.flat(), "warnings": warnings})
     top = note_text(replace(note, body={**note.body, longest: None}))
-    part, more = window(texts[longest], offset, max(budget - len(top.encode()), 2000))
-    data = {**note.flat(), longest: part, "warnings": [*warnings, *more]}
-    return Reply(with_warnings(f"{top}\n{longest}:\n{part}", [*warnings, *more]), data)
+
+    def within(room: int) -> Reply:
+        part, more = window(texts[longest], offset, max(room, 2000))
+        data = {**note.flat(), longest: part, "warnings": [*warnings, *more]}
+        return Reply(with_warnings(f"{top}\n{longest}:\n{part}", [*warnings, *more]), data)
+
+    return adjustable(within, budget - len(top.encode()))
 
 
 def window(text: str, offset: int, budget: int = BUDGET) -> tuple[str, list[str]]:
@@ -118,10 +123,14 @@ async def many(session: Session, found: Found, *, size: int | None = 600, budget
 
 
 def listed(shown: Notes, found: Found, size: int | None = 600, budget: int = BUDGET) -> Reply:
+    return adjustable(lambda room: _listed(shown, found, size, room), budget)
+
+
+def _listed(shown: Notes, found: Found, size: int | None, budget: int) -> Reply:
     blocks: list[str] = []
     results: list[dict[str, Any]] = []
     for note in shown.notes:
-        short = _shortened(note, found.query, size or budget // 4)
+        short = _shortened(note, found.query, size or max(budget // 4, 200))
         budget -= len((block := note_text(short)).encode()) + 2
         if budget < 0 and blocks:
             break
@@ -142,24 +151,30 @@ def listed(shown: Notes, found: Found, size: int | None = 600, budget: int = BUD
 async def with_children(
     session: Session, record: Record[Body], children: Found, name: str, offset: int = 0
 ) -> Reply:
-    top = await one(session, record, offset, budget=BUDGET * 2 // 3)
-    rest = await many(session, children, size=None, budget=BUDGET - len(top.text.encode()))
-    assert isinstance(top.data, dict) and isinstance(rest.data, dict)
-    data = {**top.data, name: rest.data["results"], "warnings": top.data["warnings"] + rest.data["warnings"]}
-    return Reply(f"{top.text}\n\n{name}:\n{rest.text}", data)
+    async def within(budget: int) -> Reply:
+        top = await one(session, record, offset, budget=budget * 2 // 3)
+        rest = await many(session, children, size=None, budget=budget - len(top.text.encode()))
+        assert isinstance(top.data, dict) and isinstance(rest.data, dict)
+        warnings = top.data["warnings"] + rest.data["warnings"]
+        data = {**top.data, name: rest.data["results"], "warnings": warnings}
+        return Reply(f"{top.text}\n\n{name}:\n{rest.text}", data)
+
+    return await asked(within, BUDGET)
 
 
 def table(name: str, rows: Sequence[dict[str, Any]], **facts: object) -> Reply:
     """A line for each row."""
-    lines, budget = [], BUDGET
-    for row in rows:
-        line = "; ".join(f"{key}: {value}" for key, value in row.items() if value not in (None, "", []))
-        if (budget := budget - len(line.encode()) - 1) < 0:
-            break
-        lines.append(line)
-    warnings = [f"only {len(lines)} of the {len(rows)} fit"] * (len(lines) < len(rows))
-    text = "\n".join([*([fields_text(facts)] if facts else []), *(lines or [f"No {name} yet."])])
-    return Reply(with_warnings(text, warnings), {**facts, name: rows[: len(lines)], "warnings": warnings})
+
+    def first(count: int) -> Reply:
+        lines = [
+            "; ".join(f"{key}: {value}" for key, value in row.items() if value not in (None, "", []))
+            for row in rows[:count]
+        ]
+        warnings = [f"only {count} of the {len(rows)} fit"] if count < len(rows) else []
+        text = "\n".join([*([fields_text(facts)] if facts else []), *(lines or [f"No {name} yet."])])
+        return Reply(with_warnings(text, warnings), {**facts, name: rows[:count], "warnings": warnings})
+
+    return adjustable(first, len(rows))
 
 
 def facts(**values: object) -> Reply:

@@ -1,13 +1,14 @@
 """A tool is declared once, as a function. Its name, schema, role and reference entry come from that."""
 
 import inspect
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Concatenate
 
-from pydantic import BaseModel, ConfigDict, create_model
+from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
+from codewell.errors import InvalidInput
 from codewell.service.callers import Role
 from codewell.service.core import Session
 
@@ -19,6 +20,7 @@ MAX_REPLY_BYTES = 24_000
 class Reply:
     text: str  # compact, for a model
     data: object  # the same facts: a dataclass, a struct or a dict
+    shorter: Callable[[float], Awaitable["Reply"]] | None = None  # makes it again at that share of its size
 
 
 Handler = Callable[Concatenate[Session, ...], Awaitable[Reply]]
@@ -58,6 +60,17 @@ class Tool:
         for part in (schema, *schema["properties"].values()):
             part.pop("title", None)  # it repeats the name, in every agent's context
         return schema
+
+    def checked(self, given: Mapping[str, object]) -> dict[str, Any]:
+        """Every argument. Some clients send null for one that they leave out."""
+        fields = self.arguments.model_fields
+        optional = {name for name, field in fields.items() if not field.is_required()}
+        meant = {name: value for name, value in given.items() if value is not None or name not in optional}
+        try:
+            return dict(self.arguments.model_validate(meant))
+        except ValidationError as error:
+            problems = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
+            raise InvalidInput(f"{problems}. {self.name} takes {', '.join(fields)}") from None
 
 
 def tool(

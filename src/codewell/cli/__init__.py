@@ -5,9 +5,10 @@ import importlib
 import io
 import os
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup, TyperOption
 
 from codewell import __version__
 from codewell.cli import commands
@@ -16,8 +17,25 @@ from codewell.errors import CodewellError, explain
 from codewell.model.discovery import module_names
 
 
+class _Commands(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _name_values(self, ctx)
+        return super().parse_args(ctx, args)
+
+
+def _name_values(command: Any, context: Any) -> None:
+    """Typer's help shows Python's types, as if a switch took a `<bool>` and a repeated option a list."""
+    for option in command.get_params(context):
+        if isinstance(option, TyperOption) and option.is_flag:
+            option.metavar = ""
+        elif isinstance(option, TyperOption) and option.multiple:
+            option.metavar = option.metavar or "<str>"
+    for below in getattr(command, "commands", {}).values():
+        _name_values(below, context)
+
+
 def make_app(only: str | None = None) -> typer.Typer:
-    app = typer.Typer(name="codewell", no_args_is_help=True, pretty_exceptions_enable=False)
+    app = typer.Typer(name="codewell", cls=_Commands, no_args_is_help=True, pretty_exceptions_enable=False)
 
     @app.callback()
     def codewell(

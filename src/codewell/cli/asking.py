@@ -27,16 +27,16 @@ def ask(use_case: Callable[[Session, Request], Awaitable[Answer]], request: Requ
 def ask_about_code(
     use_case: Callable[[Session, Request], Awaitable[Answer]], request: Request, route: str
 ) -> Answer:
-    """For a request with a `repo` and an answer with `warnings`. A server is told which checkout is meant."""
+    """For a request with a `repo`. A checkout that differs from the server's is answered here."""
     settings = load_settings()
-    if not settings.url:
-        return ask(use_case, request, route)
-    from codewell.cli.checkout import Checkouts
+    if settings.url:
+        from codewell.cli.checkout import Checkouts
 
-    checkouts, given = Checkouts(settings), cast(Any, request)
-    answer = ask(use_case, replace(given, repo=checkouts.on_server(given.repo)), route)
-    cast(Any, answer).warnings.extend(checkouts.warnings)
-    return answer
+        destination = Checkouts(settings).destination(vars(request))
+        request = replace(cast(Any, request), repo=destination.repo)
+        if not destination.is_here:
+            return ask(use_case, request, route)
+    return run_locally(lambda session: use_case(session, request))
 
 
 def run_locally(work: Callable[[Session], Awaitable[Answer]]) -> Answer:

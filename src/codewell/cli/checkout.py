@@ -1,63 +1,155 @@
-"""Relates the checkout that a command is run in to a team server's repositories."""
+"""With CODEWELL_URL set, decides who answers a question about code: the team's server, or this machine.
 
+A question about a checkout means the code that is in it, so the server answers only if it has that code.
+"""
+
+import asyncio
 import hashlib
 import os
 import re
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from codewell.cli.remote import ask_server
-from codewell.errors import NotFound
+from codewell.errors import InvalidInput, NotFound
+from codewell.model.index import SNAPSHOT_PREFIX
+from codewell.model.status import StatusRequest
+from codewell.service.callers import LOCAL_USER
+from codewell.service.core import Session, open_core
 from codewell.service.registering import list_repos
-from codewell.settings import Settings
+from codewell.service.repos import Named
+from codewell.service.snapshots import holds_snapshot
+from codewell.service.status import status
+from codewell.settings import Settings, comma_list
 from codewell.sources.folder import Folder
-from codewell.sources.git import Git
+from codewell.sources.git import Git, checked_ref
 from codewell.sources.locations import local_path, repository_around
 
 
-@dataclass
+@dataclass(frozen=True)
+class Destination:
+    is_here: bool
+    repo: Named  # as whoever answers knows it
+
+
 class Checkouts:
-    settings: Settings
-    warnings: list[str] = field(default_factory=list)
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._folders: dict[Path, Folder] = {}
 
-    def on_server(self, repo: str | list[str] | None) -> str | list[str] | None:
-        """`repo`, with the server's name in place of each folder, and of none inside a checkout."""
-        if isinstance(repo, list):
-            return [self._named(one) for one in repo]
-        if repo:
-            return self._named(repo)
-        root = repository_around(Path.cwd())
-        if not (root / ".git").exists():
-            return None
-        if (name := self._name_of(root)) is None:
-            self.warnings.append(f"{_unknown(root)}, so all of the server's were used")
-        return name
-
-    def _named(self, given: str) -> str:
-        # A bare word is the server's name even where a folder has it too.
-        if not given.startswith((".", "/", "~")) or not local_path(given).is_dir():
-            return given
-        root = repository_around(local_path(given).resolve())
-        if (name := self._name_of(root)) is None:
-            raise NotFound(f"{_unknown(root)}; give one of the names that `codewell status` lists")
-        return name
-
-    def _name_of(self, root: Path) -> str | None:
-        served = ask_server(self.settings, list_repos, None, "GET /api/code/repos").repos
-        names = {repo.name.lower(): repo.name for repo in served}
-        git = Git(root)
-        name = next((names[usual] for usual in _usual_names(git) if usual in names), None)
-        if name and self._has_edits(git):
-            self.warnings.append(
-                f"the server's {name} lacks your uncommitted edits; unset CODEWELL_URL to use them"
+    def destination(self, request: Mapping[str, Any], folders: Sequence[Path] = ()) -> Destination:
+        """`request` has the fields of a question. `folders` are where the user works, if not right here."""
+        repo, refs = request["repo"], _refs_of(request)
+        if any(ref.startswith(SNAPSHOT_PREFIX) and asyncio.run(self._holds(ref)) for ref in refs if ref):
+            return Destination(True, repo)
+        for root in _meant(None, folders):
+            # An answer from here names the checkout by its folder, and an agent may hand that name back.
+            if isinstance(root, Path) and repo == root.name and root.name.lower() not in self._served():
+                repo = str(root)
+        meant = _meant(repo, folders)
+        names = [self._same_on_server(one, refs) if isinstance(one, Path) else one for one in meant]
+        if None not in names:
+            return Destination(False, _as_given([name for name in names if name]))
+        if served := [one for one in meant if isinstance(one, str)]:
+            raise InvalidInput(
+                f"the server lacks the code in {meant[names.index(None)]}, so this machine answers for it; "
+                f"ask about it and about {served[0]} separately"
             )
-        return name
+        return Destination(True, repo)
 
-    def _has_edits(self, git: Git) -> bool:
-        hashes = (
-            self.settings.home / "cache" / "checkouts" / hashlib.sha256(os.fsencode(git.folder)).hexdigest()
+    def name_on_server(self, repo: Named, folders: Sequence[Path] = ()) -> Named:
+        """For what only the server can do. A checkout that was not named and is unknown there is left out."""
+        names = []
+        for one in _meant(repo, folders):
+            if name := self._name_of(Git(one)) if isinstance(one, Path) else one:
+                names.append(name)
+            elif repo:
+                raise NotFound(
+                    f"no remote of {one} is among the repositories at CODEWELL_URL; "
+                    "give one of the names that `codewell status` lists"
+                )
+        return _as_given(names)
+
+    def _same_on_server(self, folder: Path, refs: list[str | None]) -> str | None:
+        """The server's name for the checkout, if it has the code that each of the refs means here."""
+        git = Git(folder)
+        if not (folder / ".git").exists() or any(_is_local_ref(git, ref) for ref in refs if ref):
+            return None
+        if None not in refs:
+            return self._name_of(git)
+        tree = self._folder(git).scan()
+        if tree.dirty or not tree.commit or not (name := self._name_of(git)):
+            return None
+        [served] = ask_server(self._settings, status, StatusRequest(name), "GET /api/code/status").repos
+        has_it = any(
+            default.commit == tree.commit and not default.dirty and not default.stale
+            for default in served.snapshots[:1]
         )
-        return Folder(git, hashes, self.settings.max_file_kb * 1024).scan().dirty
+        return name if has_it else None
+
+    def _name_of(self, git: Git) -> str | None:
+        if not (usual := _usual_names(git)):
+            return None
+        served = self._served()
+        return next((served[one] for one in usual if one in served), None)
+
+    def _served(self) -> dict[str, str]:
+        listed = ask_server(self._settings, list_repos, None, "GET /api/code/repos")
+        return {repo.name.lower(): repo.name for repo in listed.repos}
+
+    def _folder(self, git: Git) -> Folder:
+        if git.folder not in self._folders:
+            key = hashlib.sha256(os.fsencode(git.folder)).hexdigest()
+            hashes = self._settings.home / "cache" / "checkouts" / key
+            self._folders[git.folder] = Folder(git, hashes, self._settings.max_file_kb * 1024)
+        return self._folders[git.folder]
+
+    async def _holds(self, snapshot_id: str) -> bool:
+        async with open_core(self._settings) as core:
+            return await holds_snapshot(Session(core, LOCAL_USER), snapshot_id)
+
+
+def _refs_of(request: Mapping[str, Any]) -> list[str | None]:
+    """The versions of the code that a question is about. None is the working tree."""
+    if "base" not in request:
+        return [request.get("ref") or None]
+    if all(request[field] is None for field in ("base", "head", "diff", "symbol")):
+        return ["HEAD", None]
+    base, _, head = (request["base"] or "").replace("...", "..").partition("..")
+    newer = head or request["head"] or None
+    return [base, newer] if base else [newer]
+
+
+def _meant(repo: Named, folders: Sequence[Path]) -> list[Path | str]:
+    """Folders of this machine, and names for the server. Naming none means the checkouts that we are in."""
+    given = [repo] if isinstance(repo, str) else repo or []
+    named = [one for value in given for one in ([value] if _is_folder(value) else comma_list(value))]
+    if named:
+        return [local_path(one).resolve() if _is_folder(one) else one for one in named]
+    roots = (repository_around(folder.resolve()) for folder in folders or [Path.cwd()])
+    return list(dict.fromkeys(root for root in roots if (root / ".git").exists()))
+
+
+def _is_folder(given: str) -> bool:
+    """A bare word is the server's name even where a folder has it too."""
+    return given.startswith((".", "/", "~")) and local_path(given).is_dir()
+
+
+def _as_given(names: list[str]) -> Named:
+    return names[0] if len(names) == 1 else names or None
+
+
+def _is_local_ref(git: Git, ref: str) -> bool:
+    """Whether it means something else here than on the server: HEAD~2, origin/main, an unpushed branch."""
+    commit = git.line("rev-parse", "--verify", "--quiet", f"{checked_ref(ref)}^{{commit}}")
+    if commit is None:
+        return False
+    name = re.split(r"[~^]", ref)[0]
+    full_name = git.line("rev-parse", "--symbolic-full-name", name) or ""
+    is_unpushed = bool(git.line("rev-list", "--max-count=1", commit, "--not", "--remotes"))
+    return is_unpushed or name == "@" or name.endswith("HEAD") or full_name.startswith("refs/remotes/")
 
 
 def _usual_names(git: Git) -> list[str]:
@@ -66,7 +158,3 @@ def _usual_names(git: Git) -> list[str]:
     urls = sorted(listed.splitlines(), key=lambda line: not line.startswith("remote.origin."))
     ends = [re.split(r"[/: ]", url.lower().rstrip("/").removesuffix(".git"))[-2:] for url in urls]
     return ["/".join(end) for end in ends] + [end[-1] for end in ends]
-
-
-def _unknown(root: Path) -> str:
-    return f"no remote of {root} is among the repositories at CODEWELL_URL"

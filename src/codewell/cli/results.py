@@ -1,17 +1,19 @@
 """Prints search results."""
 
+from codewell.bridge.clipping import cut_long_lines
 from codewell.bridge.text import other_spans, search_text
 from codewell.cli import terminal
 from codewell.cli.terminal import inert
-from codewell.model.answers import SearchAnswer, SearchResult
+from codewell.model.answers import Mode, SearchAnswer, SearchResult
 
 SHOWN_LINES = 24  # of each result, on a terminal
 
 
-def print_results(answer: SearchAnswer, *, as_json: bool) -> None:
+def print_results(answer: SearchAnswer, mode: Mode = "auto", *, as_json: bool) -> None:
     if as_json:
         terminal.print_json(answer)
         return
+    answer = cut_long_lines(answer, mode)
     if terminal.is_terminal() and answer.results:
         for result in answer.results:
             (_print_ranked if answer.total is None else _print_line)(answer, result)
@@ -27,7 +29,7 @@ def print_results(answer: SearchAnswer, *, as_json: bool) -> None:
 
 def _print_line(answer: SearchAnswer, result: SearchResult) -> None:
     place = terminal.location(answer.snapshots, result.repo, result.file_path, result.start_line)
-    terminal.console().print(place, inert(result.content.strip()[:400]), soft_wrap=True)
+    terminal.console().print(place, inert(result.content.strip()), soft_wrap=True)
 
 
 def _print_ranked(answer: SearchAnswer, result: SearchResult) -> None:
@@ -36,9 +38,7 @@ def _print_ranked(answer: SearchAnswer, result: SearchResult) -> None:
     title.append(inert(f"  {result.symbol or ''}"), "bold").append(inert(f"  {result.reason or ''}"), "dim")
     console.print(title, soft_wrap=True)
     lines = result.content.split("\n")
-    terminal.print_code(
-        "\n".join(line[:400] for line in lines[:SHOWN_LINES]), result.file_path, result.start_line
-    )
+    terminal.print_code("\n".join(lines[:SHOWN_LINES]), result.file_path, result.start_line)
     notes = [f"continues to line {result.end_line}"] * (len(lines) > SHOWN_LINES)
     notes += [other_spans(result)] * bool(result.other_spans) + [_explanation(result)] * bool(
         result.explanation

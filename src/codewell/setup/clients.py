@@ -7,10 +7,13 @@ from typing import Any, Literal
 
 import platformdirs
 
+from codewell.model.mcp import REPLY_HEADER, TEXT_ONLY
+
 ClientName = Literal["claude", "cursor", "codex", "vscode"]
 Entry = dict[str, Any]
 
 TOKEN_VARIABLE = "CODEWELL_TOKEN"
+_CLAUDE_TOKEN, _EDITOR_TOKEN = f"${{{TOKEN_VARIABLE}}}", f"${{env:{TOKEN_VARIABLE}}}"
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,8 @@ class Launch:
     program: str
     arguments: list[str]
     inherited: list[str]  # the variables that it needs from the client's own environment
+    is_relay: bool  # to a team server, so it needs the token
+    is_shared: bool  # written in the repository's own file
 
 
 @dataclass(frozen=True)
@@ -37,12 +42,19 @@ def claude_folder(environment: Mapping[str, str]) -> Path:
     return Path(environment.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
 
 
-def _stdio(launch: Launch, *more: str) -> Entry:
-    return {"type": "stdio", "command": launch.program, "args": [*launch.arguments, *more]}
+def _stdio(launch: Launch, token: str, *more: str) -> Entry:
+    entry: Entry = {"type": "stdio", "command": launch.program, "args": [*launch.arguments, *more]}
+    return {**entry, "env": {TOKEN_VARIABLE: token}} if launch.is_relay else entry
 
 
-def _bearer(reference: str) -> Entry:
-    return {"headers": {"Authorization": f"Bearer ${{{reference}}}"}}
+def _vscode_stdio(launch: Launch) -> Entry:
+    """In the user's own file ${workspaceFolder} can stop the server from starting, so there roots serve."""
+    entry = _stdio(launch, _EDITOR_TOKEN)
+    return {**entry, "cwd": "${workspaceFolder}"} if launch.is_shared else entry
+
+
+def _headers(token: str) -> Entry:
+    return {"headers": {"Authorization": f"Bearer {token}", REPLY_HEADER: TEXT_ONLY}}
 
 
 CLIENTS: dict[ClientName, Client] = {
@@ -51,8 +63,8 @@ CLIENTS: dict[ClientName, Client] = {
         user_file=lambda variables: Path(variables.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json"),
         project_file=".mcp.json",
         section="mcpServers",
-        stdio=_stdio,
-        http=lambda url: {"type": "http", "url": url, **_bearer(TOKEN_VARIABLE)},
+        stdio=lambda launch: _stdio(launch, _CLAUDE_TOKEN),
+        http=lambda url: {"type": "http", "url": url, **_headers(_CLAUDE_TOKEN)},
         check="Start Claude Code in a repository; /mcp lists codewell.",
     ),
     "cursor": Client(
@@ -61,8 +73,8 @@ CLIENTS: dict[ClientName, Client] = {
         project_file=".cursor/mcp.json",
         section="mcpServers",
         # Cursor has no setting for the folder that a server starts in.
-        stdio=lambda launch: _stdio(launch, "--directory", "${workspaceFolder}"),
-        http=lambda url: {"url": url, **_bearer(f"env:{TOKEN_VARIABLE}")},
+        stdio=lambda launch: _stdio(launch, _EDITOR_TOKEN, "--directory", "${workspaceFolder}"),
+        http=lambda url: {"url": url, **_headers(_EDITOR_TOKEN)},
         check="Restart Cursor; its MCP settings list codewell.",
     ),
     "codex": Client(
@@ -76,9 +88,13 @@ CLIENTS: dict[ClientName, Client] = {
         stdio=lambda launch: {
             "command": launch.program,
             "args": launch.arguments,
-            "env_vars": launch.inherited,
+            "env_vars": [*launch.inherited, TOKEN_VARIABLE] if launch.is_relay else launch.inherited,
         },
-        http=lambda url: {"url": url, "bearer_token_env_var": TOKEN_VARIABLE},
+        http=lambda url: {
+            "url": url,
+            "bearer_token_env_var": TOKEN_VARIABLE,
+            "http_headers": {REPLY_HEADER: TEXT_ONLY},
+        },
         check="Start Codex in a repository; /mcp lists codewell.",
     ),
     "vscode": Client(
@@ -86,8 +102,8 @@ CLIENTS: dict[ClientName, Client] = {
         user_file=lambda _: platformdirs.user_config_path("Code", False, roaming=True) / "User" / "mcp.json",
         project_file=".vscode/mcp.json",
         section="servers",
-        stdio=_stdio,
-        http=lambda url: {"type": "http", "url": url, **_bearer(f"env:{TOKEN_VARIABLE}")},
+        stdio=_vscode_stdio,
+        http=lambda url: {"type": "http", "url": url, **_headers(_EDITOR_TOKEN)},
         check="In VS Code, the command MCP: List Servers shows codewell.",
     ),
 }

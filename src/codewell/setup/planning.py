@@ -34,11 +34,12 @@ _OUR_HOOK = re.compile(r"(.*[ /\\])?codewell(\.exe)?'? brief --hook")
 @dataclass(frozen=True)
 class SetupRequest:
     client: ClientName
-    url: str | None = None  # of a team server; None is stdio
+    url: str | None = None  # of a team server
     project: bool = False
     toolsets: str | None = None
     brief: bool = False
     remove: bool = False
+    http: bool | None = None  # straight to `url`; the default in a shared file, as it needs no install
 
 
 def plan(settings: Settings, request: SetupRequest) -> list[ConfigFile]:
@@ -47,6 +48,8 @@ def plan(settings: Settings, request: SetupRequest) -> list[ConfigFile]:
         raise InvalidInput("--brief is for claude only")
     if request.toolsets and request.url:
         raise InvalidInput("a team server chooses its own tool groups; leave out --toolsets")
+    if request.http and not request.url:
+        raise InvalidInput("--http is for a team server; give its --url")
     files = [_with_server(settings, request)]
     if request.client == "claude" and (request.brief or request.remove):
         files.append(_with_hook(settings, request))
@@ -60,20 +63,21 @@ def _with_server(settings: Settings, request: SetupRequest) -> ConfigFile:
     if request.remove:
         file.put(keys, None)
         return file
-    if request.url:
-        entry = client.http(_endpoint(request.url))
+    if request.url and (request.project if request.http is None else request.http):
+        entry = client.http(f"{_address(request.url)}/mcp")
     else:
         program, *arguments = _command(request)
-        entry = client.stdio(Launch(program, [*arguments, "mcp"], list(_INHERITED)))
+        arguments += ["mcp", "--text-only"]
+        entry = client.stdio(Launch(program, arguments, list(_INHERITED), bool(request.url), request.project))
         if variables := _variables(settings, request):
-            entry["env"] = variables
+            entry["env"] = variables | entry.get("env", {})
     file.put(keys, _merged(file.get(keys), entry), entry)
     return file
 
 
 def _merged(old: object, new: Entry) -> Entry:
     """Keeps what the user has added to our entry."""
-    if not isinstance(old, dict) or old.get("url") != new.get("url"):
+    if not isinstance(old, dict) or _server_of(old) != _server_of(new):
         return new  # so that nothing meant for one server is sent to another
     merged = {**old, **new}
     for key, value in new.items():
@@ -86,6 +90,11 @@ def _merged(old: object, new: Entry) -> Entry:
     return merged
 
 
+def _server_of(entry: Entry) -> tuple[object, object]:
+    variables = entry.get("env")
+    return entry.get("url"), variables.get("CODEWELL_URL") if isinstance(variables, dict) else None
+
+
 def _variables(settings: Settings, request: SetupRequest) -> dict[str, str]:
     """An editor may not have this shell's variables, and must use the same index. These are not secret."""
     own = {} if request.project else settings.environment
@@ -93,8 +102,11 @@ def _variables(settings: Settings, request: SetupRequest) -> dict[str, str]:
     variables = {
         "CODEWELL_HOME": own.get("CODEWELL_HOME") and str(settings.home),
         "CODEWELL_EMBEDDINGS": own.get("CODEWELL_EMBEDDINGS"),
-        "CODEWELL_TOOLSETS": toolsets or (_BRIEF_TOOLSETS if request.brief else None),
     }
+    if request.url:
+        variables["CODEWELL_URL"] = _address(request.url)
+    else:
+        variables["CODEWELL_TOOLSETS"] = toolsets or (_BRIEF_TOOLSETS if request.brief else None)
     return {name: value for name, value in variables.items() if value}
 
 
@@ -110,9 +122,9 @@ def _with_hook(settings: Settings, request: SetupRequest) -> ConfigFile:
         if (kept := [hook for hook in group["hooks"] if not _is_ours(hook)]) or not group["hooks"]
     ]
     if not request.remove:
-        ours = [
-            {"hooks": [{"type": "command", "command": shlex.join([*_command(request), "brief", "--hook"])}]}
-        ]
+        server = ["env", f"CODEWELL_URL={_address(request.url)}"] if request.url else []
+        command = shlex.join([*server, *_command(request), "brief", "--hook"])
+        ours = [{"hooks": [{"type": "command", "command": command}]}]
         file.put(_HOOKS, groups if ours[0] in groups else others + ours, ours)
     elif others != groups:
         file.put(_HOOKS, others or None)
@@ -139,10 +151,10 @@ def _project() -> Path:
     return repository_around(Path.cwd())
 
 
-def _endpoint(url: str) -> str:
+def _address(url: str) -> str:
     if not re.fullmatch(r"https?://[\w.:\[\]-]+(/[\w./~%-]*)?", url):
         raise InvalidInput(
             "give the server's address alone, as in https://codewell.example.com; "
             "the token goes in CODEWELL_TOKEN"
         )
-    return f"{url.rstrip('/').removesuffix('/mcp')}/mcp"
+    return url.rstrip("/").removesuffix("/mcp")

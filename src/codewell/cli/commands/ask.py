@@ -1,4 +1,5 @@
 import sys
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -24,7 +25,7 @@ def command(
     """Ask a resident agent about the code. Its answer cites path:line."""
     message = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if question == "-" else question
     request, settings = SendRequest(message, agent, repo, new), load_settings()
-    answer = _ask_server(settings, request) if settings.url else _ask_here(request)
+    answer = _ask_about_checkout(settings, request) if settings.url else _ask_here(request)
     if as_json:
         terminal.print_json(answer)
     else:
@@ -42,6 +43,19 @@ def _ask_here(request: SendRequest) -> Answer:
     from codewell.service.agents.conversing import send
 
     return run_locally(lambda session: send(session, toolbox(), request, "cli", _show))
+
+
+def _ask_about_checkout(settings: Settings, request: SendRequest) -> Answer:
+    """The team's agents live on the server, so they read its copy of the repository."""
+    from codewell.cli.checkout import Checkouts
+
+    checkouts = Checkouts(settings)
+    name, differs = checkouts.name_on_server(request.repo), checkouts.destination(vars(request)).is_here
+    answer = _ask_server(settings, replace(request, repo=",".join(name) if isinstance(name, list) else name))
+    if differs:
+        read = f"the server's {name}, which differs from" if name else "the server's repositories, not"
+        answer.warnings.append(f"{answer.agent} read {read} this checkout")
+    return answer
 
 
 def _ask_server(settings: Settings, request: SendRequest) -> Answer:

@@ -4,7 +4,7 @@ import typer
 
 from codewell.bridge.graph_text import impact_rows, impact_text
 from codewell.cli import terminal
-from codewell.cli.asking import ask_about_code, run_locally
+from codewell.cli.asking import ask_about_code
 from codewell.cli.options import JsonOption, RepoOption
 from codewell.cli.trees import print_tree
 from codewell.errors import InvalidInput
@@ -39,11 +39,7 @@ def command(
     if diff and patch is None:
         raise InvalidInput("the diff is not text; give the output of git diff")
     request = ImpactRequest(refs, None, patch, symbol, repo, depth, limit)
-    is_about_edits_here = refs is None and patch is None and symbol is None and repo in (None, ".")
-    if is_about_edits_here:  # which no server has
-        answer = run_locally(lambda session: impact(session, request))
-    else:
-        answer = ask_about_code(impact, request, "POST /api/code/impact")
+    answer = ask_about_code(impact, request, "POST /api/code/impact")
     if as_json:
         terminal.print_json(answer)
         return

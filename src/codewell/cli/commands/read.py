@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from codewell.bridge.clipping import cut_line
 from codewell.cli import terminal
 from codewell.cli.asking import ask_about_code
 from codewell.cli.options import JsonOption, RefOption, RepoOption
@@ -27,7 +28,8 @@ def command(
         terminal.console().print(
             terminal.location(answer.snapshots, answer.repo, answer.file_path, answer.start_line)
         )
-        terminal.print_code(answer.content, answer.file_path, answer.start_line)
+        shown = "\n".join(map(cut_line, answer.content.split("\n")))
+        terminal.print_code(shown, answer.file_path, answer.start_line)
     else:
-        terminal.say(answer.content)
+        terminal.say(answer.content)  # whole, since it may be saved or parsed
     terminal.print_notes(answer.snapshots, answer.warnings)

@@ -42,4 +42,4 @@ def command(
     if limit is None:
         limit = 5 if mode == "auto" else MAX_RESULTS
     request = SearchRequest(query, repo, ref, path, lang, mode, limit, cursor, explain)
-    print_results(ask_about_code(search, request, "POST /api/code/search"), as_json=as_json)
+    print_results(ask_about_code(search, request, "POST /api/code/search"), mode, as_json=as_json)

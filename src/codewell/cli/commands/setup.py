@@ -14,12 +14,21 @@ app = typer.Typer()
 def command(
     client: Annotated[ClientName, typer.Argument(help="The coding agent.")],
     url: Annotated[
-        str | None, typer.Option(help="A team server. Default: CODEWELL_URL, else stdio on this machine.")
+        str | None, typer.Option(help="A team server. Default: CODEWELL_URL, else this machine alone.")
     ] = None,
     project: Annotated[
         bool, typer.Option("--project", help="Write this repository's shared file, not your own.")
     ] = False,
-    toolsets: Annotated[str | None, typer.Option(help="Tool groups, by comma, or all. For stdio.")] = None,
+    http: Annotated[
+        bool | None,
+        typer.Option(
+            "--http/--stdio",
+            help="To a team server; only stdio sees your edits. Default: stdio, or HTTP with --project.",
+        ),
+    ] = None,
+    toolsets: Annotated[
+        str | None, typer.Option(help="Tool groups, by comma, or all. Without a team server.")
+    ] = None,
     brief: Annotated[
         bool, typer.Option("--brief", help="For claude: start each session with the team's memory.")
     ] = False,
@@ -36,7 +45,7 @@ def command(
 
         chosen_groups(toolsets)
     settings = load_settings()
-    request = SetupRequest(client, url or settings.url, project, toolsets, brief, remove)
+    request = SetupRequest(client, url or settings.url, project, toolsets, brief, remove, http)
     for file in plan(settings, request):
         if only_print and not remove:
             print(terminal.inert(f"In {file.path}:"), file=sys.stderr, flush=True)
@@ -51,6 +60,5 @@ def command(
     if only_print or remove:
         return
     if request.url:
-        also = f", and CODEWELL_URL to {request.url} for the brief," if brief else ""
-        terminal.say(f"Set {TOKEN_VARIABLE} to your token{also} where {CLIENTS[client].title} starts.")
+        terminal.say(f"Set {TOKEN_VARIABLE} to your token where {CLIENTS[client].title} starts.")
     terminal.say(CLIENTS[client].check)

@@ -4,7 +4,7 @@ import typer
 
 from codewell.bridge.text import status_text
 from codewell.cli import terminal
-from codewell.cli.asking import ask
+from codewell.cli.asking import ask, ask_about_code
 from codewell.cli.options import JsonOption
 from codewell.model.status import StatusRequest
 from codewell.service.status import status
@@ -18,7 +18,7 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Show what is indexed, how current it is, and what was left out."""
-    answer = ask(status, StatusRequest(repo), "GET /api/code/status")
+    answer = (ask_about_code if repo else ask)(status, StatusRequest(repo), "GET /api/code/status")
     if as_json:
         terminal.print_json(answer)
     else:

@@ -3,9 +3,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from codewell.bridge.clipping import CODE_BYTES, clip
+from codewell.bridge.clipping import clip
+from codewell.bridge.fitting import adjustable
 from codewell.bridge.text import footer, numbered
-from codewell.bridge.tools import Reply, tool
+from codewell.bridge.tools import MAX_REPLY_BYTES, Reply, tool
 from codewell.service.core import Session
 
 
@@ -21,21 +22,23 @@ async def read_github_file(
     end_line: int | None = None,
 ) -> Reply:
     """Read a file or list a folder live from GitHub. Use it for a repository that is not indexed, such as
-    a dependency, or a file that the index left out; otherwise read_code is quicker."""
+    a dependency; otherwise read_code is quicker. Credential files and ignored files are refused."""
     from codewell.service.live import read_live  # its HTTP client would slow every start
 
     live = await read_live(session, path, repo, ref, start_line, end_line)
     title = f"{live.repo} {live.path or '/'} at {live.ref or 'the default branch'}"
     if not live.total_lines:
         return Reply(f"{title}: {live.type}, {live.size:,} bytes, {live.url}", live)
-    content, lines = clip(live.content, CODE_BYTES)
-    last = live.start_line + lines - 1
-    rest = [f"cut at line {last}; call again with start_line={last + 1}"] * (last < live.end_line)
-    live = replace(live, content=content, end_line=last, warnings=live.warnings + rest)
-    span, body = live.type, content
-    if live.type == "file":
-        span, body = (
-            f"lines {live.start_line}-{last} of {live.total_lines}",
-            numbered(content, live.start_line),
-        )
-    return Reply(f"{title}: {span}\n{body}\n{footer([], live.warnings)}".rstrip("\n"), live)
+
+    def within(budget: int) -> Reply:
+        content, lines = clip(live.content, budget)
+        last = live.start_line + lines - 1
+        rest = [f"cut at line {last}; call again with start_line={last + 1}"] if last < live.end_line else []
+        part = replace(live, content=content, end_line=last, warnings=live.warnings + rest)
+        span, body = part.type, content
+        if part.type == "file":
+            span = f"lines {part.start_line}-{last} of {part.total_lines}"
+            body = numbered(content, part.start_line)
+        return Reply(f"{title}: {span}\n{body}\n{footer([], part.warnings)}".rstrip("\n"), part)
+
+    return adjustable(within, MAX_REPLY_BYTES)

@@ -1,13 +1,13 @@
 from collections.abc import Awaitable, Callable
 from typing import Annotated, TypeVar
 
-import msgspec
 from pydantic import Field
 
+from codewell.bridge.fitting import asked
 from codewell.bridge.graph_text import graph_text, history_text, impact_text
 from codewell.bridge.groups.code import RefName, RepoName
 from codewell.bridge.text import footer
-from codewell.bridge.tools import MAX_REPLY_BYTES, Reply, tool
+from codewell.bridge.tools import Reply, tool
 from codewell.model.graph import (
     Direction,
     EdgeKind,
@@ -59,7 +59,8 @@ async def analyze_change_impact(
     depth: Annotated[int, Field(description="How many steps of users to list, 1 to 5.")] = 2,
 ) -> Reply:
     """List the symbols that a change touches, what uses them, and the tests to run, the likeliest first.
-    With no arguments it looks at the uncommitted changes."""
+    With no arguments it looks at the uncommitted changes, which a server reached over HTTP cannot see:
+    give that one the output of git diff as diff."""
     return await _fitted(
         lambda limit: impact(session, ImpactRequest(base, head, diff, symbol, repo, depth, limit)),
         20,
@@ -91,8 +92,9 @@ async def _fitted(
     ask: Callable[[int], Awaitable[Answer]], limit: int, text: Callable[[Answer], str]
 ) -> Reply:
     """Asks for less until the answer fits; its warnings then say what is left."""
-    answer = await ask(limit)
-    while limit > 1 and (size := len(msgspec.json.encode(answer))) > MAX_REPLY_BYTES:
-        limit = max(1, min(limit - 1, limit * MAX_REPLY_BYTES * 9 // (size * 10)))
-        answer = await ask(limit)
-    return Reply(f"{text(answer)}\n{footer(answer.snapshots, answer.warnings)}", answer)
+
+    async def reply(count: int) -> Reply:
+        answer = await ask(count)
+        return Reply(f"{text(answer)}\n{footer(answer.snapshots, answer.warnings)}", answer)
+
+    return await asked(reply, limit)

@@ -1,11 +1,9 @@
 from dataclasses import replace
-from itertools import accumulate
 from typing import Annotated
 
-import msgspec
 from pydantic import Field
 
-from codewell.bridge.clipping import CODE_BYTES
+from codewell.bridge.fitting import adjustable
 from codewell.bridge.graph_text import outline_text
 from codewell.bridge.groups.code import RefName, RepoName
 from codewell.bridge.text import footer
@@ -27,9 +25,12 @@ async def outline_code(
     """List a file's symbols with their lines, or map a folder's most depended-on ones.
     Use it to get your bearings in a repository, and before reading a long file."""
     answer = await outline(session, OutlineRequest(path, repo, ref, tokens))
-    sizes = accumulate(len(msgspec.json.encode(symbol)) for symbol in answer.symbols[offset:])
-    end = offset + sum(size <= CODE_BYTES for size in sizes)
-    left = len(answer.symbols) - end
-    rest = [f"{left} more symbols follow; call again with offset={end}"] * (left > 0)
-    answer = replace(answer, symbols=answer.symbols[offset:end], warnings=answer.warnings + rest)
-    return Reply(f"{outline_text(answer)}\n{footer(answer.snapshots, answer.warnings)}", answer)
+
+    def page(count: int) -> Reply:
+        end = offset + count
+        left = len(answer.symbols) - end
+        rest = [f"{left} more symbols follow; call again with offset={end}"] if left > 0 else []
+        part = replace(answer, symbols=answer.symbols[offset:end], warnings=answer.warnings + rest)
+        return Reply(f"{outline_text(part)}\n{footer(part.snapshots, part.warnings)}", part)
+
+    return adjustable(page, len(answer.symbols[offset:]))

@@ -3,11 +3,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from codewell.bridge.clipping import CODE_BYTES, clip
+from codewell.bridge.clipping import clip
+from codewell.bridge.fitting import adjustable
 from codewell.bridge.groups.code import RefName, RepoName
 from codewell.bridge.text import footer, numbered
-from codewell.bridge.tools import Reply, tool
-from codewell.model.answers import FileRequest
+from codewell.bridge.tools import MAX_REPLY_BYTES, Reply, tool
+from codewell.model.answers import FileAnswer, FileRequest
 from codewell.service.core import Session
 from codewell.service.reading import read
 
@@ -25,9 +26,13 @@ async def read_code(
     """Read a file, some of its lines, or one symbol with its comment. Use it in place of grep and cat
     to get a definition by name, or to read another repository or ref."""
     answer = await read(session, FileRequest(path, symbol, start_line, end_line, repo, ref))
-    content, lines = clip(answer.content, CODE_BYTES)
+    return adjustable(lambda budget: _within(answer, budget), MAX_REPLY_BYTES)
+
+
+def _within(answer: FileAnswer, budget: int) -> Reply:
+    content, lines = clip(answer.content, budget)
     last = answer.start_line + lines - 1
-    rest = [f"cut at line {last}; call again with start_line={last + 1}"] * (last < answer.end_line)
+    rest = [f"cut at line {last}; call again with start_line={last + 1}"] if last < answer.end_line else []
     answer = replace(answer, content=content, end_line=last, warnings=answer.warnings + rest)
     title = f"{answer.file_path}:{answer.start_line}-{last} of {answer.total_lines}"
     body = numbered(content, answer.start_line)
