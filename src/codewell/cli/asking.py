@@ -44,7 +44,7 @@ def run_locally(work: Callable[[Session], Awaitable[Answer]]) -> Answer:
         async with open_core(load_settings()) as core:
             with progress_bars() as core.on_progress:
                 answer = await work(Session(core, LOCAL_USER))
-            if core.unembedded:
+            if core.has_leftovers:
                 from codewell.service.afterwards import leave_the_rest
 
                 await leave_the_rest(core)
