@@ -175,7 +175,7 @@ async def begin(
         project=person.project,
         agent=agent.name,
         powers=tools,
-        lent=frozenset(repo.id for repo in repos if not repo.registered),
+        lent=frozenset(repo.id for repo in repos if person.is_local or not repo.registered),
     )
     turn = AgentTurn(core, caller, is_counted=True, people=(person,), tools=tools, chain=(agent.name,))
     if within:

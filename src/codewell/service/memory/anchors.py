@@ -32,7 +32,8 @@ class _Progress:
 
 async def pin(session: Session, target: str, repo: str | None) -> Pin:
     """`target` is a file, a symbol, `path:symbol` or `path:line`, in the current code."""
-    return await pin_at(await find_target((await open_snapshots(session, repo, None)).opened, target.strip()))
+    opening = await open_snapshots(session, repo, None, as_served=True)
+    return await pin_at(await find_target(opening.opened, target.strip()))
 
 
 async def pin_at(place: Place) -> Pin:
@@ -49,7 +50,7 @@ async def refresh(session: Session, repo_ids: Collection[str] | None = None) -> 
     for repo_id, (_, repo) in (await session.core.database.read(anchored_repos, session.core)).items():
         if repo and may_read(session, repo) and (repo_ids is None or repo_id in repo_ids):
             try:
-                opening = await open_snapshots(session, [repo.name], None)
+                opening = await open_snapshots(session, [repo.name], None, as_served=True)
                 await _track(session.core, repo_id, repo, opening.opened[0].snapshot)
                 warnings += opening.warnings
             except (Gone, NotFound, SourceError, StillIndexing) as error:

@@ -26,7 +26,7 @@ async def about(session: Session, path: str | None, symbol: str | None, repo: st
     """A folder, a file, or a symbol with what it contains and what contains it. It may be gone."""
     if not path and not symbol:
         raise InvalidInput("give a path or a symbol to list the notes of")
-    opening = await open_snapshots(session, repo, None)
+    opening = await open_snapshots(session, repo, None, as_served=True)
     opened, place, missing = opening.opened, None, None
     try:
         if symbol:

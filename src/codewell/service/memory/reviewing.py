@@ -47,7 +47,7 @@ async def approve(session: Session, anchor_id: str, seen: str) -> Record[Body]:
 async def _current(session: Session, anchor_id: str) -> tuple[Record[Body], Anchor, Opened, Code, list[str]]:
     await anchors.refresh(session, [(await records.get(session, Anchor, anchor_id)).body.repo_id])
     record, anchor, repo = await _held(session, anchor_id)
-    opening = await open_snapshots(session, [repo], None)
+    opening = await open_snapshots(session, [repo], None, as_served=True)
     [opened] = opening.opened
     if not (now := (await locate(opened.view, anchor)).code):
         raise NotFound("the code is gone; anchor the note to other code, or delete it")

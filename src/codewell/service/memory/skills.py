@@ -84,7 +84,8 @@ async def verify(
 ) -> SkillsSync:
     if hashes is not None:
         return await reads(_compare)(session, hashes)
-    opening, hashes, is_within = await open_snapshots(session, repo, None), {}, path_filter(path or ".")
+    opening = await open_snapshots(session, repo, None, as_served=True)
+    hashes, is_within = {}, path_filter(path or ".")
     for opened in opening.opened:
         files = [
             f
