@@ -10,7 +10,7 @@ def _is_value(argument: str) -> bool:
     return is_literal(argument) and not argument.startswith("[redacted]")
 
 
-IN_TRANSCRIPTS = [
+IN_TRANSCRIPTS = (
     Shape(r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----)"),
     # Keys that were cut short or mistyped, and so fit no service's rule.
     Shape(r"\b((?:[spr]k[-_]|gh[pousr]_|github_pat_|glpat-|npm_|hf_|pypi-|xai-|whsec_|cw_|AIza)[\w-]{20,})"),
@@ -43,4 +43,4 @@ IN_TRANSCRIPTS = [
         _is_value,
     ),
     Shape(r"(?i)\b(?:identified by|(?:with|encrypted|login) password)\s+'([^'\n]+)'", _is_value),
-]
+)

@@ -10,19 +10,28 @@ from codewell.credentials.shapes import Span, compiled
 if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
 
-# Loading the rules takes a third of a second, so it waits for a text with something that may be generated.
-_MAY_BE_GENERATED = (
-    r"[A-Za-z0-9]{30}|[_-][A-Za-z0-9]{18}|[A-Z0-9]{16}|[a-z0-9]{20}"
-    r"|(?:[0-9]+[A-Za-z_+/-]*[A-Za-z][_+/-]?){3}|(?:[A-Z0-9]+[a-z]{1,2}){4}[A-Z0-9]"
+# Loading the rules takes a third of a second, so it waits for a long run of characters that is not all words.
+_UNLIKE_A_WORD = (
+    r"(?:[0-9][A-Za-z]+[0-9]|[A-Za-z][0-9]+[A-Za-z]|[0-9]{8}|[a-z0-9][A-Z]{2,}[a-z][A-Z0-9]"
+    r"|[A-Z]{3}[a-z]{1,2}[A-Z0-9]|[a-z][A-Z]{2,}[0-9]"
+    r"|(?:[A-Z0-9]+[a-z]{1,2}){2}[A-Z0-9]|[A-Z]{14}|[a-z]{16}|[A-Za-z0-9]{28})"
+)
+_MAY_BE_A_TOKEN = (
+    rf"[\w+/=.-]{{7}}{_UNLIKE_A_WORD}|{_UNLIKE_A_WORD}[\w+/=.-]{{7}}|\bcurl\s|glpat-|xox.-|mongodb:"
 )
 # These take in whole blocks of code, or any word. Our own shapes cover them.
-_TOO_WIDE = {"betterleaks.private-key", "betterleaks.generic-credential-uri"}
+_TOO_WIDE = {
+    "betterleaks.private-key",
+    "betterleaks.generic-credential-uri",
+    "betterleaks.gcp-service-account",
+    "betterleaks.gcp-application-default-credentials",
+}
 # Kingfisher does not report the second half of a pair, be it a secret or a host's name.
 _SECRET_HALF = re.compile(r"(?:secret|secret-access-key|session-token|security-token|passphrase)(?:\.\d)?$")
 
 
 def vendor_tokens(data: bytes) -> Iterator[Span]:
-    if not compiled(_MAY_BE_GENERATED).search(data):
+    if not compiled(_MAY_BE_A_TOKEN).search(data):
         return
     # A byte order mark or a NUL would make it decode the text anew, and report other offsets.
     findings = _scanner().scan(b"\n" + data.replace(b"\0", b" "))
