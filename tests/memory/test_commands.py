@@ -8,7 +8,6 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from codewell.memory.claude_code import read_messages
-from codewell.memory.redaction import redact
 from codewell.service.memory import transcripts
 from tests.support.memory import TOKENS
 from tests.support.repos import write_files
@@ -38,28 +37,6 @@ LINES = [
     line("4", "A refund long ago", days_ago=46),
     line("5", "Caveat: refund", isMeta=True),
 ]
-
-
-@pytest.mark.parametrize(
-    ("before", "secret", "after"),
-    [
-        ("token ", "ghp_" + "x1" * 18, " here"),
-        ("id ", "AKIA" + "IOSFODNN7EXAMPLE", "."),
-        ("postgresql://app:", "p@ss", "@db/shop"),
-        ("Authorization: Bearer ", "abcdef0123456789", "\n"),
-        ("export DB_PASSWORD=", "correcthorse", "\nls"),
-        ('{"api_key": "', "open sesame", '"}'),
-        ("my password is ", "hunter2", ", ok"),
-        ("a\n", "-----BEGIN RSA PRIVATE" + " KEY-----\nMIIB\n-----END RSA PRIVATE KEY-----", "\nb"),
-    ],
-)
-def test_secrets_are_redacted(before, secret, after):
-    assert redact(before + secret + after) == f"{before}[redacted]{after}"
-
-
-def test_ordinary_talk_of_secrets_is_kept():
-    text = "token = read_token(request); max_tokens: 4096; the password is wrong; see https://a.example/b@c é"
-    assert redact(text) == text
 
 
 def test_a_line_cut_anywhere_is_reported_and_never_half_read():

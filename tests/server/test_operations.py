@@ -157,6 +157,6 @@ def test_the_log_blanks_secrets_wherever_they_are():
     facts = {"msg": "sent %s\nfake line", "args": ('quo"ted-token',), "exc_info": (ValueError, error, None)}
     record = logging.makeLogRecord({**facts, "levelname": "ERROR", "header": "cw_" + "a" * 43, "status": 500})
     line = LineFormatter(settings, as_json=True).format(record)
-    assert json.loads(line)["status"] == 500 and line.count("[secret]") == 4
+    assert json.loads(line)["status"] == 500 and line.count("[redacted]") == 4
     for text in (line, LineFormatter(settings, as_json=False).format(record)):
         assert not re.search("ghp_|hunter|ted-token|cw_a|\nfake", text)

@@ -7,13 +7,13 @@ import sys
 from datetime import UTC, datetime
 
 from codewell.cli.terminal import inert
+from codewell.credentials import MARK, blank_log
 from codewell.settings import Settings
 from codewell.settings.server import ServerSettings
 
 MIN_SECRET_CHARS = 6  # blanking anything shorter would garble the log, and so give it away
 
 _SECRET_VARIABLE = re.compile(r"TOKEN|SECRET|PASSWORD|_KEY")
-_SECRET_SHAPES = (r"cw_[\w-]{43}", r"(?<=://)[^/\s@]*:[^/\s@]*(?=@)")  # our tokens; a URL's password
 _STANDARD_FIELDS = {*vars(logging.makeLogRecord({})), "message", "asctime", "color_message"}
 
 
@@ -33,8 +33,7 @@ class LineFormatter(logging.Formatter):
     def __init__(self, settings: Settings, *, as_json: bool) -> None:
         super().__init__()
         self._as_json = as_json
-        known = sorted(_secrets_of(settings), key=len, reverse=True)
-        self._secrets = re.compile("|".join([*map(re.escape, known), *_SECRET_SHAPES]))
+        self._secrets = sorted(_secrets_of(settings), key=len, reverse=True)
 
     def format(self, record: logging.LogRecord) -> str:
         facts = {name: value for name, value in vars(record).items() if name not in _STANDARD_FIELDS}
@@ -49,7 +48,12 @@ class LineFormatter(logging.Formatter):
         return inert(line.replace("\n", " ") + (f"\n{traceback}" if traceback else ""))
 
     def _clean(self, value: object) -> object:
-        return value if isinstance(value, int | float) else self._secrets.sub("[secret]", str(value))
+        if isinstance(value, int | float):
+            return value
+        text = str(value)
+        for secret in self._secrets:
+            text = text.replace(secret, MARK)
+        return blank_log(text)
 
 
 def _secrets_of(settings: Settings) -> set[str]:

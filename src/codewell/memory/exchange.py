@@ -9,8 +9,10 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Raw, Struct
 
+from codewell.credentials import blank_transcript
 from codewell.errors import InvalidInput
 from codewell.memory import labels
+from codewell.memory.kinds.sessions import TranscriptLine
 from codewell.memory.records import decode, kind_named
 from codewell.model.memory import Row, State, Version
 
@@ -70,7 +72,7 @@ def imported(record: Exported) -> tuple[Row, list[Version]]:
             v.author,
             v.written_at,
             v.change_note,
-            _compact(v.body),
+            _stored(record.kind, v.body),
         )
         for number, v in enumerate(record.versions, 1)
     )
@@ -82,9 +84,12 @@ def imported(record: Exported) -> tuple[Row, list[Version]]:
     ), earlier
 
 
-def _compact(body: Raw) -> str:
-    """As we write it, even if the file has been through another program."""
-    return msgspec.json.encode(msgspec.json.decode(body)).decode()
+def _stored(kind: str, body: Raw) -> str:
+    """As we write it, even if the file has been through another program or is from an older release."""
+    fields = msgspec.json.decode(body)
+    if kind == TranscriptLine.kind:
+        fields["content"] = blank_transcript(fields["content"])
+    return msgspec.json.encode(fields).decode()
 
 
 def read_lines(lines: Iterable[str]) -> Iterator[Exported]:

@@ -30,6 +30,7 @@ class Turn(Session):
 
     people: tuple[Caller, ...] = ()
     restrictions: set[str] = field(default_factory=set)
+    sources: set[str] = field(default_factory=set)  # repositories it has read that everyone may read today
 
 
 class Clearance:

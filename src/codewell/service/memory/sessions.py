@@ -36,22 +36,22 @@ def _add_items(ledger: Ledger, parent: Record[Body], items: Items) -> list[Recor
 
 @writes
 def close(
-    ledger: Ledger, session_id: str, changes: dict[str, Any], items: Items
+    ledger: Ledger, session_id: str, changes: dict[str, Any], items: Items, pin: Pin | None = None
 ) -> tuple[Record[WorkSession], list[Record[Item]]]:
     work = ledger.get(WorkSession, session_id)
     if work.body.status == "closed":
         raise Conflict(
             f"{work.id} is closed already; change its items with update_session_item, or open another"
         )
-    work = ledger.amend(work, {**changes, "status": "closed"}, change_note="closed")
+    work = ledger.amend(work, {**changes, "status": "closed"}, pin=pin, change_note="closed")
     return work, _add_items(ledger, work, items)
 
 
 @writes
 def write_log(
-    ledger: Ledger, log: Log, items: Items, project: str | None
+    ledger: Ledger, log: Log, items: Items, project: str | None, pin: Pin | None = None
 ) -> tuple[Record[Log], list[Record[Item]]]:
-    record = ledger.put(log, home_scope(ledger.session, project))
+    record = ledger.put(log, home_scope(ledger.session, project), pin=pin)
     return record, _add_items(ledger, record, items)
 
 
