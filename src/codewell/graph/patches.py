@@ -12,6 +12,7 @@ from codewell.model.code import split_lines
 
 MAX_DIFF_CHARS = 4_000_000
 MAX_DRIFT = 2000  # lines between where a hunk says it is and where it fits
+_CONTEXT_LINES = 3  # git's default
 
 
 class Hunk(NamedTuple):
@@ -25,6 +26,7 @@ class Patch(NamedTuple):
     new_path: str | None
     forward: list[Hunk]
     backward: list[Hunk]
+    is_binary: bool  # then it has no hunks
 
     @property
     def paths(self) -> list[str]:
@@ -35,14 +37,26 @@ def read_diff(diff: str) -> list[Patch]:
     if len(diff) > MAX_DIFF_CHARS:
         raise TooLarge(f"the diff is longer than {MAX_DIFF_CHARS:,} characters; give two refs instead")
     try:
-        files = PatchSet.from_string(
-            diff.removeprefix("\ufeff").replace("\r\n", "\n").removesuffix("\n") + "\n"
-        )
+        files = PatchSet.from_string(_tidied(diff))
     except (UnidiffParseError, ValueError) as error:
         raise InvalidInput(f"the diff is malformed: {str(error).strip()[:200]}") from None
     if not files:
         raise InvalidInput("that is not a unified diff; give the output of git diff")
-    return [_patch(file) for file in files if not file.is_binary_file]
+    return [_patch(file) for file in files]
+
+
+def _tidied(diff: str) -> str:
+    """Terminals, editors and mail add and drop white space at the ends of lines, so it counts for nothing.
+
+    They also drop blank lines of context from the very end; spare ones after a hunk are ignored.
+    """
+    lines = re.split(r"\n" if "\n" in diff.rstrip() else r"\r", diff.removeprefix("\ufeff"))
+    return "".join(f"{_plain(line)}\n" for line in lines) + "\n" * _CONTEXT_LINES
+
+
+def _plain(line: str) -> str:
+    """Copying from a web page also turns spaces into no-break ones."""
+    return line.replace("\xa0", " ").rstrip()
 
 
 def _patch(file: PatchedFile) -> Patch:
@@ -56,7 +70,8 @@ def _patch(file: PatchedFile) -> Patch:
     # Git's prefixes differ between the two sides; without them the paths start alike.
     has_prefixes = all(re.match(r"[abciwo12]/|/dev/null", path) for path in (old, new)) and old != new
     old, new = (path if path == "/dev/null" else path[2 * has_prefixes :] for path in (old, new))
-    return Patch(None if old == "/dev/null" else old, None if new == "/dev/null" else new, forward, backward)
+    paths = (None if old == "/dev/null" else old, None if new == "/dev/null" else new)
+    return Patch(*paths, forward, backward, file.is_binary_file)
 
 
 def _unquoted(path: str) -> str:
@@ -77,6 +92,8 @@ def versions(patch: Patch, texts: Mapping[str, str]) -> tuple[str | None, str | 
     if patch.old_path is None or patch.new_path is None:
         whole = _applied("", patch.backward if patch.old_path else patch.forward)
         return (whole, None) if patch.old_path else (None, whole)
+    if patch.is_binary:
+        return None
     old, new = texts.get(patch.old_path), texts.get(patch.new_path)
     patched = None if old is None else _applied(old, patch.forward)
     reverted = None if new is None else _applied(new, patch.backward)
@@ -89,10 +106,11 @@ def versions(patch: Patch, texts: Mapping[str, str]) -> tuple[str | None, str | 
 
 def _applied(text: str, hunks: list[Hunk]) -> str | None:
     lines, result, done = split_lines(text) if text else [], list[str](), 0
+    plain = [_plain(line) for line in lines]
     for start, before, after in hunks:
         places = (start + sign * drift for drift in range(MAX_DRIFT) for sign in (1, -1))
         fits = (at for at in places if done <= at <= len(lines) - len(before))
-        place = next((at for at in fits if lines[at : at + len(before)] == before), None)
+        place = next((at for at in fits if plain[at : at + len(before)] == before), None)
         if place is None:
             return None
         result += lines[done:place] + after
