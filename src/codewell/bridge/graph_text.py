@@ -1,10 +1,22 @@
 """The graph's answers as compact plain text, for a model or a pipe."""
 
 from itertools import groupby
+from typing import NamedTuple
 
-from codewell.model.graph import EdgeInfo, GraphAnswer, HistoryAnswer, ImpactAnswer, SymbolInfo
+from codewell.model.answers import SnapshotInfo
+from codewell.model.graph import (
+    AffectedSymbol,
+    EdgeInfo,
+    GraphAnswer,
+    HistoryAnswer,
+    ImpactAnswer,
+    SymbolInfo,
+    SymbolInVersion,
+)
 from codewell.model.outline import OutlineAnswer
+from codewell.model.wording import counted
 
+_OTHER_LINES = 8  # listed for one user
 _HEADINGS = {
     "in": {
         "calls": "called by",
@@ -21,6 +33,13 @@ _HEADINGS = {
         "contains": "contains",
     },
 }
+
+
+class Row(NamedTuple):
+    path: str
+    line: int
+    name: str
+    remark: str
 
 
 def title(symbol: SymbolInfo) -> str:
@@ -61,7 +80,13 @@ def graph_text(answer: GraphAnswer) -> str:
         for edge in edges:
             path, line = edge_place(edge)
             lines.append(f"  {f'{path}:{line} {edge_name(edge)}'.strip()} | {edge_source(edge)}")
-    return "\n".join(lines if answer.edges else [*lines, "No edges."])
+    return "\n".join(lines if answer.edges else [*lines, _no_edges(answer)])
+
+
+def _no_edges(answer: GraphAnswer) -> str:
+    if answer.total:
+        return f"This page is empty; the earlier ones have {counted(answer.total, 'edge')}."
+    return f"No edges of the kind {answer.kind}." if answer.kind else "No edges."
 
 
 def graph_mermaid(answer: GraphAnswer) -> str:
@@ -80,34 +105,54 @@ def _entities(label: str) -> str:
     return "".join(sign if sign.isalnum() or sign in " ./_-" else f"#{ord(sign)};" for sign in label)
 
 
-def impact_rows(answer: ImpactAnswer) -> dict[str, list[tuple[str, int, str, str]]]:
-    """By heading: a path, a line, a name and a remark."""
-    notes = [
-        (anchor.path, anchor.start_line or 1, anchor.symbol or "", note.caption)
-        for note in answer.notes
-        for anchor in [min(note.anchors, key=lambda anchor: anchor.start_line is None)]
-    ]
-    return {
+def impact_rows(answer: ImpactAnswer) -> dict[str, list[Row]]:
+    """By heading."""
+
+    def row(symbol: SymbolInVersion, line: int, remark: str) -> Row:
+        snapshot = next((one for one in answer.snapshots if one.snapshot_id == symbol.snapshot_id), None)
+        if version := _version(symbol, snapshot):
+            remark += f" [{version}]"
+        return Row(symbol.file_path, line, _name(symbol), remark)
+
+    rows = {
         f"changes ({answer.total_changes})": [
-            (change.file_path, change.start_line, _name(change), f"{change.status} {change.kind}")
-            for change in answer.changes
+            row(change, change.start_line, f"{change.status} {change.kind}") for change in answer.changes
         ],
-        f"users ({answer.total_users})": [
-            (
-                user.file_path,
-                user.line,
-                _name(user),
-                "possibly " * (user.confidence == "possible")
-                + f"{user.edge} {user.via}"
-                + f", {user.distance} steps away" * (user.distance > 1),
-            )
-            for user in answer.users
-        ],
+        f"users ({answer.total_users})": [row(user, user.line, _use(user)) for user in answer.users],
         f"tests to run ({answer.total_tests})": [
-            (test.file_path, test.start_line, _name(test), "; ".join(test.reasons)) for test in answer.tests
+            row(test, test.start_line, "; ".join(test.reasons)) for test in answer.tests
         ],
-        **({f"notes on this code ({len(notes)})": notes} if notes else {}),
     }
+    if answer.notes:
+        rows[f"notes on this code ({len(answer.notes)})"] = [
+            Row(anchor.path, anchor.start_line or 1, anchor.symbol or "", note.caption)
+            for note in answer.notes
+            for anchor in [min(note.anchors, key=lambda anchor: anchor.start_line is None)]
+        ]
+    return rows
+
+
+def _version(symbol: SymbolInVersion, snapshot: SnapshotInfo | None) -> str | None:
+    """Where to read its lines, unless that is the current code."""
+    if snapshot is None:
+        return "old side, before the diff" if symbol.side == "old" else "after the diff"
+    if symbol.side == "old":
+        ref = snapshot.commit[:10] if snapshot.commit and not snapshot.dirty else snapshot.snapshot_id
+        return f"old side, at {ref}"
+    return None
+
+
+def _use(user: AffectedSymbol) -> str:
+    use = f"{user.edge} {user.via}"
+    if user.confidence == "possible":
+        use = f"possibly {use}"
+    if user.distance > 1:
+        use += f", {user.distance} steps away"
+    if others := user.other_lines:
+        use += f"; also at {', '.join(map(str, others[:_OTHER_LINES]))}"
+    if len(others) > _OTHER_LINES:
+        use += f" and {len(others) - _OTHER_LINES:,} more"
+    return use
 
 
 def _name(symbol: SymbolInfo) -> str:
@@ -117,11 +162,12 @@ def _name(symbol: SymbolInfo) -> str:
 def impact_text(answer: ImpactAnswer) -> str:
     lines = []
     for heading, rows in impact_rows(answer).items():
-        lines += [
-            f"{heading}:",
-            *(f"  {f'{path}:{line} {name}'.strip()} | {remark}" for path, line, name, remark in rows),
-        ]
+        lines += [f"{heading}:", *map(_row_text, rows)]
     return "\n".join(lines) if answer.changes else "Nothing has changed."
+
+
+def _row_text(row: Row) -> str:
+    return f"  {f'{row.path}:{row.line} {row.name}'.strip()} | {row.remark}"
 
 
 def history_text(answer: HistoryAnswer) -> str:

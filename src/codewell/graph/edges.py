@@ -36,7 +36,12 @@ class Edge(NamedTuple):
 
 class Hop(NamedTuple):
     edges: list[Edge]
-    notes: list[str]  # what the edges may leave out
+    limits: list[str]  # those that it met, which left edges out
+    remarks: list[str]  # what the graph cannot see
+
+    @property
+    def notes(self) -> list[str]:
+        return self.limits + self.remarks
 
 
 def in_order(edges: list[Edge]) -> list[Edge]:

@@ -1,6 +1,7 @@
 """One snapshot's graph. Nothing is resolved until it is asked for, and then it is remembered."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from codewell.graph import ir
 from codewell.graph.edges import BY_NAME, KIND_OF_ROLE, ONE_OF_SEVERAL, Edge, Hop, family, in_order
@@ -46,22 +47,31 @@ class Graph:
         hop = Users(self.resolver, self.hierarchy, symbol).find()
         if not self.hierarchy.is_constructor(symbol):
             return hop
-        return Hop(in_order(hop.edges + list(self._constructions(symbol))), hop.notes)
+        edges, limits = self._constructions(symbol)
+        return Hop(in_order(hop.edges + edges), list(dict.fromkeys(hop.limits + limits)), hop.remarks)
 
-    def _constructions(self, constructor: Symbol) -> Iterator[Edge]:
-        """Building a class calls its constructor, and so may building a subclass."""
-        classes = [self.hierarchy.holder(constructor)]
-        for built in classes:
-            for edge in self.hop(built, "in").edges if built.definition.kind in TYPE_KINDS else ():
-                if edge.kind == "inherits" and edge.source not in classes and len(classes) < _MAX_SUBCLASSES:
-                    classes += [edge.source] * (not edge.doubt)
+    def _constructions(self, constructor: Symbol) -> tuple[list[Edge], list[str]]:
+        """Building a class calls its constructor, and so may building a subclass. With the limits met."""
+        classes, edges, limits = [self.hierarchy.holder(constructor)], [], list[str]()
+        for built in islice(classes, _MAX_SUBCLASSES):
+            if built.definition.kind not in TYPE_KINDS:
+                continue
+            hop = self.hop(built, "in")
+            limits += hop.limits
+            for edge in hop.edges:
+                if edge.kind == "inherits" and not edge.doubt and edge.source not in classes:
+                    classes.append(edge.source)
                 elif edge.kind == "calls":
                     run = self.hierarchy.constructors_run(built, edge.source, edge.line)
                     if constructor in (run or ()) or (built == classes[0] and not run):
-                        is_sure = run == [constructor]
-                        yield edge._replace(
-                            target=constructor, doubt=edge.doubt or (None if is_sure else ONE_OF_SEVERAL)
-                        )
+                        doubt = edge.doubt or (None if run == [constructor] else ONE_OF_SEVERAL)
+                        edges.append(edge._replace(target=constructor, doubt=doubt))
+        if len(classes) > _MAX_SUBCLASSES:
+            limits.append(
+                f"only {_MAX_SUBCLASSES} classes that inherit {constructor.definition.qualified} "
+                "were searched for constructions"
+            )
+        return edges, limits
 
     def _outgoing(self, symbol: Symbol) -> Hop:
         """What is used anywhere inside the symbol. A type's or file's uses of its own parts are left out."""
@@ -79,14 +89,16 @@ class Graph:
             for base in self.hierarchy.overridden(symbol)[:1]
         ]
         edges += self._implemented_traits(symbol)
-        notes = [f"only its first {MAX_SITES:,} names were checked"] * (len(sites) > MAX_SITES)
+        limits, remarks = [], []
+        if len(sites) > MAX_SITES:
+            limits.append(f"only its first {MAX_SITES:,} names were checked")
         if file.language not in self.resolver.rules:
-            notes.append(
+            remarks.append(
                 f"in {file.language}, only calls, bases and imports are followed; across files, by name alone"
             )
         if not file.facts.is_complete:
-            notes.append(f"{file.path} nests too deeply to be followed to its end")
-        return Hop(in_order(edges), notes)
+            limits.append(f"{file.path} nests too deeply to be followed to its end")
+        return Hop(in_order(edges), limits, remarks)
 
     def _implemented_traits(self, symbol: Symbol) -> Iterator[Edge]:
         for block in self.hierarchy.extensions(symbol):

@@ -3,7 +3,7 @@
 import heapq
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from codewell.languages.kinds import CALLABLE_KINDS, TYPE_KINDS
 MAX_FOLLOWED = 300  # symbols whose users are looked up, beyond the changed ones
 MAX_CHANGES = 500
 MAX_TEST_DISTANCE = 6
+MAX_LIMITS_TOLD = 3
 
 TEST_NAME = re.compile(r"test|Test|Benchmark|Example|Fuzz|should|it_")
 
@@ -31,48 +32,84 @@ class Reach(NamedTuple):
     is_sure: bool
 
 
+class User(NamedTuple):
+    symbol: Symbol
+    distance: int
+    edge: Edge  # the use that says most
+    is_sure: bool
+    other_lines: list[int]  # of its other uses at that distance
+
+
 @dataclass
 class Impact:
-    users: list[Reach] = field(default_factory=list)
+    users: list[User] = field(default_factory=list)
     reached: dict[Symbol, Reach] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
 
-def trace(graph: Graph, changes: Sequence[Change], depth: int, is_test_path: Callable[[str], bool]) -> Impact:
-    """Follows users outward: every one up to `depth`, and beyond that the strongest, to find tests."""
+def trace(
+    graph: Graph,
+    changes: Sequence[Change],
+    depth: int,
+    is_test_path: Callable[[str], bool],
+    *,
+    named: Collection[Symbol] = (),
+) -> Impact:
+    """Follows users outward: every one up to `depth`, and beyond that the strongest, to find tests.
+
+    An import breaks only when a name goes. It counts for what is deleted, and for what is `named`, since
+    anything may be about to happen to that.
+    """
     impact, order = Impact(), count()
-    starts = [change.symbol for change in changes if change.symbol.number >= 0 or change.status != "changed"]
-    gone = {change.symbol for change in changes if change.status == "deleted"}
+    starts = [c.symbol for c in changes if c.symbol.number >= 0 or c.status != "changed" or c.symbol in named]
+    may_go = {*named, *(change.symbol for change in changes if change.status == "deleted")}
     queue = [(0, 0.0, next(order), Reach(symbol, 0, None, 1.0, True)) for symbol in starts[:MAX_CHANGES]]
     allowance = len(queue) + MAX_FOLLOWED
+    uses: dict[Symbol, list[User]] = {}
+    limits: list[str] = []
+    unfollowed: list[int] = []  # the distances of symbols past the allowance
     while queue:
         reach = heapq.heappop(queue)[-1]
         if reach.symbol in impact.reached:
             continue
         impact.reached[symbol := reach.symbol] = reach
-        if reach.edge and reach.distance <= depth and reach.edge.kind != "contains":
-            impact.users.append(reach)
         is_test = is_test_path(symbol.file.path) and TEST_NAME.match(symbol.definition.name)
         is_dead_end = reach.distance and (symbol.number < 0 or symbol.definition.kind == "test" or is_test)
         if is_dead_end or reach.distance >= max(depth, MAX_TEST_DISTANCE):
             continue
         if (allowance := allowance - 1) < 0:
-            if reach.distance < depth and not impact.notes:
-                impact.notes.append(f"only the users of the nearest {MAX_FOLLOWED} symbols were followed")
+            unfollowed.append(reach.distance)
             continue
-        for step in _steps(graph, reach, follows_imports=symbol in gone):
+        if reach.distance < depth:
+            limits += graph.hop(symbol, "in").limits
+        for step in _steps(graph, reach, follows_imports=symbol in may_go):
             heapq.heappush(queue, (min(step.distance, depth + 1), -step.strength, next(order), step))
-    impact.users.sort(
-        key=lambda user: (
-            user.distance,
-            not user.is_sure,
-            is_test_path(user.symbol.file.path),
-            user.symbol.order,
-        )
-    )
+            if step.edge and step.edge.kind != "contains" and step.distance <= depth:
+                use = User(step.symbol, step.distance, step.edge, step.is_sure, [])
+                uses.setdefault(step.symbol, []).append(use)
+
+    def rank(user: User) -> tuple[int, bool, bool, bool]:
+        return user.distance, not user.is_sure, user.edge.kind == "imports", user.edge.target not in named
+
+    users = [_as_one(sorted(own, key=rank)) for user, own in uses.items() if impact.reached[user].distance]
+    impact.users = sorted(users, key=lambda u: (rank(u), is_test_path(u.symbol.file.path), u.symbol.order))
+    if unfollowed and min(unfollowed) < depth:
+        impact.notes.append(f"only the users of the nearest {MAX_FOLLOWED} symbols were followed")
+    elif unfollowed:
+        impact.notes.append(f"tests were looked for only through the nearest {MAX_FOLLOWED} symbols")
     if len(starts) > MAX_CHANGES:
         impact.notes.append(f"only the first {MAX_CHANGES} of {len(starts):,} symbols were followed")
+    limits = list(dict.fromkeys(limits))
+    impact.notes += limits[:MAX_LIMITS_TOLD]
+    if len(limits) > MAX_LIMITS_TOLD:
+        impact.notes.append(f"{len(limits) - MAX_LIMITS_TOLD:,} more such limits were met")
     return impact
+
+
+def _as_one(uses: list[User]) -> User:
+    first = uses[0]
+    lines = {use.edge.line for use in uses if use.distance == first.distance} - {first.edge.line}
+    return first._replace(other_lines=sorted(lines))
 
 
 def _steps(graph: Graph, reach: Reach, follows_imports: bool) -> Iterator[Reach]:

@@ -4,7 +4,7 @@ from codewell.graph import ir
 from codewell.graph.edges import BY_NAME, DISPATCH, KIND_OF_ROLE, ONE_OF_SEVERAL, Edge, Hop, family, in_order
 from codewell.graph.files import PACKAGE, File, Symbol, closeness, nearest
 from codewell.graph.hierarchy import Hierarchy
-from codewell.graph.mentions import mentions
+from codewell.graph.mentions import MAX_MENTIONING, mentions
 from codewell.graph.resolve.resolver import Resolver
 from codewell.languages.kinds import TYPE_KINDS, VALUE_KINDS
 
@@ -32,7 +32,8 @@ class Users:
         self._overridden = hierarchy.overridden(symbol)
         self._edges: list[Edge] = []
         self._guesses: list[Edge] = []
-        self._notes: list[str] = []
+        self._limits: list[str] = []
+        self._remarks: list[str] = []
         self._searched: dict[File, set[str]] = {}
         self._sites_left = MAX_SITES
 
@@ -42,10 +43,10 @@ class Users:
         elif self._symbol.definition.kind != "test":
             self._find_users()
         if self._sites_left < 0:
-            self._notes.append(f"only the nearest {MAX_SITES:,} uses were checked")
+            self._limits.append(f"only the nearest {MAX_SITES:,} uses of {self._name} were checked")
         if broken := [file.path for file in self._searched if not file.facts.is_complete]:
-            self._notes.append(f"{broken[0]} nests too deeply to be followed to its end")
-        return Hop(in_order(self._edges), self._notes)
+            self._limits.append(f"{broken[0]} nests too deeply to be followed to its end")
+        return Hop(in_order(self._edges), self._limits, self._remarks)
 
     def _find_users(self) -> None:
         symbol, reader = self._symbol, self._files.reader
@@ -88,7 +89,7 @@ class Users:
         wanted = [path for path in paths if self._files.languages[path] in self._family]
         room = max(MAX_FILES - len(self._searched), 0)
         if len(wanted) > room:
-            self._notes[:] = [
+            self._limits[:] = [
                 f"{len(wanted):,} files may mention {self._name}; only the nearest {MAX_FILES:,} were read"
             ]
         return self._files.load(nearest(wanted, self._symbol.file.path, room))
@@ -161,21 +162,28 @@ class Users:
         paths = [
             path for path in mentioning if languages[path] in unparsed and not path.endswith("lock.json")
         ]
+        if len(paths) > MAX_MENTIONING:
+            self._limits.append(
+                f"the text of only the nearest {MAX_MENTIONING} of {len(paths):,} files "
+                f"was searched for {self._name}"
+            )
         guesses = self._ranked(self._guesses)
         guesses += mentions(self._files, symbol, paths, quoted_in=self._quoting_languages()) if paths else []
         is_unique = (
             not self._is_deep and len(self._files.reader.files_defining(self._name)) <= 2
         )  # and its header
         if len(guesses) > (room := MAX_SITES if is_unique else MAX_GUESSES):
-            self._notes.append(
+            self._limits.append(
                 f"{len(guesses) - room:,} less likely uses of the name {self._name} are not listed"
             )
         self._edges += guesses[:room]
         self._edges += self._overrides()
         if not self._is_deep:
-            self._notes.append(f"in {symbol.file.language}, uses from other files are matched by name alone")
+            self._remarks.append(
+                f"in {symbol.file.language}, uses from other files are matched by name alone"
+            )
         elif not is_used:
-            self._notes.append(self._why_unused())
+            self._remarks.append(self._why_unused())
 
     def _quoting_languages(self) -> set[str]:
         """Other languages' code can only name the symbol in a string."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from codewell.graph.edges import BY_TEXT, Edge
 from codewell.graph.files import Files, Symbol, nearest
 
-MAX_FILES = 200
+MAX_MENTIONING = 200  # files
 _COMMENT = re.compile(r"\s*(?://|/\*|\*[ /]|\*$|#[ !#]|#$|--)")
 
 
@@ -15,7 +15,7 @@ def mentions(files: Files, symbol: Symbol, paths: Iterable[str], *, quoted_in: s
     name = symbol.definition.name
     word = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])")
     quoted = re.compile(rf"""["'`][\w.:/#-]{{0,200}}{word.pattern}["'`(]""")
-    chosen = nearest(paths, symbol.file.path, MAX_FILES)
+    chosen = nearest(paths, symbol.file.path, MAX_MENTIONING)
     texts = files.reader.texts(chosen)
     edges = []
     for file in files.load(path for path in chosen if word.search(texts[path])):

@@ -22,6 +22,9 @@ class Overlay:
         kept = {path: language for path, language in base.languages.items() if path not in replaced}
         self.languages = kept | {path: file.language for path, file in self._own.items()}
 
+    def replaces(self, path: str) -> bool:
+        return path in self._replaced
+
     def analyses(self, paths: Collection[str]) -> Mapping[str, tuple[list[Definition], bytes]]:
         own = {path: (file.definitions, file.facts) for path, file in self._own.items() if path in paths}
         return {**self._base.analyses(self._unchanged(paths)), **own}

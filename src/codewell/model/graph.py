@@ -6,9 +6,12 @@ from typing import Literal
 from codewell.model.answers import SnapshotInfo
 from codewell.model.notes import Note
 
+MAX_SYMBOL_CHARS = 1000
+
 Direction = Literal["in", "out", "both"]
 EdgeKind = Literal["calls", "references", "imports", "inherits", "contains"]
 Confidence = Literal["resolved", "possible"]
+Side = Literal["old", "new"]
 
 
 @dataclass(frozen=True)
@@ -49,9 +52,10 @@ class EdgeInfo:
 class GraphAnswer:
     symbol: SymbolInfo
     edges: list[EdgeInfo]
-    total: int
+    total: int  # on all pages
     snapshots: list[SnapshotInfo]
     warnings: list[str]
+    kind: EdgeKind | None = None  # the only one that was asked for
 
 
 @dataclass(frozen=True)
@@ -97,23 +101,30 @@ class ImpactRequest:
 
 
 @dataclass(frozen=True)
-class ChangedSymbol(SymbolInfo):
-    """A deleted symbol's lines, and its users', are those of the old version."""
+class SymbolInVersion(SymbolInfo):
+    """A deleted symbol's lines, and its users' at any distance, are those of the old side."""
 
+    side: Side
+    snapshot_id: str | None  # where these lines can be read; None if only a diff has that version of the file
+
+
+@dataclass(frozen=True)
+class ChangedSymbol(SymbolInVersion):
     status: Literal["added", "changed", "deleted"]
 
 
 @dataclass(frozen=True)
-class AffectedSymbol(SymbolInfo):
+class AffectedSymbol(SymbolInVersion):
     distance: int  # 1 for a direct user
     via: str  # the symbol that it uses
     edge: str  # how: calls, references, inherits or imports
     line: int
+    other_lines: list[int]  # of its other uses at that distance
     confidence: Confidence
 
 
 @dataclass(frozen=True)
-class AffectedTest(SymbolInfo):
+class AffectedTest(SymbolInVersion):
     score: float
     distance: int | None  # None if no path to the change was found
     reasons: list[str]

@@ -9,6 +9,7 @@ from codewell.graph.files import Symbol
 from codewell.graph.graph import Graph
 from codewell.model.code import split_lines
 from codewell.model.graph import (
+    MAX_SYMBOL_CHARS,
     DefinitionAnswer,
     DefinitionRequest,
     EdgeInfo,
@@ -16,23 +17,25 @@ from codewell.model.graph import (
     GraphRequest,
     Link,
 )
+from codewell.model.wording import counted
 from codewell.service.core import Session
 from codewell.service.graphs import Graphs, describe_symbol, symbol_of
 from codewell.service.opening import Opened, open_snapshots
 from codewell.service.places import find_file, find_target
 
 MAX_LIMIT = 1000
-MAX_SYMBOL_CHARS = 1000
 MAX_TEXT_CHARS = 160
 MAX_LINKS = 20_000
+MAX_LINK_COLUMN = 20_000  # in bytes
 
 Directed = tuple[Literal["in", "out"], Edge]
 
 
 async def traverse(session: Session, request: GraphRequest) -> GraphAnswer:
     name = checked_symbol(request.symbol)
-    if not 1 <= request.limit <= MAX_LIMIT or request.offset < 0:
-        raise InvalidInput(f"limit must be from 1 to {MAX_LIMIT:,}, and offset 0 or more")
+    check_limit(request.limit)
+    if request.offset < 0:
+        raise InvalidInput("offset must be 0 or more")
     opening = await open_snapshots(session, request.repo, request.ref)
     place = await find_target(opening.opened, name)
     opened, graphs = place.opened, session.core.part(Graphs)
@@ -44,9 +47,14 @@ async def traverse(session: Session, request: GraphRequest) -> GraphAnswer:
     turns = [entry for pair in zip_longest(*(side[:end] for side in sides)) for entry in pair if entry]
     page = sorted(turns[request.offset : end], key=lambda entry: entry[0])
     notes += [f"{place.file.path}: {place.file.note}"] if place.file.note else []
-    notes += [f"{total - end:,} more edges follow; ask for them with offset {end}"] * (total > end)
+    if total > end:
+        notes.append(f"{total - end:,} more edges follow; ask for them with offset {end}")
+    elif total and not page:
+        notes.append(f"this page is past the last of {counted(total, 'edge')}; start again with offset 0")
+    elif request.kind and not page:
+        notes.append(f"no edge is of the kind {request.kind}; ask without that filter for the others")
     described, edges = describe_symbol(opened.repo.name, symbol), await _described(opened, page)
-    return GraphAnswer(described, edges, total, [opened.info], opening.warnings + notes)
+    return GraphAnswer(described, edges, total, [opened.info], opening.warnings + notes, request.kind)
 
 
 def _hop(
@@ -60,8 +68,9 @@ def _hop(
         if direction == "in" and request.kind == "contains":
             edges = [graph.container(symbol)] if symbol.number >= 0 else []
         else:
-            edges, own_notes = graph.hop(symbol, direction)
-            notes += own_notes
+            hop = graph.hop(symbol, direction)
+            edges = hop.edges
+            notes += hop.notes
         sides.append([(direction, edge) for edge in edges if request.kind in (None, edge.kind)])
     return symbol, sides, notes
 
@@ -118,8 +127,10 @@ async def definition(session: Session, request: DefinitionRequest) -> Definition
 
 async def file_links(session: Session, repo: str | None, ref: str | None, path: str) -> list[Link]:
     """Every name in a file that leads to a definition, each with its likeliest one."""
-    place = find_file((await open_snapshots(session, repo, ref)).opened, path)
+    place = find_file((await open_snapshots(session, repo, ref)).opened, path, plain=True)
     opened, graphs = place.opened, session.core.part(Graphs)
+    if place.file.path not in opened.view.files:
+        return []
     graph = await graphs.of(opened)
     [text] = await opened.view.contents.texts([place.file])
 
@@ -129,7 +140,9 @@ async def file_links(session: Session, repo: str | None, ref: str | None, path: 
             start = text.find(site.name.encode(), site.at, site.at + len(site.name.encode()) + 1)
             if start >= 0 and (edges := graph.edges_at(file, index, site)):
                 edge = edges[0]
-                column = len(text[file.bytes_of(edge.line).start : start].decode(errors="replace"))
+                if start - (line_start := file.bytes_of(edge.line).start) > MAX_LINK_COLUMN:
+                    continue
+                column = len(text[line_start:start].decode(errors="replace"))
                 target = describe_symbol(opened.repo.name, edge.target)
                 found.append(
                     Link(
@@ -144,6 +157,11 @@ async def file_links(session: Session, repo: str | None, ref: str | None, path: 
         return found
 
     return await graphs.run(opened, links)
+
+
+def check_limit(limit: int) -> None:
+    if not 1 <= limit <= MAX_LIMIT:
+        raise InvalidInput(f"limit must be from 1 to {MAX_LIMIT:,}")
 
 
 def checked_symbol(symbol: str) -> str:
