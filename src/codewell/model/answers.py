@@ -46,6 +46,13 @@ class Span:
 
 
 @dataclass(frozen=True)
+class StackFrame:
+    line: int
+    symbol: str | None
+    text: str | None  # None if this version of the file has no such line
+
+
+@dataclass(frozen=True)
 class SignalValue:
     name: str
     value: float
@@ -68,6 +75,7 @@ class SearchResult:
     other_spans: list[Span] = field(default_factory=list)
     reason: str | None = None  # why it stands above the results that are ranked by score
     explanation: list[SignalValue] | None = None
+    frames: list[StackFrame] = field(default_factory=list)  # a pasted trace's in this file, innermost first
 
 
 @dataclass(frozen=True)

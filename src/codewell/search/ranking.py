@@ -23,6 +23,7 @@ class Hit:
     score: float
     signals: dict[str, tuple[float, float]] = field(default_factory=dict)  # value and weight, by name
     reason: str | None = None  # why it stands above the weighed results
+    frame_lines: list[int] = field(default_factory=list)  # of a pasted stack trace, innermost first
 
 
 def word_values(evidence: Evidence) -> dict[str, Scores]:

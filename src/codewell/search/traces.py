@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from codewell.search.corpus import Scope
+from codewell.search.corpus import Corpus, Scope
 from codewell.search.ranking import Hit
 
 MAX_FRAMES = 200
@@ -57,17 +57,18 @@ def frame_hits(scope: Scope, text: str) -> list[Hit]:
     for number, file in enumerate(corpus.files if by_name else ()):
         if (name := file.path.rpartition("/")[2]) in by_name and scope.files[number]:
             by_name[name].append(number)
-    chunks: dict[int, list[int]] = {}
-    lines: dict[int, int] = {}
+    lines: dict[int, list[int]] = {}
     for frame in frames:
         paths = {n: corpus.files[n].path.split("/") for n in by_name[frame.parts[-1]]} if frame.parts else {}
         if (found := _file_of(frame, paths)) is not None:
-            chunks.setdefault(found, []).append(corpus.chunk_at(found, frame.line))
-            lines.setdefault(found, frame.line)
-    return [
-        Hit(file, list(dict.fromkeys(found)), 1.0, reason=f"stack frame at line {lines[file]}")
-        for file, found in chunks.items()
-    ]
+            lines.setdefault(found, []).append(frame.line)
+    return [_hit(corpus, file, list(dict.fromkeys(own))) for file, own in lines.items()]
+
+
+def _hit(corpus: Corpus, file: int, lines: list[int]) -> Hit:
+    chunks = list(dict.fromkeys(corpus.chunk_at(file, line) for line in lines))
+    frames = "stack frames at lines" if len(lines) > 1 else "stack frame at line"
+    return Hit(file, chunks, 1.0, reason=f"{frames} {', '.join(map(str, lines))}", frame_lines=lines)
 
 
 def _file_of(frame: Frame, paths: dict[int, list[str]]) -> int | None:

@@ -3,13 +3,15 @@
 import asyncio
 from bisect import bisect_right
 
-from codewell.model.answers import SearchResult, SignalValue, Span
-from codewell.model.code import Definition, Layout
+from codewell.model.answers import SearchResult, SignalValue, Span, StackFrame
+from codewell.model.code import Definition, Layout, split_lines
 from codewell.model.index import File
 from codewell.search.corpus import Corpus
 from codewell.search.ranking import Hit
 from codewell.service.core import Core
 from codewell.service.opening import Opened
+
+MAX_FRAME_CHARS = 500
 
 
 async def results_of(
@@ -34,9 +36,20 @@ async def results_of(
                 other_spans=[Span(a, b, symbol_at(layout, a)) for a, b in others],
                 reason=hit.reason,
                 explanation=signals if explain else None,
+                frames=_frames(hit.frame_lines, text, layout),
             )
         )
     return results
+
+
+def _frames(numbers: list[int], text: bytes, layout: Layout) -> list[StackFrame]:
+    lines = split_lines(text.decode()) if numbers else []
+    return [
+        StackFrame(number, symbol_at(layout, number), lines[number - 1][:MAX_FRAME_CHARS])
+        if 1 <= number <= len(lines)
+        else StackFrame(number, None, None)
+        for number in numbers
+    ]
 
 
 def result_at(
@@ -50,6 +63,7 @@ def result_at(
     other_spans: list[Span] | None = None,
     reason: str | None = None,
     explanation: list[SignalValue] | None = None,
+    frames: list[StackFrame] | None = None,
 ) -> SearchResult:
     owners = (d for d in layout.definitions if d.qualified == span.symbol and d.end_line >= span.start_line)
     owner = next(owners, None)
@@ -69,6 +83,7 @@ def result_at(
         other_spans=other_spans or [],
         reason=reason,
         explanation=explanation,
+        frames=frames or [],
     )
 
 
