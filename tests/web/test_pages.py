@@ -105,7 +105,7 @@ async def test_each_failure_says_what_to_do(http):
         ("/code?repo=shop&path=a%00.py", 404, "There is no file aU+0000.py"),
         ("/symbol?symbol=chekout", 404, "did you mean checkout"),
         ("/impact?repo=shop&base=main", 200, "Choose an earlier base"),
-        ("/impact?repo=shop&base=main&depth=0", 400, "depth must be"),
+        ("/impact?repo=shop&base=main&depth=0", 400, "“Users” must be"),
     ):
         answer = await http.get(address)
         assert answer.status_code == status and advice in text_of(answer), address
@@ -114,7 +114,7 @@ async def test_each_failure_says_what_to_do(http):
 async def test_paging_reaches_every_line_and_a_name_with_two_meanings_offers_both(http, shop):
     shop.commit({"many.txt": "needle\n" * 130, "other.py": "def checkout(): ...\n"})
     first = await http.get("/?q=needle&mode=exact")
-    second = await http.get(link_to(first, "Next lines"))
+    second = await http.get(link_to(first, "Next"))
     assert re.findall(r'data-line="(\d+)"', first.text + second.text) == [str(n) for n in range(1, 131)]
     assert "cursor" not in text_of(first)
 

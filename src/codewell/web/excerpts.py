@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, islice
 
 from markupsafe import Markup
@@ -14,6 +14,7 @@ from codewell.web.highlighting import Stretch, coloured_lines, line_html
 from codewell.web.names import where_declared
 
 SHOWN_LINES = 9
+AROUND_A_FRAME = 3  # lines on each side
 MAX_LINE_CHARS = 400
 MAX_MARKS = 50  # on a line
 
@@ -24,6 +25,8 @@ Marker = Callable[[str], list[Stretch]]
 class Row:
     line: int
     html: Markup
+    is_frame: bool = False
+    heading: str | None = None  # the symbol that it is in, where that is not the card's own
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,9 @@ class Excerpt:
 def excerpts(answer: SearchAnswer, mode: Mode = "auto") -> list[Excerpt]:
     if answer.total is None:
         query = parse_query(answer.query)
-        return [_ranked(result, _marker_for(query, result)) for result in answer.results]
+        return [
+            _traced(one) if one.frames else _ranked(one, _marker_for(query, one)) for one in answer.results
+        ]
     text = answer.query.strip() if mode == "auto" else answer.query
     mark = _regex_marker(text) if mode == "regex" else _literal_marker(text)
     by_file = (list(found) for _, found in groupby(answer.results, lambda one: (one.repo, one.file_path)))
@@ -50,9 +55,7 @@ def _ranked(result: SearchResult, mark: Marker) -> Excerpt:
     if len(rows) <= SHOWN_LINES + 2:
         return Excerpt(result, rows)
     lines = result.content.split("\n")
-    name = (result.symbol or "").rpartition(".")[2]
-    declared = where_declared(lines, name, result.signature) if result.signature else None
-    heading = declared[0] if declared else None
+    heading = _heading_row(result)
 
     def worth(start: int) -> tuple[int, bool, int]:
         window = matched[start : start + SHOWN_LINES]
@@ -64,6 +67,35 @@ def _ranked(result: SearchResult, mark: Marker) -> Excerpt:
     while len(shown) > 1 and not lines[max(shown)].strip():
         shown.remove(max(shown))
     return Excerpt(result, [rows[n] for n in sorted(shown)])
+
+
+def _traced(result: SearchResult) -> Excerpt:
+    """The innermost frame among its neighbours, and then the line of each later frame in this file."""
+    own, _ = _rows(result, _no_marks)
+    frames = {frame.line: frame for frame in result.frames if frame.text is not None}
+    middle, heading = min(result.frames[0].line, result.end_line), _heading_row(result)
+    rows = [
+        replace(row, is_frame=row.line in frames)
+        for n, row in enumerate(own)
+        if n == heading or row.line in frames or abs(row.line - middle) <= AROUND_A_FRAME
+    ]
+    for frame in frames.values():
+        if not result.start_line <= frame.line <= result.end_line:
+            [pieces] = coloured_lines(_cropped(frame.text or "", _no_marks), result.language)
+            rows.append(Row(frame.line, line_html(pieces), is_frame=True, heading=frame.symbol))
+    return Excerpt(result, rows)
+
+
+def _heading_row(result: SearchResult) -> int | None:
+    name = (result.symbol or "").rpartition(".")[2]
+    declared = (
+        where_declared(result.content.split("\n"), name, result.signature) if result.signature else None
+    )
+    return declared[0] if declared else None
+
+
+def _no_marks(_line: str) -> list[Stretch]:
+    return []
 
 
 def _rows(result: SearchResult, mark: Marker) -> tuple[list[Row], list[set[str]]]:

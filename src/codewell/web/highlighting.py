@@ -12,9 +12,12 @@ from pygments import lexers, token
 from pygments.lexer import Lexer
 from pygments.util import ClassNotFound
 
+from codewell.model.wording import counted
+
 # Past these, text is shown without colour: Pygments' patterns can be slow on long lines.
 MAX_COLOURED_LINE = 2000
 MAX_COLOURING_SECONDS = 1.0
+MAX_SHOWN_LINE = 5000  # a browser stalls on laying out megabytes in one row
 
 _LEXER_NAMES = {"notebook": "python", "starlark": "python", "assembly": "gas", "svelte": "html"}
 _STYLES = {
@@ -69,7 +72,16 @@ def highlighted(
 ) -> list[Markup]:
     """`stretches` are by line, from 1."""
     numbered = enumerate(coloured_lines(text, language), 1)
-    return [line_html(pieces, (stretches or {}).get(line, ())) for line, pieces in numbered]
+    return [_shown_html(pieces, (stretches or {}).get(line, ())) for line, pieces in numbered]
+
+
+def _shown_html(pieces: Sequence[Piece], stretches: Sequence[Stretch]) -> Markup:
+    rest = sum(len(piece.text) for piece in pieces) - MAX_SHOWN_LINE
+    if rest <= 0:
+        return line_html(pieces, stretches)
+    kept = [stretch for stretch in stretches if stretch.end <= MAX_SHOWN_LINE]
+    cut = Markup('<span class="cut">and {}</span>').format(counted(rest, "more character"))
+    return line_html(list(_between(pieces, 0, MAX_SHOWN_LINE)), kept) + cut
 
 
 def coloured_lines(text: str, language: str) -> list[list[Piece]]:

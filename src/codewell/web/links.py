@@ -1,14 +1,18 @@
 """Addresses. Names and paths go in the query, where a slash or a `..` means nothing to a browser."""
 
+import re
+from collections.abc import Mapping
+from typing import Any
 from urllib.parse import quote, urlencode
 
 from codewell.model.answers import SnapshotInfo
+from codewell.model.graph import MAX_SYMBOL_CHARS
 
 
 def url(route: str, /, **parameters: object) -> str:
     """Empty parameters are left out."""
     given = {name: value for name, value in parameters.items() if value}
-    query = urlencode(given, doseq=True, safe="/:", errors="replace")
+    query = urlencode(given, doseq=True, safe="/:@", errors="replace")
     return f"{route}?{query}" if query else route
 
 
@@ -19,10 +23,41 @@ def file(
     return url("/code", repo=repo, ref=ref, path=path) + lines
 
 
-def symbol(repo: str, ref: str | None, path: str, line: int | None = None) -> str:
-    return url("/symbol", repo=repo, ref=ref, symbol=f"{path}:{line}" if line else path)
+def symbol(repo: str, ref: str | None, path: str, name: str | None = None, line: int = 1) -> str:
+    return url("/symbol", repo=repo, ref=ref, symbol=address(path, name, line))
+
+
+def address(path: str, name: str | None, line: int) -> str:
+    """By name, which outlasts an edit. The line only chooses among namesakes."""
+    if name in (None, path):
+        return path
+    named = f"{path}:{name}@{line}"
+    return named if len(named) <= MAX_SYMBOL_CHARS else f"{path}:{line}"
+
+
+def choice(route: str, asked: Mapping[str, str], candidate: Mapping[str, Any]) -> str:
+    """The view that was asked for, with one of the things that its name could mean."""
+    repo, path, line = candidate["repo"], candidate["file_path"], candidate.get("start_line")
+    if "symbol" not in asked:
+        return file(repo, asked.get("ref"), path, line)
+    if line:
+        chosen = address(path, candidate["name"], line)
+    else:  # only the file was in doubt, so the lines or name after it stay
+        chosen = path + "".join(asked["symbol"].partition(":")[1:])
+    return url(route, **{**asked, "repo": repo, "symbol": chosen})
+
+
+def with_ref(route: str, asked: Mapping[str, str], suggested: str) -> str:
+    """The same view with `origin/NAME` wherever NAME was given, as a ref or as an end of a range."""
+
+    def mended(refs: str) -> str:
+        parts = re.split(r"(\.\.\.?)", refs.strip())
+        return "".join(suggested if part and suggested.endswith(f"/{part}") else part for part in parts)
+
+    changed = {name: mended(asked[name]) for name in ("ref", "base", "head") if name in asked}
+    return url(route, **{**asked, **changed})
 
 
 def on_github(snapshot: SnapshotInfo, path: str) -> str | None:
     base = snapshot.browse_url or ""
-    return base + quote(path, errors="replace") if base.startswith("https://") else None
+    return base + quote(path, errors="replace") if base.startswith(("https://", "http://")) else None

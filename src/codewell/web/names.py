@@ -39,7 +39,7 @@ def _definitions(browsed: Browsed, ref: str) -> Iterator[tuple[int, Stretch]]:
     for one in browsed.definitions:
         heading = lines[one.start_line - 1 : min(one.end_line, one.start_line + _HEADING_LINES)]
         if found := where_declared(heading, one.name, one.signature):
-            address = links.symbol(browsed.snapshot.repo, ref, browsed.path, one.start_line)
+            address = links.symbol(browsed.snapshot.repo, ref, browsed.path, one.qualified, one.start_line)
             title = f"Callers and callees of {one.qualified}"
             yield one.start_line + found[0], _link(found[1], one.name, address, title)
 

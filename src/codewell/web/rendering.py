@@ -14,6 +14,7 @@ from markupsafe import Markup
 from codewell.errors import CodewellError
 from codewell.model.wording import counted
 from codewell.web import links
+from codewell.web.fields import labelled
 from codewell.web.highlighting import visible
 
 _FOLDER = Path(__file__).parent
@@ -27,6 +28,7 @@ def fragment(template: str, **values: object) -> Markup:
 def html_response(
     request: Request, template: str, failure: CodewellError | None = None, **values: object
 ) -> HTMLResponse:
+    failure = labelled(failure, request) if failure else None
     page = fragment(template, **{"request": request, "failure": failure, "visit": None, **values})
     response = HTMLResponse(page.encode(errors="replace"), failure.status if failure else 200)
     if failure and "retry_after" in failure.details:

@@ -2,15 +2,17 @@
 
 import logging
 from collections.abc import Callable, Coroutine
+from http import HTTPStatus
 from typing import Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import RedirectResponse
 from fastapi.routing import APIRoute
 from starlette.exceptions import HTTPException
 
 from codewell.errors import CodewellError, InvalidInput, Unauthenticated, explain
+from codewell.web.fields import Labels
 from codewell.web.rendering import html_response
 from codewell.web.visits import COOKIE, Visit
 
@@ -25,8 +27,13 @@ _HEADERS = {
 log = logging.getLogger("codewell")
 
 
-def page_router() -> APIRouter:
-    return APIRouter(route_class=_PageRoute, include_in_schema=False)
+def page_router(fields: Labels | None = None) -> APIRouter:
+    """`fields` has the labels of these pages' forms, for failures to use."""
+
+    async def use_labels(request: Request) -> None:
+        request.state.labels = fields or {}
+
+    return APIRouter(route_class=_PageRoute, include_in_schema=False, dependencies=[Depends(use_labels)])
 
 
 def see_other(url: str) -> RedirectResponse:
@@ -43,8 +50,10 @@ class _PageRoute(APIRoute):
             except RequestValidationError as error:
                 problems = (f"{e['loc'][-1]}: {e['msg']}" for e in error.errors()[:5])
                 response = _failure_page(request, InvalidInput("; ".join(problems)))
-            except HTTPException:
-                raise
+            except HTTPException as error:
+                if error.status_code != HTTPStatus.BAD_REQUEST:
+                    raise
+                response = _failure_page(request, InvalidInput(f"the form could not be read: {error.detail}"))
             except Exception as error:
                 if not isinstance(error, CodewellError):
                     log.exception("the page %s failed", self.path)

@@ -60,7 +60,8 @@ async def find_files(visit: SignedIn, repo: str, q: str = "", ref: str = "") -> 
 async def folder_map(visit: SignedIn, repo: str, path: str = "", ref: str = "") -> Response:
     answer = await outline(visit.session, OutlineRequest(path, repo, ref))
     most_used = sorted((one for one in answer.symbols if one.users), key=lambda one: -(one.users or 0))
-    return visit.render("map.html", symbols=most_used[:MAPPED], repo=answer.repo, ref=ref)
+    partial = [warning for warning in answer.warnings if warning.startswith("uses were counted")]
+    return visit.render("map.html", symbols=most_used[:MAPPED], warnings=partial, repo=answer.repo, ref=ref)
 
 
 async def _panels(visit: Visit, browsed: Browsed) -> list[Markup]:

@@ -1,16 +1,23 @@
-from fastapi import Response
+from typing import Annotated, Literal
+
+from fastapi import Form, Response
 
 from codewell.errors import CodewellError
-from codewell.model.graph import ImpactRequest
+from codewell.model.graph import ImpactAnswer, ImpactRequest
 from codewell.service.graph import MAX_LIMIT
 from codewell.service.impact import impact
 from codewell.service.repos import readable
+from codewell.web import links
 from codewell.web.routing import page_router, see_other
 from codewell.web.site import NavigationEntry
-from codewell.web.visits import SignedIn
+from codewell.web.visits import SignedIn, Visit
 
-router = page_router()
+router = page_router(fields={"repo": "Repository", "depth": "Users"})
 NAVIGATION = NavigationEntry("Impact", "/impact", order=20)
+
+Field = Annotated[str, Form()]
+Number = Annotated[int, Form()]
+Subject = Literal["refs", "symbol", "diff"]
 
 
 @router.get("/impact")
@@ -22,24 +29,79 @@ async def impact_page(
     symbol: str = "",
     depth: int = 2,
     limit: int = 50,
+    of: Subject | None = None,
 ) -> Response:
-    names = [one.name for one in await readable(visit.session)]
-    if not names and not repo:
-        return see_other("/repos")
+    """`of` asks for an empty form of that kind."""
     request = ImpactRequest(
         base.strip() or None, head.strip() or None, None, symbol or None, repo, depth, limit
     )
-    answer, failure = None, None
+    if of or not repo:
+        return await _page(visit, request, of or ("symbol" if symbol else "refs"))
+    return await _answered(visit, request, "symbol" if symbol else "refs")
+
+
+@router.post("/impact")
+async def impact_of_diff(
+    visit: SignedIn,
+    repo: Field = "",
+    diff: Field = "",
+    head: Field = "",
+    depth: Number = 2,
+    limit: Number = 50,
+) -> Response:
+    """A diff is too long for an address."""
+    return await _answered(
+        visit, ImpactRequest(None, head.strip() or None, diff, None, repo, depth, limit), "diff"
+    )
+
+
+async def _answered(visit: Visit, request: ImpactRequest, of: Subject) -> Response:
     try:
-        answer = await impact(visit.session, request) if repo else None
-    except CodewellError as error:
-        failure = error
+        answer = await impact(visit.session, request)
+    except CodewellError as failure:
+        return await _page(visit, request, of, failure=failure)
+    return await _page(visit, request, of, answer)
+
+
+async def _page(
+    visit: Visit,
+    request: ImpactRequest,
+    of: Subject,
+    answer: ImpactAnswer | None = None,
+    failure: CodewellError | None = None,
+) -> Response:
+    names = [one.name for one in await readable(visit.session)]
+    if not names and not request.repo:
+        return see_other("/repos")
     return visit.render(
         "impact.html",
         failure=failure,
         answer=answer,
         asked=request,
-        repo=repo,
+        of=of,
+        subject=_subject(request.symbol, answer),
+        refs=_refs(request, answer) if answer else {},
+        repo=answer.snapshots[-1].repo if answer else request.repo,
         repos=names,
         max_limit=MAX_LIMIT,
     )
+
+
+def _subject(symbol: str | None, answer: ImpactAnswer | None) -> str | None:
+    """Its name, if it was given by its address or its lines."""
+    for one in answer.changes if answer else ():
+        is_alone = answer and answer.total_changes == 1
+        if is_alone or links.address(one.file_path, one.name, one.start_line) == symbol:
+            return one.name
+    return symbol
+
+
+def _refs(request: ImpactRequest, answer: ImpactAnswer) -> dict[str, str | None]:
+    """What opens each snapshot. A commit outlasts a snapshot's id."""
+    refs: dict[str, str | None] = {}
+    for one in answer.snapshots:
+        if one.commit and not one.dirty:
+            refs[one.snapshot_id] = one.commit
+        else:
+            refs[one.snapshot_id] = request.head if one is answer.snapshots[-1] else one.snapshot_id
+    return refs

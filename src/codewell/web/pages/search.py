@@ -6,21 +6,23 @@ from fastapi import Query, Response
 
 from codewell.errors import CodewellError
 from codewell.languages.table import BY_NAME
-from codewell.model.answers import Mode, SearchRequest
+from codewell.model.answers import Mode, SearchAnswer, SearchRequest
 from codewell.service.filters import MAX_RESULTS
 from codewell.service.limits import count_search
 from codewell.service.repos import readable
 from codewell.service.search import search
 from codewell.web import links
 from codewell.web.excerpts import excerpts
+from codewell.web.paging import Page
 from codewell.web.routing import page_router, see_other
 from codewell.web.site import NavigationEntry
 from codewell.web.visits import SignedIn, address_of
 
-router = page_router()
+router = page_router(fields={"q": "Search code", "mode": "Mode", "lang": "Language", "path": "Path"})
 NAVIGATION = NavigationEntry("Search", "/", order=10)
 
 FIRST_RESULTS = 10
+MAX_BACK = 20  # earlier pages' cursors in an address
 
 
 @router.get("/")
@@ -34,6 +36,8 @@ async def search_page(
     mode: Mode = "auto",
     limit: int | None = None,
     cursor: str | None = None,
+    before: Annotated[int, Query(ge=0)] = 0,
+    back: Annotated[list[str] | None, Query()] = None,
 ) -> Response:
     names = [one.name for one in await readable(visit.session)]
     if not names and not repo:
@@ -52,9 +56,7 @@ async def search_page(
         return visit.render("search.html", failure=failure, **form)
     milliseconds = round((time.perf_counter() - started) * 1000)
     more = None
-    if answer.cursor:
-        more = links.url("/", **asked, mode=mode, cursor=answer.cursor)
-    elif answer.total is None and len(answer.results) == limit < MAX_RESULTS:
+    if answer.total is None and len(answer.results) == limit < MAX_RESULTS:
         more = f"{links.url('/', **asked, limit=min(limit * 3, MAX_RESULTS))}#result-{limit + 1}"
     shown = await asyncio.to_thread(excerpts, answer, mode)
     return visit.render(
@@ -63,6 +65,27 @@ async def search_page(
         answer=answer,
         excerpts=shown,
         more=more,
+        page=_page_of(request, answer, before, back or []),
+        warnings=[warning for warning in answer.warnings if "the cursor" not in warning],  # the pager says it
         milliseconds=milliseconds,
         **form,
     )
+
+
+def _page_of(request: SearchRequest, answer: SearchAnswer, before: int, back: list[str]) -> Page:
+    """A cursor only leads on, so an address carries those of the pages before it."""
+
+    def address(cursor: str | None, before: int, back: list[str]) -> str:
+        asked = {
+            name: getattr(request, name) for name in ("q", "repo", "ref", "path", "lang", "mode", "limit")
+        }
+        return links.url("/", **asked, cursor=cursor, before=before, back=back[-MAX_BACK:])
+
+    shown, previous, following = len(answer.results), None, None
+    if back:
+        previous = address(back[-1], max(before - request.limit, 0), back[:-1])
+    elif request.cursor:
+        previous = address(None, 0, [])
+    if answer.cursor:
+        following = address(answer.cursor, before + shown, [*back, request.cursor] if request.cursor else [])
+    return Page(before, shown, answer.total or 0, previous, following)

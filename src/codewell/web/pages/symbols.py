@@ -1,4 +1,5 @@
 import asyncio
+import re
 from dataclasses import replace
 from typing import get_args
 
@@ -9,15 +10,19 @@ from codewell.model.graph import EdgeKind, GraphRequest, HistoryRequest
 from codewell.service.graph import traverse
 from codewell.service.history import history
 from codewell.service.reading import read
+from codewell.web import links
 from codewell.web.highlighting import highlighted
 from codewell.web.neighbourhood import side_of, wires
+from codewell.web.paging import by_offset
 from codewell.web.routing import page_router
 from codewell.web.visits import SignedIn
 
-router = page_router()
+router = page_router(fields={"kind": "Kind of edge"})
 
 EDGES = 200  # on a page, in each direction
 SOURCE_LINES = 30
+
+_SAID_BY_THE_PAGE = re.compile(r"with offset \d+$|^no edge is of the kind")
 
 
 @router.get("/symbol")
@@ -40,9 +45,13 @@ async def symbol_page(
     )
     incoming, outgoing = side_of(inward), side_of(outward)
     warnings = dict.fromkeys(inward.warnings + outward.warnings)
+    address = links.address(centre.file_path, centre.name, centre.start_line)
+    here = {"repo": repo, "ref": ref, "symbol": address}
+    longest = max(inward.total, outward.total)
     return visit.render(
         "symbol.html",
         centre=centre,
+        here=here,
         repo=repo,
         ref=ref,
         snapshot=snapshot,
@@ -52,8 +61,8 @@ async def symbol_page(
         outgoing=outgoing,
         wires=wires(incoming, outgoing),
         lines=await asyncio.to_thread(highlighted, source.content, source.language),
-        next_offset=offset + EDGES if max(inward.total, outward.total) > offset + EDGES else None,
-        warnings=[warning for warning in warnings if "with offset" not in warning],  # the page has a link
+        page=by_offset(offset, EDGES, longest, lambda at: links.url("/symbol", **here, kind=kind, offset=at)),
+        warnings=[warning for warning in warnings if not _SAID_BY_THE_PAGE.search(warning)],
     )
 
 

@@ -49,7 +49,9 @@ document.body.addEventListener("keydown", (event) => {
 // If a branch cannot be fetched, the link to its folder stays, and that page says why.
 on("toggle", "[data-branch]", async (folder, event) => {
   if (event.target !== folder || !folder.open) return;
-  folder.lastElementChild.replaceWith((await fetchHtml(folder.dataset.branch)).querySelector("ul"));
+  const page = await fetchHtml(folder.dataset.branch).catch(() => null);
+  if (!page) return;
+  folder.lastElementChild.replaceWith(page.querySelector("ul"));
   delete folder.dataset.branch;
 });
 
@@ -61,7 +63,7 @@ on("input", "[data-find]", (field) => {
     const found = typed
       ? await fetchHtml(`${field.dataset.find}&q=${encodeURIComponent(typed)}`).then(
           (page) => page.querySelector("ul"),
-          (error) => `The files could not be listed: ${error.message}. Reload the page.`,
+          (error) => `The files could not be listed. ${error.message}`,
         )
       : "";
     byId("found").replaceChildren(found);

@@ -13,11 +13,17 @@ function on(type, selector, handle) {
   document.addEventListener(type, listen, { capture: type === "toggle" });
 }
 
-/** HTML from our own server, which has escaped everything in it. */
+/** HTML from our own server, which has escaped everything in it. A refusal has its `status` and `page`. */
 async function fetchHtml(address, options) {
-  const response = await fetch(address, options);
-  if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  return new DOMParser().parseFromString(await response.text(), "text/html");
+  const response = await fetch(address, options).catch((cause) => {
+    throw new Error("The server is not answering.", { cause });
+  });
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  if (response.ok) return page;
+  const { status } = response;
+  const reason = page.querySelector("main [role=alert]:not([hidden]) :is(p, span)")?.textContent;
+  const message = status === 401 ? `You are signed out. ${reason ?? ""}`.trim() : (reason ?? `The server answered ${status}.`);
+  throw Object.assign(new Error(message), { status, page });
 }
 
 const isTyping = (event) => event.target.matches("textarea, select, input:not([type=radio])");
@@ -47,7 +53,7 @@ document.addEventListener("keydown", (event) => {
     if (isTyping(event)) target.blur();
     return;
   }
-  if (target.matches(".query textarea") && key === "Enter" && !event.shiftKey) target.form.requestSubmit();
+  if (target.matches("[role=search] textarea") && key === "Enter" && !event.shiftKey) target.form.requestSubmit();
   else if (target.matches("[data-find]") && key === "ArrowDown") moveAmongItems(1);
   else if (isTyping(event)) return;
   else if (key === "j" || (isOnItem && key === "ArrowDown")) moveAmongItems(1);
@@ -65,15 +71,18 @@ document.addEventListener("keydown", (event) => {
 });
 
 // Forms
+function addressOf(form) {
+  const given = [...new FormData(form)].filter(([name, value]) => value && `${name}=${value}` !== "mode=auto");
+  return `${form.getAttribute("action")}?${new URLSearchParams(given)}`;
+}
+
 on("submit", "form", (form, event) => {
   if (form.dataset.confirm && !confirm(form.dataset.confirm)) return event.preventDefault();
   if (form.elements.next && !form.elements.next.value.includes("#")) form.elements.next.value += location.hash;
   if (form.method !== "get") return;
   event.preventDefault();
-  const given = [...new FormData(form)].filter(([name, value]) => value && `${name}=${value}` !== "mode=auto");
-  location.assign(`${form.getAttribute("action")}?${new URLSearchParams(given)}`);
+  location.assign(addressOf(form));
 });
-on("change", "[data-refines]", ({ form }) => form.elements.q.value && form.requestSubmit());
 
 // Clicks
 on("click", "[data-back]", () => history.back());
@@ -95,15 +104,35 @@ window.navigation?.addEventListener("navigate", (event) => showLoading(!event.de
 window.navigation?.addEventListener("navigateerror", () => showLoading(false));
 addEventListener("pageshow", () => showLoading(false));
 
+/** Says why the live parts are no longer current, or with no error takes that back. */
+function showNotLive(error) {
+  const notice = document.getElementById("not-live");
+  const isRefused = [401, 403, 404].includes(error?.status);
+  notice.hidden = !error;
+  all("[data-live]").forEach((part) => (part.inert = isRefused));
+  if (!error || notice.dataset.reason === error.message) return; // or a screen reader would repeat it
+  notice.dataset.reason = error.message;
+  const link = Object.assign(document.createElement("a"), { href: location.pathname + location.search });
+  link.textContent = error.status === 401 ? "Sign in" : "Reload";
+  notice.replaceChildren(`${error.message} This page is out of date${isRefused ? "" : "; still trying"}.`, link);
+}
+
 /** Keeps each `[data-live]` part as the server now renders it. Its value is the seconds between looks. */
 async function keepLive() {
   for (let parts; (parts = all("[data-live]")).length; ) {
     const seconds = Math.min(...parts.map((part) => Number(part.dataset.live)));
     await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
     if (document.hidden) continue;
-    const page = await fetchHtml(parts[0].dataset.from).catch(() => null);
-    document.getElementById("out-of-touch").hidden = Boolean(page);
-    for (const part of page ? parts : []) {
+    let page;
+    try {
+      page = await fetchHtml(parts[0].dataset.from);
+    } catch (error) {
+      showNotLive(error);
+      if (error.status === 401) return;
+      continue;
+    }
+    showNotLive(null);
+    for (const part of parts) {
       const fresh = page.getElementById(part.id);
       if (!fresh || fresh.isEqualNode(part) || (part.contains(getSelection().anchorNode) && !getSelection().isCollapsed)) continue;
       const stops = (within) => [...within.querySelectorAll("a, button, summary")];
@@ -118,8 +147,8 @@ async function loadLater(part) {
   const waiting = part.lastElementChild;
   try {
     waiting.replaceWith((await fetchHtml(part.dataset.later)).querySelector("main > :last-child"));
-  } catch {
-    waiting.querySelector("a").textContent = "This could not be loaded. See why";
+  } catch (error) {
+    waiting.querySelector("a").textContent = `This could not be loaded. ${error.message}`;
   }
 }
 
