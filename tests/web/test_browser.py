@@ -75,7 +75,7 @@ async def test_from_an_empty_server_to_a_caller(page, session, server, github):
     pushed = github.push({"shop/refunds.py": "def refund(): ...\n"})
     async with http_client(server) as http:
         assert (await deliver(http, pushed)).status_code == 202
-    await expect(page.get_by_role("row", name="Queued")).to_contain_text(pushed["after"][:7])
+    await expect(page.get_by_role("row", name=re.compile("push.*Done"))).to_contain_text(pushed["after"][:7])
     page.once("dialog", lambda dialog: dialog.accept())
     await page.get_by_role("button", name="Remove").click()
     await expect(page.get_by_role("heading", name="Add your first repository")).to_be_visible()

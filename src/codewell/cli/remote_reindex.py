@@ -1,22 +1,46 @@
 """`reindex` against a team server: ask, then watch its status until the vectors are complete."""
 
 import time
+from dataclasses import replace
 
 from codewell.bridge.text import provenance
 from codewell.cli.remote import ask_server
-from codewell.cli.terminal import progress_bars
+from codewell.cli.terminal import print_notes, progress_bars
 from codewell.errors import EmbedderError, NotFound, SourceError
-from codewell.model.status import AddRepoRequest, StatusRequest
+from codewell.model.outline import OutlineRequest
+from codewell.model.status import AddRepoRequest, RepoInfo, StatusRequest
 from codewell.model.wording import counted
-from codewell.service.registering import add_repo
+from codewell.service.outline import outline
+from codewell.service.registering import add_repo, list_repos
 from codewell.service.status import status
 from codewell.settings import Settings
+from codewell.sources.locations import same_source
 
 LOOK_EVERY_SECONDS = 0.5
 
 
-def reindex_on_server(settings: Settings, request: AddRepoRequest) -> str:
+def reindex_on_server(settings: Settings, request: AddRepoRequest, ref: str | None) -> str:
+    """As on this machine, `ref` is indexed, and becomes the default only the first time."""
+    if ref and not request.ref and not _is_registered(settings, request.source):
+        request, ref = replace(request, ref=ref), None
     added = ask_server(settings, add_repo, request, "POST /api/code/repos")
+    summary = _wait_until_current(settings, added)
+    if not ref:
+        return summary
+    # A server indexes any other ref when it is first asked about.
+    answer = ask_server(settings, outline, OutlineRequest(repo=added.name, ref=ref), "GET /api/code/outline")
+    print_notes([], answer.warnings)
+    return f"{summary}\n{provenance(answer.snapshots[0])}: indexed, with the default left as it was"
+
+
+def _is_registered(settings: Settings, source: str) -> bool:
+    return any(
+        repo.name.lower() == source.lower() or same_source(repo.source or "", source)
+        for repo in ask_server(settings, list_repos, None, "GET /api/code/repos").repos
+    )
+
+
+def _wait_until_current(settings: Settings, added: RepoInfo) -> str:
     with progress_bars() as progress:
         while True:
             time.sleep(LOOK_EVERY_SECONDS)

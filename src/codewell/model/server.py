@@ -47,6 +47,10 @@ class Sync(Struct, frozen=True):
         return self.requested > self.done or bool(self.wanted)
 
 
+UNSIGNED, MISSIGNED = "rejected: it has no signature", "rejected: its signature is wrong"
+REJECTIONS = (UNSIGNED, MISSIGNED)
+
+
 class Delivery(Struct, frozen=True):
     guid: str
     event: str
@@ -54,7 +58,7 @@ class Delivery(Struct, frozen=True):
     github_name: str | None
     ref: str | None
     commit_id: str | None
-    skipped: str | None  # why nothing was queued
+    skipped: str | None  # why nothing was queued; one of REJECTIONS if the sender is unknown
     received_at: float
 
 

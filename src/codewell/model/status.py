@@ -6,6 +6,8 @@ from typing import Literal
 from codewell.model.answers import SnapshotInfo
 from codewell.model.index import FileNote
 
+DeliveryState = Literal["queued", "failing", "done", "skipped", "rejected"]
+
 
 @dataclass(frozen=True)
 class StatusRequest:
@@ -44,6 +46,7 @@ class DeliveryInfo:
     commit: str | None
     skipped: str | None  # why nothing was queued
     received_at: str
+    state: DeliveryState = "queued"
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,7 @@ class StatusAnswer:
 class AddRepoRequest:
     source: str  # an https or ssh URL, or the name of a registered repository
     name: str | None = None
-    ref: str | None = None  # makes it the default, in place of the source's own
+    ref: str | None = None  # makes it the default, in place of the source's own; HEAD undoes that
     track: list[str] | None = None  # None leaves the patterns as they are
     full: bool = False
 

@@ -5,8 +5,8 @@ import time
 from sqlalchemy import Connection
 
 from codewell.model.answers import timestamp
-from codewell.model.server import Delivery
-from codewell.model.status import DeliveryInfo, WebhookSetup, WebhookState
+from codewell.model.server import REJECTIONS, Delivery, Sync
+from codewell.model.status import DeliveryInfo, DeliveryState, WebhookSetup, WebhookState
 from codewell.service.core import Core, Session
 from codewell.service.tracking import server_settings
 from codewell.settings import comma_list
@@ -51,7 +51,8 @@ async def webhook_state(core: Core) -> WebhookState:
     )
 
 
-def delivery_info(delivery: Delivery) -> DeliveryInfo:
+def delivery_info(received: deliveries.Received) -> DeliveryInfo:
+    delivery = received.delivery
     return DeliveryInfo(
         id=delivery.guid,
         event=delivery.event,
@@ -60,4 +61,14 @@ def delivery_info(delivery: Delivery) -> DeliveryInfo:
         commit=delivery.commit_id,
         skipped=delivery.skipped,
         received_at=timestamp(delivery.received_at),
+        state=_state(delivery, received.sync),
     )
+
+
+def _state(delivery: Delivery, sync: Sync | None) -> DeliveryState:
+    """A run serves every request that came before it began, so those from `waiting_since` on are left."""
+    if delivery.skipped:
+        return "rejected" if delivery.skipped in REJECTIONS else "skipped"
+    if sync and sync.requested > sync.done and delivery.received_at >= (sync.waiting_since or 0):
+        return "failing" if sync.error else "queued"
+    return "done"

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from codewell.errors import Conflict
 from codewell.model.index import WORKING_TREE, Repo
-from codewell.model.server import Delivery, Sync
+from codewell.model.server import MISSIGNED, UNSIGNED, Delivery, Sync
 from codewell.service import repos as catalogue
 from codewell.service import tracking
 from codewell.service.core import Core
@@ -29,6 +29,7 @@ class Push:
     default_ref: str | None
     ref: str
     commit: str
+    withdraws: bool = False  # it was forced, or deleted its ref
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,17 @@ class Receipt:
     skipped: str | None = None  # why nothing was queued
 
 
-async def note_rejection(core: Core) -> None:
-    await core.database.write(deliveries.count, "rejected")
+async def note_rejection(core: Core, guid: str, event: str, claimed: str | None, *, is_signed: bool) -> None:
+    """The sender is unknown, so the name that it claims is kept only if it is a registered repository's."""
+
+    def record(connection: Connection) -> None:
+        registered = (repo for repo in repos.list_all(connection) if repo.registered)
+        repo = next((repo for repo in registered if claimed and _is_called(core, repo, claimed)), None)
+        about = (repo.id, claimed) if repo else (None, None)
+        why = MISSIGNED if is_signed else UNSIGNED
+        deliveries.add_rejected(connection, Delivery(guid, event, *about, None, None, why, time.time()))
+
+    await core.database.write(record)
 
 
 async def note_other_event(core: Core, guid: str, event: str) -> Receipt:
@@ -83,8 +93,7 @@ def _repos_of(connection: Connection, core: Core, push: Push) -> list[tuple[Repo
     """By GitHub's id, which a rename keeps; by name until a first delivery has told us the id."""
     found, namesake = [], None
     for repo, sync in syncs.registered(connection):
-        names = repo.name, github_name(repo.source, core.settings.github_api_url) or ""
-        has_name = push.github_name.lower() in map(str.lower, names)
+        has_name = _is_called(core, repo, push.github_name)
         knows_ids = sync.github_id is not None and push.github_id is not None
         if sync.github_id == push.github_id if knows_ids else has_name:
             found.append((repo, sync))
@@ -97,17 +106,22 @@ def _repos_of(connection: Connection, core: Core, push: Push) -> list[tuple[Repo
     return found or _register_if_allowed(connection, core, push)
 
 
+def _is_called(core: Core, repo: Repo, name: str) -> bool:
+    names = repo.name, github_name(repo.source, core.settings.github_api_url) or ""
+    return name.lower() in map(str.lower, names)
+
+
 def _register_if_allowed(connection: Connection, core: Core, push: Push) -> list[tuple[Repo, Sync]]:
     settings = tracking.server_settings(core)
     if not any(fnmatchcase(push.github_name.lower(), p.lower()) for p in comma_list(settings.auto_register)):
         return []
     template = settings.auto_register_url or f"{github_site(core.settings.github_api_url)}/{{repo}}.git"
     source = template.replace("{repo}", push.github_name)
-    return [
-        syncs.for_change(
-            connection, catalogue.add(connection, core, source, push.github_name, registered=True).id
-        )
-    ]
+    repo = catalogue.with_source((repo for repo in repos.list_all(connection) if repo.registered), source)
+    if repo is None:
+        draft = catalogue.draft(core, source)
+        repo = catalogue.add(connection, core, draft, push.github_name, None, registered=True)
+    return [syncs.for_change(connection, repo.id)]
 
 
 def _apply(connection: Connection, core: Core, repo: Repo, sync: Sync, push: Push) -> str | None:
@@ -130,4 +144,6 @@ def _apply(connection: Connection, core: Core, repo: Repo, sync: Sync, push: Pus
         return None
     if push.ref in held:
         note_moved(connection, core, held[push.ref])
+    if push.withdraws or push.ref in held:  # a run withdraws the commits that no ref reaches any more
+        syncs.request(connection, repo.id)
     return f"{push.ref} is not tracked"

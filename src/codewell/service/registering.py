@@ -1,17 +1,17 @@
 """Adding, listing and removing a server's repositories. Indexing is left to a job."""
 
-from sqlalchemy import Connection
-
 from codewell.errors import CodewellError, InvalidInput
 from codewell.model.index import Repo
 from codewell.model.status import AddRepoRequest, Removed, RemoveRepoRequest, RepoInfo, RepoList
 from codewell.service import repos as catalogue
 from codewell.service.callers import Role
 from codewell.service.core import Session
+from codewell.service.default_ref import FOLLOW
 from codewell.service.indexing import Indexed, forget_if_never_read, update
 from codewell.service.removing import remove
 from codewell.service.tracking import sync_info
 from codewell.sources.git import checked_ref
+from codewell.sources.repository import short_ref
 from codewell.store import repos, runs, snapshots, syncs
 
 MAX_PATTERNS = 50
@@ -25,32 +25,45 @@ async def add_repo(session: Session, request: AddRepoRequest) -> RepoInfo:
         changes["track"] = checked_patterns(request.track)
     if request.full:
         changes["rebuild"] = True
-    ref = checked_ref(request.ref) if request.ref else None
-    repo = await catalogue.register(session, request.source.strip(), request.name)
-
-    def queue(connection: Connection) -> None:
-        syncs.request(connection, repo.id, **changes)
-        if ref:
-            repos.change(connection, repo.id, default_ref=ref, pinned=ref != "HEAD")
-
-    await session.core.database.write(queue)
+    ref = FOLLOW if request.ref == "HEAD" else request.ref or None
+    repo = await catalogue.register(session, request.source.strip(), request.name, ref)
+    await session.core.database.write(syncs.request, repo.id, **changes)
     session.core.syncs_wanted.set()
-    return (await _describe(session, [await catalogue.existing(session, repo.name)]))[0]
+    return (await _describe(session, [repo]))[0]
 
 
-async def reindex(session: Session, source: str, name: str | None, ref: str | None, *, full: bool) -> Indexed:
-    """Registers a source and returns when it is searchable by words."""
+async def choices_of(session: Session, name: str) -> AddRepoRequest:
+    """What owners have chosen for a repository, as the request that would change nothing."""
+    repo = await catalogue.existing(session, name)
+    session.caller.require_owner("change a repository")
+    sync = (await session.core.database.read(syncs.of, [repo]))[repo.id]
+    ref = short_ref(repo.default_ref) if repo.pinned and repo.default_ref else None
+    return AddRepoRequest(repo.name, repo.name, ref, sync.track)
+
+
+async def reindex(
+    session: Session,
+    source: str,
+    name: str | None,
+    ref: str | None,
+    *,
+    full: bool,
+    default: str | None = None,
+) -> Indexed:
+    """Registers a source and returns when `ref` is searchable by words. The first time, it is the default."""
     core = session.core
-    before = {repo.id for repo in await catalogue.readable(session) if repo.registered}
-    repo = await catalogue.register(session, source, name)
+    before = await catalogue.identify(session, source)
+    if default is None and ref and not before.registered:
+        default = ref
+    repo = await catalogue.register(session, source, name, default)
     earlier = {run.id for run in await core.database.read(runs.recent, repo.id)}
     try:
         held, snapshot = await update(core, repo, ref, full=full, fetch=True)
     except CodewellError:
-        if repo.id not in before:
+        if not before.registered:
             await forget_if_never_read(core, repo)
         raise
-    if ref and (repo.id not in before or repo.default_ref is None):
+    if ref and default is None and repo.default_ref is None:  # registered, but never read
         await core.database.write(repos.change, repo.id, default_ref=held.name, pinned=True)
     made = [run for run in await core.database.read(runs.recent, repo.id) if run.id not in earlier]
     return Indexed(repo, held, snapshot, sum(run.done for run in made))
@@ -72,9 +85,19 @@ async def remove_repo(session: Session, request: RemoveRepoRequest) -> Removed:
 
 
 def checked_patterns(track: list[str]) -> list[str]:
-    if len(track) > MAX_PATTERNS:
-        raise InvalidInput(f"give at most {MAX_PATTERNS} patterns of refs to track")
-    return [checked_ref(pattern) for pattern in track if pattern]
+    with catalogue.about("track"):
+        if len(track) > MAX_PATTERNS:
+            raise InvalidInput(f"give at most {MAX_PATTERNS} patterns of refs to track")
+        return [_checked_pattern(pattern) for pattern in track if pattern]
+
+
+def _checked_pattern(pattern: str) -> str:
+    try:
+        return checked_ref(pattern)
+    except InvalidInput:
+        raise InvalidInput(
+            f"{pattern[:80]!r} is not a pattern of refs, such as `release/*` or `v*`"
+        ) from None
 
 
 async def _describe(session: Session, chosen: list[Repo]) -> list[RepoInfo]:

@@ -1,18 +1,26 @@
 """The latest webhook deliveries, and how many were accepted and rejected."""
 
 import time
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec.structs import asdict
-from sqlalchemy import Connection, delete, exists, insert, select, update
+from sqlalchemy import Connection, delete, exists, func, insert, select, update
 
-from codewell.model.server import Delivery
+from codewell.model.server import REJECTIONS, Delivery, Sync
+from codewell.store import syncs
 from codewell.store.sql import upsert
 from codewell.store.tables.server import deliveries, tallies
 
-KEPT = 5000
+KEPT, KEPT_REJECTED = 5000, 10
 
 Outcome = Literal["accepted", "rejected"]
+
+_IS_REJECTED = func.coalesce(deliveries.c.skipped, "").in_(REJECTIONS)
+
+
+class Received(NamedTuple):
+    delivery: Delivery
+    sync: Sync | None  # of its repository, now
 
 
 def add(connection: Connection, delivery: Delivery) -> None:
@@ -25,12 +33,28 @@ def was_queued(connection: Connection, guid: str) -> bool:
     return bool(connection.scalar(select(queued)))
 
 
-def recent(connection: Connection, count: int, repo_id: str | None = None) -> list[Delivery]:
-    """Newest first."""
-    query = select(*deliveries.c[Delivery.__struct_fields__]).order_by(deliveries.c.id.desc()).limit(count)
+def add_rejected(connection: Connection, delivery: Delivery) -> None:
+    """Anyone can send these, so they reuse a few rows, and push out nothing but each other."""
+    count(connection, "rejected")  # which also makes writers take turns
+    oldest_first = select(deliveries.c.id).where(_IS_REJECTED).order_by(deliveries.c.received_at)
+    held = connection.scalars(oldest_first).all()
+    if len(held) < KEPT_REJECTED:
+        connection.execute(insert(deliveries).values(asdict(delivery)))
+    else:
+        connection.execute(update(deliveries).where(deliveries.c.id == held[0]).values(asdict(delivery)))
+
+
+def recent(connection: Connection, count: int, repo_id: str | None = None) -> list[Received]:
+    """That many signed ones, and the rejected ones among them. Newest first."""
+    query = select(*deliveries.c[Delivery.__struct_fields__]).order_by(deliveries.c.id.desc())
     if repo_id:
         query = query.where(deliveries.c.repo_id == repo_id)
-    return [Delivery(*row) for row in connection.execute(query)]
+    signed = [Delivery(*row) for row in connection.execute(query.where(~_IS_REJECTED).limit(count))]
+    since = signed[-1].received_at if len(signed) == count else 0
+    rejected = connection.execute(query.where(_IS_REJECTED, deliveries.c.received_at >= since))
+    found = sorted([*signed, *(Delivery(*row) for row in rejected)], key=lambda one: -one.received_at)
+    states = syncs.by_id(connection, {one.repo_id for one in found if one.repo_id})
+    return [Received(one, states.get(one.repo_id or "")) for one in found]
 
 
 def count(connection: Connection, outcome: Outcome) -> None:

@@ -1,7 +1,7 @@
 """Each registered repository's pending work. This table is the truth; the job queue only wakes workers."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from msgspec.structs import asdict, replace
 from sqlalchemy import Connection, select, update
@@ -21,9 +21,12 @@ _ALL = select(*syncs.c[Sync.__struct_fields__])
 def of(connection: Connection, chosen: Sequence[Repo]) -> dict[str, Sync]:
     """By repository id. One that has never been synced has no row yet."""
     found = {repo.id: Sync(repo.id, polled_at=repo.created_at) for repo in chosen}
-    for ids in slices(found):
-        found |= {row[0]: Sync(*row) for row in connection.execute(_ALL.where(syncs.c.repo_id.in_(ids)))}
-    return found
+    return found | by_id(connection, found)
+
+
+def by_id(connection: Connection, repo_ids: Collection[str]) -> dict[str, Sync]:
+    queries = (_ALL.where(syncs.c.repo_id.in_(ids)) for ids in slices(repo_ids))
+    return {row[0]: Sync(*row) for query in queries for row in connection.execute(query)}
 
 
 def registered(connection: Connection) -> list[tuple[Repo, Sync]]:

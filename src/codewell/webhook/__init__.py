@@ -8,7 +8,7 @@ from codewell.errors import Forbidden, Unauthenticated
 from codewell.service import pushes
 from codewell.service.core import Core
 from codewell.service.tracking import server_settings
-from codewell.webhook.payload import header_text, read_push
+from codewell.webhook.payload import claimed_repository, header_text, read_push, stranger_headers
 from codewell.webhook.signature import Signature
 
 MAX_BODY_BYTES = 25 * 2**20  # GitHub sends nothing larger
@@ -23,15 +23,18 @@ async def receive(core: Core, headers: Mapping[str, str], body: AsyncIterable[by
     signature = Signature(headers.get("x-hub-signature-256", ""), secrets)
     event, guid = (header_text(headers.get(name, "")) for name in ("x-github-event", "x-github-delivery"))
     with SpooledTemporaryFile(_IN_MEMORY_BYTES) as spool:
-        if signature.is_well_formed:
-            async for chunk in body:
-                signature.update(chunk)
-                spool.write(chunk)
+        async for chunk in body:
+            signature.update(chunk)
+            spool.write(chunk)
+            if not signature.is_well_formed and spool.tell() > _IN_MEMORY_BYTES:
+                break
+        spool.seek(0)
         if not signature.matches():
-            await pushes.note_rejection(core)
+            claimed = await asyncio.to_thread(claimed_repository, spool.read(_IN_MEMORY_BYTES))
+            guid, event = stranger_headers(guid, event)
+            await pushes.note_rejection(core, guid, event, claimed, is_signed=signature.is_well_formed)
             raise Unauthenticated("invalid signature")
         if event != "push":
             return await pushes.note_other_event(core, guid, event)
-        spool.seek(0)
         push = await asyncio.to_thread(lambda: read_push(spool.read()))
     return await pushes.note_push(core, guid, push)

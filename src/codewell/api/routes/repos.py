@@ -18,7 +18,10 @@ async def list_repos(session: Authenticated) -> RepoList:
 
 @router.post("/repos", status_code=202)
 async def add_repo(session: Authenticated, request: AddRepoRequest) -> RepoInfo:
-    """Owners: register an https or ssh URL, or give a registered name to change or update that one."""
+    """Owners: register an https or ssh URL, or give a registered name to change or update that one.
+
+    A URL that is already registered is refused if it comes with another name or ref.
+    """
     return await registering.add_repo(session, request)
 
 

@@ -12,8 +12,8 @@ from codewell.service.core import Session
 from codewell.service.indexing import finish_vectors
 from codewell.service.opening import describe
 from codewell.service.registering import checked_patterns, note_reindexed, reindex
+from codewell.service.repos import folder_to_register
 from codewell.settings import comma_list, load_settings
-from codewell.sources.locations import repository_around
 
 app = typer.Typer()
 
@@ -24,10 +24,17 @@ def command(
         str | None, typer.Argument(help="A folder, a git URL or a name. Default: the repository you are in.")
     ] = None,
     name: Annotated[
-        str | None, typer.Option(help="Default: owner/name on GitHub, else the folder's name.")
+        str | None,
+        typer.Option(help="Its name, or its new one. Default: owner/name on GitHub, else the folder's name."),
     ] = None,
     ref: Annotated[
         str | None, typer.Option(help="Index this ref. Given the first time, it is the default.")
+    ] = None,
+    default_ref: Annotated[
+        str | None,
+        typer.Option(
+            help="Make this ref the default; '' for the remote's own default, or the folder's working tree."
+        ),
     ] = None,
     track: Annotated[
         str | None,
@@ -43,13 +50,15 @@ def command(
 
         if not source:
             raise InvalidInput("with CODEWELL_URL set, give an https or ssh URL, or a registered name")
-        terminal.say(reindex_on_server(settings, AddRepoRequest(source, name, ref, patterns, full)))
+        request = AddRepoRequest(source, name, "HEAD" if default_ref == "" else default_ref, patterns, full)
+        terminal.say(reindex_on_server(settings, request, ref))
         return
     if patterns:
         checked_patterns(patterns)
 
     async def index(session: Session) -> str:
-        indexed = await reindex(session, source or str(repository_around(Path.cwd())), name, ref, full=full)
+        named = source or await folder_to_register(session, Path.cwd())
+        indexed = await reindex(session, named, name, ref, full=full, default=default_ref)
         await note_reindexed(session, indexed.repo, patterns)
         try:
             await finish_vectors(session.core, indexed)
@@ -58,8 +67,9 @@ def command(
                 f"{indexed.repo.name} is searchable by words, but lacks vectors: {error}"
             ) from error
         if ref and indexed.repo.default_ref not in (None, indexed.ref.name):
-            note = f"{ref} is indexed, but is not the default; for that, remove {indexed.repo.name} first"
-            terminal.print_notes([], [note])
+            terminal.print_notes(
+                [], [f"{ref} is indexed, but is not the default; for that, use --default-ref"]
+            )
         snapshot = indexed.snapshot
         info = describe(session, indexed.repo, indexed.ref.label, snapshot, None)
         counts = f"{counted(snapshot.files, 'file')} ({indexed.analysed:,} read anew), "

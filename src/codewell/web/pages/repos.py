@@ -1,14 +1,17 @@
+from dataclasses import replace
 from typing import Annotated
 from urllib.parse import urlsplit
 
 from fastapi import Form, Query, Response
 
-from codewell.errors import CodewellError, Conflict, InvalidInput
+from codewell.errors import CodewellError, Conflict, InvalidInput, SourceError
 from codewell.model.status import AddRepoRequest, RemoveRepoRequest, RepoStatus, StatusRequest
 from codewell.service.deliveries import webhook_setup
-from codewell.service.registering import add_repo, list_repos, remove_repo
+from codewell.service.registering import add_repo, choices_of, list_repos, remove_repo
 from codewell.service.status import status
 from codewell.service.tracking import server_settings
+from codewell.settings import comma_list
+from codewell.sources.locations import is_url
 from codewell.web.links import url
 from codewell.web.routing import page_router, see_other
 from codewell.web.site import NavigationEntry
@@ -30,13 +33,41 @@ async def repositories(visit: SignedIn) -> Response:
 
 @router.post("/repos")
 async def add(visit: SignedIn, source: Field = "", name: Field = "", ref: Field = "") -> Response:
-    """For a repository that is already there, this checks it for changes."""
-    request = AddRepoRequest(source, name.strip() or None, ref.strip() or None)
+    visit.session.caller.require_owner("register a repository")
+    request = AddRepoRequest(source.strip(), name.strip() or None, ref.strip() or None)
     try:
+        if not is_url(request.source):  # a registered name would change that repository
+            raise InvalidInput("give an https or ssh URL", {"field": "source"})
         added = await add_repo(visit.session, request)
-    except (InvalidInput, Conflict) as failure:
+    except (InvalidInput, Conflict, SourceError) as failure:
         return await _list_page(visit, request, failure)
     return see_other(url("/repos/status", repo=added.name))
+
+
+@router.post("/repos/check")
+async def check(visit: SignedIn, name: Field = "") -> Response:
+    known = await choices_of(visit.session, name)
+    await add_repo(visit.session, AddRepoRequest(known.source))
+    return see_other(url("/repos/status", repo=known.source))
+
+
+@router.get("/repos/settings")
+async def settings(visit: SignedIn, repo: Name) -> Response:
+    chosen = await choices_of(visit.session, repo)
+    return visit.render("repo_settings.html", repo=chosen.source, typed=chosen)
+
+
+@router.post("/repos/settings")
+async def change(
+    visit: SignedIn, repo: Name, name: Field = "", ref: Field = "", track: Field = ""
+) -> Response:
+    known = await choices_of(visit.session, repo)
+    typed = AddRepoRequest(known.source, name.strip() or None, ref.strip() or None, comma_list(track))
+    try:
+        changed = await add_repo(visit.session, replace(typed, ref=typed.ref or "HEAD"))
+    except (InvalidInput, Conflict, SourceError) as failure:
+        return visit.render("repo_settings.html", failure=failure, repo=known.source, typed=typed)
+    return see_other(url("/repos/status", repo=changed.name))
 
 
 @router.post("/repos/remove")
