@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.async_api import expect
 
@@ -46,7 +48,7 @@ async def test_making_an_agent_chatting_and_following_a_citation(page, model, pe
     await expect(page.get_by_role("main")).to_contain_text("def total(self):")
 
 
-async def test_the_pages_without_a_script_and_for_a_member(model, member):
+async def test_the_pages_without_a_script_and_for_a_member(model, member, owner):
     model.will("Hello there.")
     assert (await member.http.post("/chat", data={"message": "Hi"})).status_code == 303
     assert "Hello there." in (await member.http.get("/chat")).text
@@ -54,6 +56,8 @@ async def test_the_pages_without_a_script_and_for_a_member(model, member):
     assert "openai-compatible:small" in (await member.http.get("/agents")).text
     change = {"name": "assistant", "provider": "xai", "model": "m", "role": "reader", "max_steps": 5}
     assert (await member.http.post("/agents/edit", data=change)).status_code == 403
+    wrong = await owner.http.post("/agents/edit", data=change | {"name": "new", "max_steps": 0})
+    assert re.search("Steps for a message.? is from 1 to 100", wrong.text)
 
 
 def test_citations_become_links_and_nothing_else_becomes_markup():

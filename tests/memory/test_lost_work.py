@@ -135,6 +135,17 @@ async def test_it_still_holds_only_for_the_code_that_was_shown(page, session, se
     await expect(page.get_by_text("current", exact=True)).to_be_visible()
 
 
+@pytest.mark.one_database
+async def test_a_long_list_has_a_position_and_a_way_back(other, topic, jotting, monkeypatch):
+    monkeypatch.setattr("codewell.web.memory.jottings.PAGES_SHOWN", 1)
+    monkeypatch.setattr("codewell.service.memory.browsing.PAGE_SIZE", 1)
+    for title in "ab":
+        await made(other, "pages", topic_id=topic, title=title)
+    for address in ("/jottings?skip=1", "/memory?kind=jotting&skip=1"):
+        text = (await other.get(address)).text
+        assert re.search(r"Previous.*2.2 of 3.*Next", text, re.DOTALL)
+
+
 async def test_the_routes_merge_and_add_nothing_twice(other, topic, jotting):
     async def save(content, **more):
         edit = {"content": content, "base": {"content": "one\ntwo\nthree"}} | more

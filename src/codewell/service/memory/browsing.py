@@ -66,13 +66,18 @@ def shelves(ledger: Ledger) -> Shelves:
 
 
 @reads
-def latest(ledger: Ledger, kind: str | None, project: str | None, state: str | None, skip: int) -> Found:
-    """`state` is flagged, removed, or outdated for the notes whose code has changed."""
+def latest(
+    ledger: Ledger, kind: str | None, project: str | None, state: str | None, skip: int
+) -> tuple[Found, int]:
+    """With how many there are. `state` is flagged, removed, or outdated for notes whose code has changed."""
     scope = f"project:{checked_name(project, 'a project')}" if project else None
     if state == "outdated":
-        found = outdated(ledger, [scope] if scope else None, MAX_LISTED)
-        return Found([record for record in found if kind in (None, record.row.kind)], 0)
-    return page_of(ledger, _kinds(kind), Selection(scope, state=state or SHOWING), "changed", PAGE_SIZE, skip)
+        flagged = outdated(ledger, [scope] if scope else None, MAX_LISTED)
+        found = [record for record in flagged if kind in (None, record.row.kind)]
+        return Found(found[skip : skip + PAGE_SIZE], skip), len(found)
+    selection = Selection(scope, state=state or SHOWING)
+    total = sum(ledger.tally(_kinds(kind), selection).values())
+    return page_of(ledger, _kinds(kind), selection, "changed", PAGE_SIZE, skip), total
 
 
 @reads

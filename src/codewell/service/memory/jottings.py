@@ -26,6 +26,7 @@ class Counted:
 
     found: Found
     counts: dict[str, int]
+    total: int  # of the topics or pages, beyond those found
 
 
 def status_for(archived: bool | None) -> Shelving | None:
@@ -71,7 +72,7 @@ def _check_name_is_free(ledger: Ledger, name: str, own_id: str | None) -> None:
 def topics(ledger: Ledger, *, archived_too: bool = False) -> Counted:
     found = ledger.select(Topic, Selection(status=_shelving(archived_too=archived_too)), "oldest")
     counts = ledger.tally(Page, Selection(status="active"), "subject")
-    return Counted(Found(found, 0), {topic.id: counts.get((topic.id,), 0) for topic in found})
+    return Counted(Found(found, 0), {topic.id: counts.get((topic.id,), 0) for topic in found}, len(found))
 
 
 @reads
@@ -85,7 +86,13 @@ def pages(
     selection = Selection(subject=within, status=_shelving(archived_too=archived_too))
     found = page_of(ledger, Page, selection, "changed", limit, skip)
     counts = ledger.tally(Reply, Selection(parent=[page.id for page in found.records]), "parent")
-    return Counted(found, {page.id: counts.get((page.id,), 0) for page in found.records})
+    total = sum(ledger.tally(Page, selection).values())
+    return Counted(found, {page.id: counts.get((page.id,), 0) for page in found.records}, total)
+
+
+@reads
+def count_replies(ledger: Ledger, page_id: str) -> int:
+    return sum(ledger.tally(Reply, Selection(parent=page_id)).values())
 
 
 def _active_topics(ledger: Ledger) -> list[str]:

@@ -11,10 +11,13 @@ from codewell.service.memory import deleting, jottings, records
 from codewell.service.memory.notes import note_of
 from codewell.web.editing import base_of, typed_text
 from codewell.web.links import url
-from codewell.web.memory.records import deletion_page
+from codewell.web.memory.records import Skip, deletion_page
 from codewell.web.memory.showing import markdown
+from codewell.web.paging import by_offset
 from codewell.web.routing import page_router, see_other
 from codewell.web.visits import SignedIn, Visit
+
+PAGES_SHOWN = 50
 
 Text = Annotated[str, Form()]
 
@@ -23,11 +26,14 @@ router = page_router()
 
 @router.get("/jottings")
 async def list_jottings(
-    visit: SignedIn, topic: str = "", q: str = "", archived: bool = False, skip: int = 0
+    visit: SignedIn, topic: str = "", q: str = "", archived: bool = False, skip: Skip = 0
 ) -> Response:
     topics = await jottings.topics(visit.session, archived_too=True)
-    pages = await jottings.pages(visit.session, topic or None, 50, skip, archived_too=archived)
+    pages = await jottings.pages(visit.session, topic or None, PAGES_SHOWN, skip, archived_too=archived)
     found = await jottings.search(visit.session, q, topic or None, 30) if q.strip() else pages.found
+    pager = by_offset(
+        skip, PAGES_SHOWN, pages.total, lambda at: url("/jottings", topic=topic, archived=archived, skip=at)
+    )
     homes = await jottings.pages_of(visit.session, found)
     return visit.render(
         "jottings.html",
@@ -35,22 +41,25 @@ async def list_jottings(
         topics={one.id: note_of(one) for one in topics.found.records},
         counts=topics.counts | pages.counts,
         notes=[(note_of(one), note_of(homes[one.id])) for one in found.records if one.id in homes],
-        next_skip=(found.offset or 0) + len(found.records) if found.has_more else None,
+        pager=None if q.strip() else pager,
         warnings=found.warnings,
     )
 
 
 @router.get("/jottings/view/{page_id}")
-async def jotting_page(visit: SignedIn, page_id: str, edit: bool = False, skip: int = 0) -> Response:
+async def jotting_page(visit: SignedIn, page_id: str, edit: bool = False, skip: Skip = 0) -> Response:
     if edit:
         return await _editor(visit, page_id)
     page, replies = await records.with_children(visit.session, Page, page_id, Reply, skip)
+    total = await jottings.count_replies(visit.session, page.id)
     return visit.render(
         "jotting.html",
         page=note_of(page),
         topic=note_of(await records.get(visit.session, Topic, page.body.topic_id)),
         replies=[note_of(one) for one in replies.records],
-        next_skip=(replies.offset or 0) + len(replies.records) if replies.has_more else None,
+        pager=by_offset(
+            skip, records.MAX_LISTED, total, lambda at: url(f"/jottings/view/{page.id}", skip=at)
+        ),
         markdown=markdown,
     )
 

@@ -11,11 +11,14 @@ from codewell.service.memory import anchors, browsing, deleting, records, review
 from codewell.service.memory.notes import note_at, note_of, present, shown_versions
 from codewell.web.links import url
 from codewell.web.memory.showing import difference, markdown, text_difference
+from codewell.web.paging import by_offset
 from codewell.web.routing import page_router, see_other
 from codewell.web.visits import SignedIn, Visit
 
 VERSIONS_SHOWN = 20
 CODE_CONTEXT_LINES = 10
+
+Skip = Annotated[int, Query(ge=0)]
 
 router = page_router()
 
@@ -27,28 +30,30 @@ async def browse_memory(
     kind: str = "",
     project: str = "",
     state: Literal["", "outdated", "flagged", "removed"] = "",
-    skip: int = 0,
+    skip: Skip = 0,
 ) -> Response:
     session = visit.session
     warnings = await anchors.refresh(session) if state == "outdated" else []
+    asked, pager = {"q": q, "kind": kind, "project": project, "state": "" if q.strip() else state}, None
     if q.strip():
         found = await browsing.search(session, q, kind or None, project or "*", browsing.PAGE_SIZE)
     else:
-        found = await browsing.latest(session, kind or None, project or None, state or None, skip)
+        found, total = await browsing.latest(session, kind or None, project or None, state or None, skip)
+        pager = by_offset(skip, browsing.PAGE_SIZE, total, lambda at: url("/memory", **asked, skip=at))
     shown = await present(session, found.records)
     return visit.render(
         "memory.html",
-        asked={"q": q, "kind": kind, "project": project, "state": "" if q.strip() else state},
+        asked=asked,
         shelves=await browsing.shelves(session),
         notes=shown.notes,
-        next_skip=(found.offset or 0) + len(shown.notes) if found.has_more else None,
+        pager=pager,
         warnings=list(dict.fromkeys(warnings + found.warnings + shown.warnings)),
     )
 
 
 @router.get("/memory/{record_id}")
 async def record_page(
-    visit: SignedIn, record_id: str, version: int | None = None, skip: Annotated[int, Query(ge=0)] = 0
+    visit: SignedIn, record_id: str, version: int | None = None, skip: Skip = 0
 ) -> Response:
     record, versions = await records.history(visit.session, record_id)
     shown = await present(visit.session, [record, *(await browsing.below(visit.session, record.id)).records])
@@ -65,7 +70,7 @@ async def record_page(
         children=shown.notes[1:],
         loss=await deleting.loss(visit.session, record.id) if record.row.state == "flagged" else None,
         history=list(zip(listed, changes, strict=True)),
-        next_skip=skip + VERSIONS_SHOWN if len(every) > skip + VERSIONS_SHOWN else None,
+        pager=by_offset(skip, VERSIONS_SHOWN, len(every), lambda at: url(f"/memory/{record.id}", skip=at)),
         warnings=shown.warnings,
         markdown=markdown,
     )

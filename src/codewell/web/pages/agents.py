@@ -14,7 +14,9 @@ from codewell.web.links import url
 from codewell.web.routing import page_router, see_other
 from codewell.web.visits import SignedIn, Visit
 
-router = page_router()
+router = page_router(
+    fields={"base_url": "Server", "letta_agent_id": "Its id on Letta", "max_steps": "Steps for a message"}
+)
 
 Field = Annotated[str, Form()]
 Flag = Annotated[bool, Form()]
