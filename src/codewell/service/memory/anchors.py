@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection
 
-from codewell.errors import Gone, NotFound, SourceError, StillIndexing
+from codewell.errors import Gone, InvalidInput, NotFound, SourceError, StillIndexing
 from codewell.memory.kinds.fabric import Anchor, AnchoredRepo
 from codewell.memory.records import Record, decode, opened
 from codewell.model.index import Repo, Snapshot
@@ -18,7 +18,7 @@ from codewell.service.memory.locating import anchor_for, follow
 from codewell.service.memory.rows import CODEWELL, add_version, keep
 from codewell.service.opening import open_snapshots
 from codewell.service.places import Place, find_target
-from codewell.service.repos import may_read
+from codewell.service.repos import choose, may_read
 from codewell.store import records, repos, snapshots
 
 
@@ -41,7 +41,14 @@ async def pin_at(place: Place) -> Pin:
 
 
 async def optional_pin(session: Session, target: str | None, repo: str | None) -> Pin | None:
-    return await pin(session, target, repo) if target else None
+    if target:
+        return await pin(session, target, repo)
+    if not repo:
+        return None
+    chosen, *others = await choose(session, repo)
+    if others:
+        raise InvalidInput("a record is about one repository; name one")
+    return Pin(None, _described(chosen.id, chosen))
 
 
 async def refresh(session: Session, repo_ids: Collection[str] | None = None) -> list[str]:

@@ -34,9 +34,9 @@ MAX_NOTE_CHARS = 2000
 
 @dataclass(frozen=True)
 class Pin:
-    """Code that has been found, ready for a record to be anchored to."""
+    """What a record is about: a repository, whose grants it follows, and maybe some code in it."""
 
-    anchor: Anchor
+    anchor: Anchor | None
     repo: AnchoredRepo
 
 
@@ -162,6 +162,8 @@ class Ledger:
         keep(self.connection, pin.repo, pin.repo.repo_id)
         self.clearance.refresh()
         record = Record(self._narrow(record.row, labels.repo(pin.repo.repo_id)), record.body)
+        if pin.anchor is None:
+            return record
         place = pin.anchor.path, pin.anchor.symbol
         now = self.clearance.anchored[pin.repo.repo_id][1]
         for earlier in self.select(Anchor, Selection(parent=record.id)):
