@@ -23,7 +23,7 @@ async def test_impact_of_a_class_has_every_use_that_the_graph_has(session, shop)
         "z.py": "from shop.cart import Cart\ndef both(cart: Cart):\n    cart.add(1)\n    return Cart\n",
         "local.py": "def outer():\n    class Inner: ...\n    return Inner()\n",
     })  # fmt: skip
-    for name in ("Inner", "Cart"):
+    for name in ("Inner", "shop/cart.py:6", "Cart"):
         graph = await traverse(session, GraphRequest(name, str(shop), direction="in"))
         found = await impact(session, ImpactRequest(symbol=name, repo=str(shop), depth=1))
         places = {(user.file_path, line) for user in found.users for line in (user.line, *user.other_lines)}

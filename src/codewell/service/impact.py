@@ -89,10 +89,13 @@ async def impact(session: Session, request: ImpactRequest) -> ImpactAnswer:
 
 
 def _named(request: ImpactRequest, changes: list[Change]) -> set[Symbol]:
-    """What was asked about as a whole, without its members. Some of its lines are not the whole."""
-    if request.symbol is None or split_target(request.symbol.strip())[1] is not None:
+    """What was asked about as a whole, without its members. Lines stand for what they declare."""
+    if request.symbol is None:
         return set()
     symbols = {change.symbol for change in changes}
+    _, first, _ = split_target(request.symbol.strip())
+    if first is not None:
+        symbols = {one for one in symbols if one.number >= 0 and one.definition.start_line >= first}
     return {symbol for symbol in symbols if symbol.number < 0 or symbol.parent not in symbols}
 
 

@@ -84,7 +84,7 @@ def _page_of(request: SearchRequest, answer: SearchAnswer, before: int, back: li
     shown, previous, following = len(answer.results), None, None
     if back:
         previous = address(back[-1], max(before - request.limit, 0), back[:-1])
-    elif request.cursor:
+    elif request.cursor and before <= request.limit:
         previous = address(None, 0, [])
     if answer.cursor:
         following = address(answer.cursor, before + shown, [*back, request.cursor] if request.cursor else [])
