@@ -2,7 +2,7 @@
 
 import pytest
 
-from codewell.bridge.graph_text import graph_text, impact_text
+from codewell.bridge.graph_text import graph_text, impact_rows, impact_text
 from codewell.errors import InvalidInput
 from codewell.graph import patches
 from codewell.model.answers import FileRequest
@@ -59,6 +59,10 @@ async def test_the_users_of_a_deleted_symbol_are_read_on_the_old_side(session, s
         assert (lines["near"], lines["far"]) == (("old", 1, "gone()"), ("old", 2, "near()"))
         assert f"use.py:5 far | calls near, 2 steps away [old side, at {base[:10]}]" in impact_text(found)
 
+    uncommitted = await impact(session, ImpactRequest(repo=str(shop)))
+    assert [row.snapshot for row in impact_rows(uncommitted)["users (3)"]] == [
+        None
+    ] * 3  # no link to the disk
     applied = await impact(session, ImpactRequest(diff=diff, repo=str(shop)))
     assert {(user.side, user.snapshot_id) for user in applied.users} == {("old", None)}
     assert "use.py:3 near | calls gone [old side, before the diff]" in impact_text(applied)

@@ -40,6 +40,7 @@ class Row(NamedTuple):
     line: int
     name: str
     remark: str
+    snapshot: SnapshotInfo | None  # whose address opens that line
 
 
 def title(symbol: SymbolInfo) -> str:
@@ -112,7 +113,9 @@ def impact_rows(answer: ImpactAnswer) -> dict[str, list[Row]]:
         snapshot = next((one for one in answer.snapshots if one.snapshot_id == symbol.snapshot_id), None)
         if version := _version(symbol, snapshot):
             remark += f" [{version}]"
-        return Row(symbol.file_path, line, _name(symbol), remark)
+        if symbol.side == "old" and snapshot and len(answer.snapshots) > 1 and _opens_the_disk(snapshot):
+            snapshot = None
+        return Row(symbol.file_path, line, _name(symbol), remark, snapshot)
 
     rows = {
         f"changes ({answer.total_changes})": [
@@ -125,7 +128,7 @@ def impact_rows(answer: ImpactAnswer) -> dict[str, list[Row]]:
     }
     if answer.notes:
         rows[f"notes on this code ({len(answer.notes)})"] = [
-            Row(anchor.path, anchor.start_line or 1, anchor.symbol or "", note.caption)
+            Row(anchor.path, anchor.start_line or 1, anchor.symbol or "", note.caption, answer.snapshots[-1])
             for note in answer.notes
             for anchor in [min(note.anchors, key=lambda anchor: anchor.start_line is None)]
         ]
@@ -140,6 +143,10 @@ def _version(symbol: SymbolInVersion, snapshot: SnapshotInfo | None) -> str | No
         ref = snapshot.commit[:10] if snapshot.commit and not snapshot.dirty else snapshot.snapshot_id
         return f"old side, at {ref}"
     return None
+
+
+def _opens_the_disk(snapshot: SnapshotInfo) -> bool:
+    return (snapshot.browse_url or "").startswith("file:")
 
 
 def _use(user: AffectedSymbol) -> str:

@@ -2,14 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
+from codewell.bridge.graph_text import Row
 from codewell.cli import terminal
-from codewell.model.answers import SnapshotInfo
 
 
-def print_tree(
-    title: str, branches: Mapping[str, Sequence[tuple[str, int, str, str]]], snapshot: SnapshotInfo
-) -> None:
-    """Each leaf is a path, a line, a name and a remark."""
+def print_tree(title: str, branches: Mapping[str, Sequence[Row]]) -> None:
     from rich.text import Text
     from rich.tree import Tree
 
@@ -18,8 +15,9 @@ def print_tree(
         branch = tree.add(
             Text(terminal.inert(heading), style="yellow" if heading.startswith("possibly") else "green")
         )
-        for path, line, name, remark in leaves:
-            place = terminal.location([snapshot], snapshot.repo, path, line)
+        for path, line, name, remark, snapshot in leaves:
+            snapshots, repo = ([snapshot], snapshot.repo) if snapshot else ([], "")
+            place = terminal.location(snapshots, repo, path, line)
             leaf = Text.assemble(
                 place, " " * bool(name), terminal.inert(name), "  ", (terminal.inert(remark), "dim")
             )

@@ -37,11 +37,14 @@ def command(
     elif terminal.is_terminal() and answer.edges:
         branches = {
             heading: [
-                (*text.edge_place(edge), text.edge_name(edge), text.edge_source(edge)) for edge in edges
+                text.Row(
+                    *text.edge_place(edge), text.edge_name(edge), text.edge_source(edge), answer.snapshots[-1]
+                )
+                for edge in edges
             ]
             for heading, edges in text.grouped(answer).items()
         }
-        print_tree(text.title(answer.symbol), branches, answer.snapshots[-1])
+        print_tree(text.title(answer.symbol), branches)
     else:
         terminal.say(text.graph_text(answer))
     terminal.print_notes(answer.snapshots, answer.warnings)

@@ -44,7 +44,7 @@ def command(
         terminal.print_json(answer)
         return
     if terminal.is_terminal() and answer.changes:
-        print_tree(answer.snapshots[-1].repo, impact_rows(answer), answer.snapshots[-1])
+        print_tree(answer.snapshots[-1].repo, impact_rows(answer))
     else:
         terminal.say(impact_text(answer))
     terminal.print_notes(answer.snapshots, answer.warnings)
