@@ -39,6 +39,7 @@ IN_ANY_TEXT = [
     ('#define API_TOKEN "', HEX, '"'),
     ('{\\"client_secret\\": \\"', HEX, '\\"}'),
     ('{"client_secret": "x", "refresh_token": "', "1//0g" + generated(60), '"}'),
+    ("curl -u '", f"deploy:{PASSWORD}", "' https://shop.test"),
     ("<clientSecret>", generated(32), "</clientSecret>"),
     ("ENV SECRET_KEY_BASE=", HEX, "\n"),
     ("'password' => '", PASSWORD, "',"),

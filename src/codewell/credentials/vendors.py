@@ -17,7 +17,7 @@ _UNLIKE_A_WORD = (
     r"|(?:[A-Z0-9]+[a-z]{1,2}){2}[A-Z0-9]|[A-Z]{14}|[a-z]{16}|[A-Za-z0-9]{28})"
 )
 _MAY_BE_A_TOKEN = (
-    rf"[\w+/=.-]{{7}}{_UNLIKE_A_WORD}|{_UNLIKE_A_WORD}[\w+/=.-]{{7}}|\bcurl\s|glpat-|xox.-|mongodb:"
+    rf"[\w+/=.-]{{7}}{_UNLIKE_A_WORD}|{_UNLIKE_A_WORD}[\w+/=.-]{{7}}|\bcurl\s|glpat-|xox.-|xapp-|mongodb:"
 )
 # These take in whole blocks of code, or any word. Our own shapes cover them.
 _TOO_WIDE = {
@@ -39,8 +39,9 @@ def vendor_tokens(data: bytes) -> Iterator[Span]:
         return
     for finding in findings:
         if finding.rule_id not in _TOO_WIDE and (finding.visible or _SECRET_HALF.search(finding.rule_id)):
-            start, end = finding.location["start_offset"] - 1, finding.location["end_offset"] - 1
-            yield max(start, 0), end
+            start, end = max(finding.location["start_offset"] - 1, 0), finding.location["end_offset"] - 1
+            is_quoted = data[start] in b"\"'" and data[start] == data[end - 1]  # as curl's -u is
+            yield (start + 1, end - 1) if is_quoted else (start, end)
 
 
 @cache
