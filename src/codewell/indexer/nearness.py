@@ -48,7 +48,7 @@ class Nearness:
 
     async def index_if_needed(self, table: VectorTable, snapshot: Snapshot) -> None:
         if self._needs_index(table, snapshot):
-            await self._database.write(table.build_index)
+            await self._database.index_vectors(table)
 
     def _needs_index(self, table: VectorTable, snapshot: Snapshot) -> bool:
         return table.can_search and snapshot.units * table.dimensions * 2 > self._budget

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from functools import partial
 
 from sqlalchemy import Connection
 
@@ -119,7 +120,9 @@ class _Run:
             commits = {one.commit_id or "" for one in strays}
             lost = await asyncio.to_thread(unreachable, self._source.git, commits, BRANCHES_AND_TAGS)
             if ids := [one.id for one in strays if one.commit_id in lost]:
-                await erase(self._core.database, await self._core.database.write(snapshots.withdraw, ids))
+                manifests = await self._core.database.write(snapshots.withdraw, ids)
+                # Sweeping reads every manifest, which the next push should not wait for.
+                self._core.once(("erase", *ids), partial(erase, self._core.database, manifests))
 
     def _note(
         self,
