@@ -83,6 +83,7 @@ class AgentMessage(Utterance, frozen=True):
     tools: list[str] = []
     warnings: list[str] = []
     restrictions: list[str] = []  # of what was read to write it; a turn that is shown it inherits them
+    sources: list[str] = []  # likewise, the repositories that everyone could read at the time
     partial: str = ""  # with a notice: what the model had said when the turn failed
 
 
@@ -104,6 +105,7 @@ class Fold(Body, frozen=True):
     summary: str
     through: float
     restrictions: list[str] = []
+    sources: list[str] = []
 
 
 class Spending(Body, frozen=True):

@@ -152,5 +152,6 @@ async def _note_failure(work: Work, asked: Said, why: str) -> None:
 
 
 def _message(author: Session, work: Work, role: str, content: str, **facts: Any) -> AgentMessage:
-    restrictions = sorted(author.restrictions) if isinstance(author, Turn) else []
-    return AgentMessage(work.agent.name, role, content, work.channel, restrictions=restrictions, **facts)
+    if isinstance(author, Turn):
+        facts |= {"restrictions": sorted(author.restrictions), "sources": sorted(author.sources)}
+    return AgentMessage(work.agent.name, role, content, work.channel, **facts)

@@ -19,6 +19,7 @@ from codewell.service.core import Session
 from codewell.service.memory import records
 from codewell.service.memory.ledger import Ledger, reads, writes
 from codewell.service.memory.records import MAX_LISTED
+from codewell.store import repos
 
 MAX_UNFOLDED = 400  # messages; only an import leaves more, and then the agent starts from the latest
 
@@ -99,11 +100,11 @@ async def recall(work: Work, asked: Said) -> list[Line]:
     """What came before `asked`, folded first if it has grown long. The turn inherits its restrictions."""
     # Read apart from the turn, since being this person's does not by itself restrict what the turn writes.
     fold, messages = await _unfolded(replace(work.turn, restrictions=set()), work, asked)
-    inherited = [
-        *(fold.restrictions if fold else ()),
-        *(x for one in messages for x in one.body.restrictions),
-    ]
-    work.turn.restrictions.update(set(inherited) - work.team_wide)
+    present = {labels.repo(repo.id) for repo in await work.core.database.read(repos.list_all)}
+    earlier: list[Fold | AgentMessage] = [one.body for one in messages]
+    for body in [fold, *earlier] if fold else earlier:
+        work.turn.restrictions.update(body.restrictions, present.intersection(body.sources))
+    work.lift_team_wide()
     summary, limit = fold.summary if fold else "", roster.agent_settings(work.core).fold_chars
     if len(messages) >= MAX_UNFOLDED // 2 or sum(len(one.body.content) for one in messages) > limit:
         older, messages = _divided(messages, limit // 3)
@@ -141,7 +142,8 @@ async def _fold(work: Work, earlier: str, older: list[Said], limit: int) -> str:
     summary = await work.complete(
         prompts.FOLD.format(words=min(max(limit // 60, 50), 1000)), "\n\n".join(parts)
     )
-    fold = Fold(work.agent.name, summary, older[-1].row.created_at, sorted(work.turn.restrictions))
+    read = sorted(work.turn.restrictions), sorted(work.turn.sources)
+    fold = Fold(work.agent.name, summary, older[-1].row.created_at, *read)
     await records.put(work.turn, fold, labels.person(work.person))
     return summary
 

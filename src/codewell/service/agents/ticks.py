@@ -147,7 +147,7 @@ async def _holding(work: Work, key: str, through: float) -> AsyncIterator[None]:
             key,
         )
 
-    work.turn.restrictions.difference_update(work.team_wide)
+    work.lift_team_wide()
     try:
         async with (
             recording_failure(work.core, f"{work.channel} tick of {work.agent.name}"),

@@ -27,6 +27,7 @@ from codewell.service.memory.blocks import blocks_of
 from codewell.service.memory.clearance import Turn
 from codewell.service.memory.ledger import Ledger, reads
 from codewell.service.memory.names import local_now, person_of
+from codewell.store.repos import list_all
 
 _INDEX_GROUPS = ("code", "health")  # they read repositories without the ledger, which would note it
 
@@ -49,7 +50,7 @@ class Work:
     toolbox: Toolbox
     channel: str
     repos: list[Repo]
-    team_wide: set[str]  # the labels of those that every token may read
+    team_wide: set[str]  # the labels of the repositories that every token may read
     listen: Listener
     usage: Usage = field(default_factory=Usage)
     called: list[str] = field(default_factory=list)
@@ -82,6 +83,11 @@ class Work:
             ) from None
         finally:
             await spending.record(self.core, self.agent, self.person, self.channel, self.usage, failed=failed)
+
+    def lift_team_wide(self) -> None:
+        """What everyone may read stops no write. What is written still follows it."""
+        self.turn.sources.update(self.turn.restrictions & self.team_wide)
+        self.turn.restrictions.difference_update(self.team_wide)
 
     def tell(self, event: Event) -> None:
         if event.type == "tool":
@@ -127,7 +133,7 @@ class Work:
             if spec.group in _INDEX_GROUPS:  # an answer that names no snapshot may tell of any repository
                 read = [repo for repo in self.repos if repo.name in answered_from] or self.repos
                 self.turn.restrictions.update(labels.repo(repo.id) for repo in read)
-            self.turn.restrictions.difference_update(self.team_wide)
+            self.lift_team_wide()
         self.has_written |= not spec.read_only
         return reply.text
 
@@ -180,7 +186,7 @@ async def begin(
     turn = AgentTurn(core, caller, is_counted=True, people=(person,), tools=tools, chain=(agent.name,))
     if within:
         turn = replace(within, caller=caller, tools=tools & within.tools, chain=(*within.chain, agent.name))
-    team_wide = {labels.repo(repo.id) for repo in await open_to_all(core, repos)}
+    team_wide = {labels.repo(repo.id) for repo in await open_to_all(core, await core.database.read(list_all))}
     return Work(agent, turn, toolbox, channel, repos, team_wide, listen)
 
 

@@ -20,10 +20,10 @@ from codewell.memory.records import Body, Record, opened
 from codewell.model.memory import EVERYTHING, SHOWING, Row, Selection, State, Version
 from codewell.service.callers import Role
 from codewell.service.core import Core, Session
-from codewell.service.memory.clearance import Clearance
+from codewell.service.memory.clearance import Clearance, Turn
 from codewell.service.memory.names import agent_scope, name_in, person_of
 from codewell.service.memory.rows import add_version, changed, first_row, keep
-from codewell.store import records
+from codewell.store import records, repos
 
 B = TypeVar("B", bound=Body)
 P = ParamSpec("P")
@@ -125,8 +125,10 @@ class Ledger:
             self._check_restrictions(audience, key)
         parent = None if isinstance(home, str) else home.id
         row = first_row(body, scope, key, parent, audience | self.clearance.restrictions, self.author)
-        record = Record(structs.replace(row, change_note=_checked_note(change_note)), body)
-        self._save(record.row)
+        row = structs.replace(row, change_note=_checked_note(change_note))
+        self._save(row)
+        self._remember_repos(self.clearance.restrictions)
+        record = Record(self._follow_sources(row, body), body)
         return self.anchor(record, pin) if pin else record
 
     def revise(
@@ -148,6 +150,8 @@ class Ledger:
         if body != record.body or (state or row.state) != row.state:
             row = add_version(self.connection, record, body, self.author, _checked_note(change_note), state)
             self.clearance.refresh()
+        if body.search_text() != record.body.search_text():
+            row = self._follow_sources(row, body)
         return self.anchor(Record(row, body), pin) if pin else Record(row, body)
 
     def amend(self, record: Record[B], changes: dict[str, Any], **options: Any) -> Record[B]:
@@ -184,6 +188,26 @@ class Ledger:
     def check_may_change(self, record: Record[Body]) -> None:
         self._check_writer(record.body, record.row.scope, record.row.created_by)
         self._check_restrictions(labels.unpack(record.row.audience), record.row.key)
+
+    def _follow_sources(self, row: Row, body: Body) -> Row:
+        """A turn's text follows the repositories that it read, so a token made later cannot read around them.
+
+        Not so an agent's blocks, which it needs whoever it works for, or what is one person's anyway.
+        """
+        is_agents_own = row.scope.startswith("agent:") and row.key != row.id
+        is_exempt = body.internal or is_agents_own or row.scope.startswith("person:")
+        if isinstance(self.session, Turn) and not is_exempt:
+            self._remember_repos(self.session.sources)
+            for label in self.session.sources:
+                row = self._narrow(row, label)
+        return row
+
+    def _remember_repos(self, audience: set[str]) -> None:
+        """Or else their records would lose every reader when they are removed."""
+        for repo in repos.list_all(self.connection) if audience else ():
+            if labels.repo(repo.id) in audience and repo.id not in self.clearance.anchored:
+                keep(self.connection, AnchoredRepo(repo.id, repo.name, repo.source, repo.registered), repo.id)
+                self.clearance.refresh()
 
     def _narrow(self, row: Row, label: str) -> Row:
         if label not in labels.unpack(row.audience):
