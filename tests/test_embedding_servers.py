@@ -1,10 +1,13 @@
 """Servers that speak OpenAI's API, each with the limits and the answers that it documents."""
 
+import asyncio
+
 import numpy as np
 import pytest
 
 from codewell.embeddings import make_embedder
 from codewell.errors import EmbedderError
+from codewell.service.removing import remove
 from codewell.settings import load_settings
 from tests.support.openai_server import KEY
 from tests.support.running import local_session
@@ -80,6 +83,23 @@ async def test_a_text_refused_at_any_length_holds_up_no_other(environment, shop,
         answer = await ask(session, shop, "unspeakable")
     assert answer.results[0].symbol == "unspeakable" and "words alone" in answer.warnings[0]
     assert "found by its words alone" in caplog.text
+
+
+@pytest.mark.one_database
+async def test_vectors_that_arrive_after_their_repository_was_removed_are_not_stored(
+    environment, shop, openai
+):
+    loop, removed = asyncio.get_running_loop(), []
+
+    def remove_meanwhile(inputs):
+        if inputs != ["probe"]:
+            removed.append(asyncio.run_coroutine_threadsafe(remove(session, "shop"), loop).result(60))
+
+    openai.refuse = remove_meanwhile
+    async with local_session(environment | openai.environment) as session:
+        await index(session, shop, "shop")
+        table = session.core.database.vector_table(session.core.embedder.identity, openai.dimensions)
+        assert len(removed) == 1 and await session.core.database.read(table.count) == 0
 
 
 def test_a_server_that_refuses_everything_is_a_failure_and_gives_no_vectors(openai):

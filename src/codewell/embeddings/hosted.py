@@ -108,9 +108,9 @@ class OpenAIEmbedder:
             return self._embed_start_of(text, _IN_BACKGROUND)
         except _Refused as refusal:
             # If it refuses this too, the fault is not the text's.
-            [probe] = self._request(["probe"], _IN_BACKGROUND)
+            probe = self._request(["probe"], _IN_BACKGROUND)
             log.warning("one text will be found by its words alone: %s", refusal)
-            return np.zeros_like(probe)
+            return np.zeros(probe.shape[1], np.float32)
 
     def _embed_start_of(self, text: str, patience: _Patience) -> Vectors:
         while True:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 
 from sqlalchemy import Connection
 
@@ -31,7 +32,8 @@ async def fill_vectors(hot: Hot, embedder: Embedder, snapshot: Snapshot, progres
         probe = await asyncio.to_thread(embedder.embed, ["probe"])
         table = hot.database.vector_table(embedder.identity, probe.shape[1])
         await hot.database.write(table.create)
-        await _Fill(hot, embedder, table, snapshot, progress).run()
+        with suppress(_Gone):
+            await _Fill(hot, embedder, table, snapshot, progress).run()
     except EmbedderError as error:
         await hot.database.write(_record_failure, snapshot.id, embedder.identity, str(error))
         raise
@@ -42,6 +44,10 @@ def _record_failure(connection: Connection, snapshot_id: str, embedder: str, rea
     if current and current.embedder != embedder:
         snapshots.change(connection, snapshot_id, embedder=embedder, dimensions=None, embedded=0)
     snapshots.change(connection, snapshot_id, embed_error=reason)
+
+
+class _Gone(Exception):
+    """The snapshot was erased meanwhile, so vectors stored now would outlive their repository."""
 
 
 class _Fill:
@@ -105,10 +111,11 @@ class _Fill:
     def _save(
         self, connection: Connection, done: int, keys: Sequence[int] = (), vectors: Vectors | None = None
     ) -> None:
+        space = {"embedder": self._table.embedder, "dimensions": self._table.dimensions}
+        if not snapshots.change(connection, self._snapshot.id, **space, embedded=done, embed_error=None):
+            raise _Gone
         if vectors is not None:
             self._table.put(connection, keys, vectors)
-        space = {"embedder": self._table.embedder, "dimensions": self._table.dimensions}
-        snapshots.change(connection, self._snapshot.id, **space, embedded=done, embed_error=None)
 
 
 def _chunk_texts(texts: list[bytes], layouts: list[Layout]) -> list[str]:

@@ -88,7 +88,7 @@ def _is_too_old(version: str) -> bool:
     return tuple(map(int, version.split(".")[:2])) < MIN_PGVECTOR
 
 
-class _Halfvec(HALFVEC):  # type: ignore[misc]
+class _Halfvec(HALFVEC):
     cache_ok = True
 
     def __init__(self, dim: int, pgvector_schema: str) -> None:
