@@ -4,23 +4,25 @@ RUN apt-get update \
  && apt-get install --yes --no-install-recommends git openssh-client tini \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --create-home --uid 10001 codewell \
- && install --directory --owner codewell --mode 700 /data
+ && install --directory --owner codewell --mode 700 /data \
+ && install --directory --owner codewell /opt/codewell/models
 
 ENV PATH=/opt/codewell/bin:$PATH \
     HF_HOME=/opt/codewell/models \
+    KF_RULE_CACHE_DIR=/data/cache/kingfisher \
     CODEWELL_HOME=/data
 
 COPY pyproject.toml constraints.txt README.md LICENSE /src/
 COPY src /src/src
 RUN python -m venv /opt/codewell \
- && pip install --no-cache-dir --constraint /src/constraints.txt "/src[s3]"
+ && pip install --no-cache-dir --constraint /src/constraints.txt "/src[agents,letta,s3]"
 
+USER 10001
 # `doctor` downloads the default model and embeds with it, so a broken image fails to build.
-RUN CODEWELL_HOME=/tmp/doctor codewell doctor \
+RUN CODEWELL_HOME=/tmp/doctor KF_RULE_CACHE_DIR=/tmp/doctor/rules codewell doctor \
  && rm -rf /tmp/doctor \
  && chmod --recursive a+rX "$HF_HOME"
 
-USER 10001
 WORKDIR /data
 VOLUME /data
 EXPOSE 8000

@@ -15,7 +15,7 @@ services:
   database:
     image: pgvector/pgvector:pg17
     restart: unless-stopped
-    shm_size: 1gb # building an HNSW index uses shared memory
+    shm_size: 256mb # for parallel queries
     environment:
       POSTGRES_USER: codewell
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
