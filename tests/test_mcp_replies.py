@@ -164,6 +164,8 @@ async def test_the_clients_roots_are_searched_unless_a_directory_is_given(
             with warnings.catch_warnings(action="ignore"):
                 await mcp.send_roots_list_changed()
         assert await searched(mcp) == ["a é#1", "b"]
+        roots.append(started_in)
+        assert await searched(mcp) == ["c"]
         roots.clear()
         assert await searched(mcp) == ["c"]
     roots[:] = [first]

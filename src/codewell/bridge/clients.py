@@ -60,9 +60,13 @@ async def roots_of(
 
 
 def _folders(listed: object) -> tuple[Path, ...]:
-    """A root may be a file, or on another machine."""
+    """A root may be a file, or on another machine.
+
+    If we were started in one, that is the project, and the others are folders that the agent may read.
+    """
     from urllib.request import url2pathname
 
     roots = listed.roots if isinstance(listed, types.ListRootsResult) else []
     paths = (Path(url2pathname(urlsplit(str(root.uri)).path)) for root in roots)
-    return tuple(dict.fromkeys(path if path.is_dir() else path.parent for path in paths if path.exists()))
+    folders = dict.fromkeys(path if path.is_dir() else path.parent for path in paths if path.exists())
+    return tuple([one for one in folders if Path.cwd().is_relative_to(one.resolve())] or folders)
