@@ -33,7 +33,9 @@ AnchorTo = Annotated[
         "It follows that code, and is flagged when the code changes."
     ),
 ]
-InRepo = Annotated[str | None, Field(description="The anchor's repository, if there are several.")]
+InRepo = Annotated[
+    str | None, Field(description="The repository that it is about. Only those who may read that see it.")
+]
 Expected = Annotated[
     int | None, Field(ge=0, description="The version that you read; the write fails if there is a newer one.")
 ]

@@ -79,9 +79,8 @@ async def close_session(
             "key_context": key_context,
         },
     )
-    return await _saved(
-        session, *await sessions.close(session, session_id, {"summary": summary, "tags": tags}, items)
-    )
+    changes, pin = {"summary": summary, "tags": tags}, await optional_pin(session, None, repo)
+    return await _saved(session, *await sessions.close(session, session_id, changes, items, pin))
 
 
 @tool(read_only=False)
@@ -148,7 +147,8 @@ async def write_session_log(
     """Log a stretch of work in one call, without opening a session. Anchor each decision to its code."""
     log = Log(summary, local_day(session.core, session_date), level, commit_refs or [], tags or [])
     items = await _items(session, repo, {"decision": decisions, "open_thread": open_threads})
-    return await _saved(session, *await sessions.write_log(session, log, items, project))
+    pin = await optional_pin(session, None, repo)
+    return await _saved(session, *await sessions.write_log(session, log, items, project, pin))
 
 
 @tool(read_only=True)
