@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 from codewell.bridge.fitting import fitted
 from codewell.bridge.registry import Registry
 from codewell.bridge.tools import MAX_REPLY_BYTES, Reply
-from codewell.cli import make_app
+from codewell.cli import make_app, terminal
 from codewell.cli.results import print_results
 from codewell.cli.stdio import LocalTools, agent_server
 from codewell.errors import InvalidInput
@@ -138,6 +138,18 @@ async def test_a_long_line_is_shown_around_its_match(session, tmp_path, capsys):
         for shown in (piped.out + piped.err, sent):
             assert re.search(r"wide.py:3001:….*é needle_7 b.*… \[line cut\]", shown) and len(shown) < 1500
             assert "warning: cut 1 line" in shown
+
+
+async def test_a_stack_frames_line_is_shown(session, tmp_path, capsys, monkeypatch):
+    source = "def run():\n" + "".join(f"    step_{n}()\n" for n in range(2, 41))
+    repo = Repository(tmp_path / "long", {"job.py": source})
+    trace = 'Traceback (most recent call last):\n  File "job.py", line 38, in run\nValueError'
+    answer = await search(session, SearchRequest(trace, str(repo)))
+    for is_terminal in (False, True):
+        monkeypatch.setattr(terminal, "is_terminal", lambda is_terminal=is_terminal: is_terminal)
+        print_results(answer, as_json=False)
+        shown = capsys.readouterr().out
+        assert "frame at line 38: step_38()" in shown and "step_37()" in shown
 
 
 @PROTOCOLS

@@ -75,6 +75,8 @@ async def delete(
         session, await records.flag_for_deletion(session, kind, record_id, **changes), budget=BUDGET - 200
     )
     advice = "Flagged for deletion. An owner deletes it for good by calling again with confirmed=true."
+    if also := (await deleting.loss(session, record_id.strip())).summary:
+        advice += f" That also deletes {also}."
     return Reply(f"{advice}\n{reply.text}", reply.data)
 
 

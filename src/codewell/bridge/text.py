@@ -33,6 +33,13 @@ def other_spans(result: SearchResult) -> str:
     return f"also lines {', '.join(spans)}"
 
 
+def frame_lines(result: SearchResult) -> list[str]:
+    return [
+        f"frame at line {frame.line}: {'no such line' if frame.text is None else frame.text.strip()}"
+        for frame in result.frames
+    ]
+
+
 def search_text(answer: SearchAnswer) -> str:
     several = len(answer.snapshots) > 1
     blocks = []
@@ -42,7 +49,11 @@ def search_text(answer: SearchAnswer) -> str:
             blocks.append(f"{place}:{result.content}")
             continue
         title = f"{place}-{result.end_line} {result.symbol or ''}".strip()
-        lines = [f"{title} ({result.reason})" if result.reason else title, result.content]
+        lines = [
+            f"{title} ({result.reason})" if result.reason else title,
+            result.content,
+            *frame_lines(result),
+        ]
         blocks.append("\n".join([*lines, *([other_spans(result)] if result.other_spans else []), ""]))
     if answer.cursor:
         blocks.append(f"cursor: {answer.cursor}")
@@ -81,5 +92,5 @@ def _repo_lines(repo: "RepoStatus", answer: "StatusAnswer", list_files: bool) ->
         tracking = f"; also tracks {', '.join(sync.track)}" * bool(sync.track)
         lines.append(f"  sync: {sync.reason or f'current at {sync.synced_at}'}{tracking}")
     for push in repo.deliveries[:1]:
-        lines.append(f"  last delivery: {push.received_at}, {push.skipped or f'{push.ref} queued'}")
+        lines.append(f"  last delivery: {push.received_at}, {push.skipped or f'{push.ref} {push.state}'}")
     return lines + [f"  warning: {warning}" for warning in repo.warnings]

@@ -1,7 +1,7 @@
 """Prints search results."""
 
 from codewell.bridge.clipping import cut_long_lines
-from codewell.bridge.text import other_spans, search_text
+from codewell.bridge.text import frame_lines, other_spans, search_text
 from codewell.cli import terminal
 from codewell.cli.terminal import inert
 from codewell.model.answers import Mode, SearchAnswer, SearchResult
@@ -38,11 +38,17 @@ def _print_ranked(answer: SearchAnswer, result: SearchResult) -> None:
     title.append(inert(f"  {result.symbol or ''}"), "bold").append(inert(f"  {result.reason or ''}"), "dim")
     console.print(title, soft_wrap=True)
     lines = result.content.split("\n")
-    terminal.print_code("\n".join(lines[:SHOWN_LINES]), result.file_path, result.start_line)
-    notes = [f"continues to line {result.end_line}"] * (len(lines) > SHOWN_LINES)
-    notes += [other_spans(result)] * bool(result.other_spans) + [_explanation(result)] * bool(
-        result.explanation
-    )
+    wanted = result.frames[0].line - result.start_line if result.frames else 0
+    skipped = max(0, min(wanted - SHOWN_LINES // 2, len(lines) - SHOWN_LINES)) if wanted >= SHOWN_LINES else 0
+    end = skipped + SHOWN_LINES
+    terminal.print_code("\n".join(lines[skipped:end]), result.file_path, result.start_line + skipped)
+    notes = frame_lines(result)
+    if end < len(lines):
+        notes.append(f"continues to line {result.end_line}")
+    if result.other_spans:
+        notes.append(other_spans(result))
+    if result.explanation:
+        notes.append(_explanation(result))
     console.print(inert("".join(f"  {note}\n" for note in notes)), style="dim")
 
 
