@@ -16,9 +16,8 @@ _UNLIKE_A_WORD = (
     r"|[A-Z]{3}[a-z]{1,2}[A-Z0-9]|[a-z][A-Z]{2,}[0-9]"
     r"|(?:[A-Z0-9]+[a-z]{1,2}){2}[A-Z0-9]|[A-Z]{14}|[a-z]{16}|[A-Za-z0-9]{28})"
 )
-_MAY_BE_A_TOKEN = (
-    rf"[\w+/=.-]{{7}}{_UNLIKE_A_WORD}|{_UNLIKE_A_WORD}[\w+/=.-]{{7}}|\bcurl\s|glpat-|xox.-|xapp-|mongodb:"
-)
+_BEFORE_A_SHORT_SECRET = r"\bcurl\s|glpat-|xox.-|xapp-|CONTRIBSYS|mongodb:"
+_MAY_BE_A_TOKEN = rf"[\w+/=.-]{{7}}{_UNLIKE_A_WORD}|{_UNLIKE_A_WORD}[\w+/=.-]{{7}}|{_BEFORE_A_SHORT_SECRET}"
 # These take in whole blocks of code, or any word. Our own shapes cover them.
 _TOO_WIDE = {
     "betterleaks.private-key",
