@@ -18,6 +18,7 @@ async def states(http):
     return [one["state"] for one in await listed(http)]
 
 
+@pytest.mark.one_database
 async def test_a_delivery_is_queued_until_a_run_has_served_it(session, http, remote):
     repo = await repos.existing(session, "acme/shop")
     for earlier in ([], ["done"]):

@@ -44,9 +44,10 @@ async def note_rejection(core: Core, guid: str, event: str, claimed: str | None,
     def record(connection: Connection) -> None:
         registered = (repo for repo in repos.list_all(connection) if repo.registered)
         repo = next((repo for repo in registered if claimed and _is_called(core, repo, claimed)), None)
-        about = (repo.id, claimed) if repo else (None, None)
+        repo_id, name = (repo.id, claimed) if repo else (None, None)
         why = MISSIGNED if is_signed else UNSIGNED
-        deliveries.add_rejected(connection, Delivery(guid, event, *about, None, None, why, time.time()))
+        delivery = Delivery(guid, event, repo_id, name, None, None, why, time.time())
+        deliveries.add_rejected(connection, delivery)
 
     await core.database.write(record)
 
