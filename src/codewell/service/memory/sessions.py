@@ -36,7 +36,7 @@ def _add_items(ledger: Ledger, parent: Record[Body], items: Items) -> list[Recor
 
 @writes
 def close(
-    ledger: Ledger, session_id: str, changes: dict[str, Any], items: Items, pin: Pin | None = None
+    ledger: Ledger, session_id: str, changes: dict[str, Any], items: Items, pin: Pin | None
 ) -> tuple[Record[WorkSession], list[Record[Item]]]:
     work = ledger.get(WorkSession, session_id)
     if work.body.status == "closed":
@@ -49,7 +49,7 @@ def close(
 
 @writes
 def write_log(
-    ledger: Ledger, log: Log, items: Items, project: str | None, pin: Pin | None = None
+    ledger: Ledger, log: Log, items: Items, project: str | None, pin: Pin | None
 ) -> tuple[Record[Log], list[Record[Item]]]:
     record = ledger.put(log, home_scope(ledger.session, project), pin=pin)
     return record, _add_items(ledger, record, items)
