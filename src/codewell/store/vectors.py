@@ -66,9 +66,6 @@ class VectorTable:
         """Whether `Database.index_vectors` and `nearest` work here."""
         return False
 
-    def build_index(self, connection: Connection) -> None:
-        raise NotImplementedError
-
     def nearest(self, connection: Connection, query: Vectors, count: int) -> dict[int, float]:
         """Similarity by key."""
         raise NotImplementedError

@@ -52,7 +52,7 @@ class Postgres(Database):
     async def index_vectors(self, table: VectorTable) -> None:
         assert isinstance(table, HalfvecTable)
         if not await self.read(table.has_index):
-            await _in_thread(None, self._unpooled, "AUTOCOMMIT", table.build_hnsw)
+            await _in_thread(None, self._unpooled, "AUTOCOMMIT", table.build_index)
 
     async def scrub(self) -> None:
         names = [table.name for table in (blobs, manifests, histories)]

@@ -135,12 +135,6 @@ class HalfvecTable(VectorTable):
         return bool(connection.scalar(question, {"index": self._index}))
 
     def build_index(self, connection: Connection) -> None:
-        connection.exec_driver_sql(
-            f"CREATE INDEX IF NOT EXISTS {self._index} ON {self.name} "
-            f"USING hnsw (embedding {self._pgvector}.halfvec_ip_ops)"
-        )
-
-    def build_hnsw(self, connection: Connection) -> None:
         """Blocks no write. Takes a session of its own, outside any transaction, that is closed afterwards."""
         # The lock is this session's, since the server goes on building after its client has died.
         is_alone = connection.scalar(select(func.pg_try_advisory_lock(func.hashtextextended(self._index, 0))))
