@@ -11,6 +11,7 @@ from codewell.bridge.registry import Registry
 from codewell.errors import Misconfigured
 from codewell.service.access import authenticate
 from codewell.service.tokens import first_owner_token
+from codewell.settings import load_settings
 from codewell.store import tokens
 from tests.support.github import Remote, deliver, settled
 from tests.support.github_server import GitHubServer
@@ -184,3 +185,8 @@ async def test_the_environment_can_grant_and_its_mistakes_stop_the_start(environ
         async with local_session(environment, **{name: value}) as wrong:
             with pytest.raises(Misconfigured, match=name):
                 make_app(wrong.core)
+
+
+def test_a_list_of_grants_that_is_empty_by_mistake_grants_nothing():
+    with pytest.raises(Misconfigured, match="USER_REPOS_GUEST is empty"):
+        load_settings({"USER_TOKEN_GUEST": "guest-token", "USER_REPOS_GUEST": " "})

@@ -29,7 +29,11 @@ class Filter:
     def nothing_matches(self) -> str:
         path, lang = self.key or (None, None)
         named = [f"{name} {value}" for name, value in (("path", path), ("lang", lang)) if value]
-        return f"no indexed file matches {' and '.join(named)}" if named else "HTML files are searched only when the language is html"
+        return (
+            f"no indexed file matches {' and '.join(named)}"
+            if named
+            else "HTML files are searched only when the language is html"
+        )
 
 
 def check_query(query: str, *, blanks_count: bool = False) -> None:

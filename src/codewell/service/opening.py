@@ -259,6 +259,8 @@ class _Refresh:
             return is_here or (ref.name != WORKING_TREE and source.is_reachable())
         if snapshot.analyser != core.indexer.analyser or snapshot.is_due_again:
             return True
+        if ref.name == snapshot.commit_id and self._followed and core.is_serving:
+            return False  # a run withdraws it when the remote no longer leads to it
         if source.location.startswith("file://"):
             return True
         return time.time() - ref.checked_at > core.settings.poll_seconds

@@ -101,6 +101,10 @@ def load_settings(environment: Mapping[str, str] | None = None) -> Settings:
     """An empty variable counts as unset, since that is what compose files pass for one."""
     given = os.environ if environment is None else environment
     variables = {name: value.strip() for name, value in given.items() if value.strip()}
+    for name in given.keys() - variables.keys():
+        # A list of grants that came out empty by mistake must not grant everything.
+        if name.startswith("USER_REPOS_") and name.replace("REPOS", "TOKEN", 1) in variables:
+            raise Misconfigured(f"{name} is empty; list the repositories, or * for all, or unset it")
     return msgspec.structs.replace(_read(Settings, variables), environment=variables)
 
 
