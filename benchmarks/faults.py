@@ -15,7 +15,7 @@ from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 
-from codewell.service.opening import open_snapshots
+from codewell.service.repos.snapshots import open_snapshots
 from tests.support import postgres
 from tests.support.cluster import Cluster, team_environment
 from tests.support.github import Remote, deliver, settled, until

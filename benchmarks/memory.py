@@ -22,22 +22,22 @@ from importlib import import_module
 import numpy as np
 from sqlalchemy import Connection
 
-from codewell.bridge.registry import Registry
-from codewell.memory import labels
-from codewell.memory.kinds.agents_own import Passage, Signal
-from codewell.memory.kinds.fabric import Project
-from codewell.memory.kinds.knowledge import Lesson
-from codewell.memory.kinds.projects import Entry
-from codewell.memory.kinds.sessions import Item
-from codewell.memory.ranking import pieces
-from codewell.memory.records import Body, opened
-from codewell.model.memory import EVERYTHING, Row
+from codewell.app import offered_tools, open_core
+from codewell.features.memory.model import labels
+from codewell.features.memory.model.kinds.agents_own import Passage, Signal
+from codewell.features.memory.model.kinds.fabric import Project
+from codewell.features.memory.model.kinds.knowledge import Lesson
+from codewell.features.memory.model.kinds.projects import Entry
+from codewell.features.memory.model.kinds.sessions import Item
+from codewell.features.memory.model.ranking import pieces
+from codewell.features.memory.model.records import Body, opened
+from codewell.features.memory.service.rows import first_row, keep
+from codewell.features.memory.store import record_vectors, records
+from codewell.features.memory.store.rows import EVERYTHING, Row
 from codewell.search.query import parse_query
 from codewell.service.callers import Caller, Role
-from codewell.service.core import Core, Session, open_core
-from codewell.service.memory.rows import first_row, keep
+from codewell.service.core import Core, Session
 from codewell.settings import child_environment, load_settings
-from codewell.store import record_vectors, records
 
 PROJECTS, CALLS, BATCH = 20, 100, 5000
 KINDS = [kind.kind for kind in (Passage, Signal, Lesson, Entry, Item)]
@@ -104,7 +104,10 @@ def report(name: str, seconds: list[float]) -> float:
 
 async def measure(core: Core) -> float:
     """Returns the p95 of a search of everything."""
-    registry, session = Registry("memory,brief,signals"), Session(core, Caller("reader", Role.COLLABORATOR))
+    registry, session = (
+        offered_tools("memory,brief,signals"),
+        Session(core, Caller("reader", Role.COLLABORATOR)),
+    )
 
     async def timed(tool: str, **arguments: object) -> float:
         started = time.perf_counter()

@@ -8,11 +8,11 @@ from typing import Any
 import msgspec
 import typer
 
-from codewell import settings
-from codewell.bridge.registry import chosen_groups, tools_of
+from codewell.app import chosen_groups, features, offered_tools
 from codewell.cli import make_app
-from codewell.model.discovery import modules_in
 from codewell.service.callers import Role
+from codewell.settings import Settings
+from codewell.settings.server import ServerSettings
 
 FOLDER = Path(__file__).parent.parent / "docs" / "reference"
 
@@ -46,8 +46,8 @@ def commands(group: Any, prefix: str) -> Iterator[str]:
 def variables() -> Iterator[str]:
     yield "\nEach is an environment variable, and an empty one counts as unset. Users that the environment"
     yield "defines (`USER_TOKEN_<ID>` and its kin) are in [Deployment](../deployment.md)."
-    modules_in(settings)
-    for section in sorted(settings.Section.__subclasses__(), key=lambda section: section.__module__):
+    of_features = [section for _, feature in sorted(features().items()) for section in feature.settings]
+    for section in (Settings, *of_features, ServerSettings):
         yield f"\n## {inspect.cleandoc(section.__doc__ or '').splitlines()[0].rstrip('.')}\n"
         yield "| Variable | Default | Meaning |\n|---|---|---|"
         for field in msgspec.structs.fields(section):
@@ -60,7 +60,7 @@ def tools() -> Iterator[str]:
     yield "\n`CODEWELL_TOOLSETS` switches groups on. An argument with `?` is optional."
     for group in sorted(chosen_groups("all"), key=lambda name: name != "code"):
         yield f"\n## `{group}`\n\n| Tool | Does | Access |\n|---|---|---|"
-        for tool in tools_of(group):
+        for tool in offered_tools(group).groups[group]:
             fields = tool.arguments.model_fields.items()
             signature = ", ".join(name + "?" * (not field.is_required()) for name, field in fields)
             effect = "reads" if tool.read_only else "deletes" if tool.destructive else "writes"

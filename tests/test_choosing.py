@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from codewell.errors import InvalidInput, NotFound
-from codewell.service import repos
+from codewell.service.repos import catalogue
 from tests.support.repos import Repository, write_files
 from tests.support.searching import ask, index
 
@@ -19,7 +19,7 @@ async def found_in(session, repo, query):
 
 
 async def chosen_in(session, folder):
-    return [Path(repo.source) for repo in await repos.choose(replace(session, folders=(folder,)), None)]
+    return [Path(repo.source) for repo in await catalogue.choose(replace(session, folders=(folder,)), None)]
 
 
 async def test_only_a_project_is_registered_without_being_named(session, tmp_path, monkeypatch):
@@ -28,20 +28,20 @@ async def test_only_a_project_is_registered_without_being_named(session, tmp_pat
     write_files(home, {"notes/todo.md": "Call the bank\n"})
     monkeypatch.setenv("HOME", str(home))
     for _ in ("a plain home", "a home that is kept in git"):
-        assert await repos.folder_to_register(session, project.path / "app") == str(project)
+        assert await catalogue.folder_to_register(session, project.path / "app") == str(project)
         for folder in (home, home / "notes", tmp_path, Path("/")):
             with pytest.raises(InvalidInput, match="name the folder"):
-                await repos.folder_to_register(session, folder)
+                await catalogue.folder_to_register(session, folder)
         with pytest.raises(InvalidInput, match="name one with --repo"):
             await chosen_in(session, home)
         assert await chosen_in(session, home / "notes") == [home / "notes"]
         project.git("init", "--quiet", home)
 
     for folder in (home / "notes", home):
-        assert (await repos.register(session, str(folder))).registered
-    assert await repos.folder_to_register(session, home / "notes") == str(home / "notes")
+        assert (await catalogue.register(session, str(folder))).registered
+    assert await catalogue.folder_to_register(session, home / "notes") == str(home / "notes")
     with pytest.raises(InvalidInput):
-        await repos.folder_to_register(session, home)
+        await catalogue.folder_to_register(session, home)
 
 
 def test_a_bare_reindex_at_home_is_refused(cli, tmp_path):
@@ -76,4 +76,4 @@ async def test_a_deleted_worktree_is_forgotten_unless_it_was_registered(session,
         shutil.rmtree(tmp_path / name)
     assert await found_in(session, "*", "hashlib.scrypt") == {("registered", "shop/passwords.py")}
     with pytest.raises(NotFound):
-        await repos.existing(session, "searched")
+        await catalogue.existing(session, "searched")

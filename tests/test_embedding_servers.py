@@ -7,7 +7,7 @@ import pytest
 
 from codewell.embeddings import make_embedder
 from codewell.errors import EmbedderError
-from codewell.service.removing import remove
+from codewell.service.repos.registration import remove
 from codewell.settings import load_settings
 from tests.support.openai_server import KEY
 from tests.support.running import local_session

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
+from codewell.app import beside_an_agent
 from codewell.errors import EmbedderError
 from codewell.search.terms import term, words
-from codewell.service.chores import doing_chores
 from tests.support.postgres import execute
 from tests.support.programs import eventually, free_port
 from tests.support.repos import SHOP, Repository
@@ -45,7 +45,7 @@ def test_a_one_off_search_answers_at_once_and_leaves_the_vectors_to_the_backgrou
 async def test_a_long_running_process_fills_vectors_behind_its_answers(environment, shop, openai):
     async with (
         local_session(environment | openai.environment) as session,
-        doing_chores(session.core, serving=False),
+        beside_an_agent(session.core),
     ):
         assert (await ask(session, shop, "checkout")).snapshots[0].embedded == 0
         async with asyncio.timeout(60):

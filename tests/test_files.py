@@ -8,7 +8,7 @@ import pytest
 
 from codewell.errors import NotFound
 from codewell.model.answers import FileRequest
-from codewell.service.reading import read
+from codewell.service.code.files import read
 from tests.support.repos import Repository, write_files
 from tests.support.running import local_session
 from tests.support.searching import ask, index, paths, status_of

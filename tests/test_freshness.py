@@ -14,7 +14,7 @@ import pytest
 from codewell.errors import Gone
 from codewell.indexer import build
 from codewell.model.answers import FileRequest
-from codewell.service.reading import read
+from codewell.service.code.files import read
 from tests.support.programs import eventually
 from tests.support.repos import Repository
 from tests.support.running import COMMAND, local_session, mcp_over_stdio

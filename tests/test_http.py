@@ -1,6 +1,6 @@
 import pytest
 
-from codewell.service.registering import reindex
+from codewell.service.repos.registration import reindex
 from tests.support.repos import SHOP, Repository
 from tests.support.running import COLLABORATOR_TOKEN, http_client, mcp_over_http
 from tests.support.searching import ask

@@ -6,20 +6,19 @@ import subprocess
 
 import pytest
 
-from codewell.bridge.registry import Registry
+from codewell.app import offered_tools
 from codewell.errors import Gone, NotFound, SourceError
 from codewell.model.answers import FileRequest
 from codewell.service.callers import Caller, Role
+from codewell.service.code.files import read
 from codewell.service.core import Session
-from codewell.service.reading import read
-from codewell.service.removing import remove
+from codewell.service.repos.registration import remove
 from codewell.store import syncs
-from codewell.web.site import page_modules
 from tests.support.credentials import github_token, private_key
 from tests.support.github import SECRET, Remote, deliver, settled, until
 from tests.support.github_server import GitHubServer
 from tests.support.repos import SHOP, Repository
-from tests.support.running import http_client, local_session, mcp_over_http, serving
+from tests.support.running import http_client, local_session, mcp_over_http, page_routes, serving
 from tests.support.searching import ask, index, paths, status_of
 from tests.support.stored import count_rows, stored_bytes
 
@@ -136,11 +135,10 @@ async def _ask_everything(http, mcp, session, questions):
     ]
     ways += [
         (f"GET {route.path}", get, route.path, {one.name for one in route.dependant.query_params})
-        for page in page_modules()
-        for route in page.router.routes
+        for route in page_routes(session.core)
         if "GET" in route.methods and "{" not in route.path
     ]
-    tools = Registry("all").tools.values()
+    tools = offered_tools("all").tools.values()
     ways += [
         (tool.name, call, tool.name, set(tool.schema["properties"]))
         for tool in tools

@@ -10,15 +10,15 @@ from mcp import Client, types
 from mcp.client.streamable_http import streamable_http_client
 from typer.testing import CliRunner
 
-from codewell.bridge.fitting import fitted
-from codewell.bridge.registry import Registry
-from codewell.bridge.tools import MAX_REPLY_BYTES, Reply
+from codewell.app import offered_tools
 from codewell.cli import make_app, terminal
 from codewell.cli.results import print_results
 from codewell.cli.stdio import LocalTools, agent_server
 from codewell.errors import InvalidInput
 from codewell.model.answers import SearchRequest
-from codewell.service.search import search
+from codewell.service.search.search import search
+from codewell.tools.declaration import MAX_REPLY_BYTES, Reply
+from codewell.tools.fitting import fitted
 from tests.support.repos import Repository
 from tests.support.running import http_client
 from tests.support.searching import index
@@ -39,7 +39,7 @@ def named(name):
 
 
 def local(session, directory=None, *, text_only=False, **options):
-    server = agent_server(LocalTools(Registry("all"), session), directory, text_only=text_only)
+    server = agent_server(LocalTools(offered_tools("all"), session), directory, text_only=text_only)
     return Client(server, **options)
 
 
@@ -186,7 +186,7 @@ async def test_the_clients_roots_are_searched_unless_a_directory_is_given(
 
 
 def test_null_means_the_default_of_every_optional_argument():
-    for tool in Registry("all").tools.values():
+    for tool in offered_tools("all").tools.values():
         fields = tool.arguments.model_fields
         if not (required := [name for name, field in fields.items() if field.is_required()]):
             assert tool.checked(dict.fromkeys(fields)) == tool.checked({})

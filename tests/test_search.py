@@ -10,8 +10,8 @@ from codewell.model.answers import FileRequest, SearchRequest
 from codewell.search.query import parse_query
 from codewell.search.terms import packed_terms, term, words
 from codewell.search.traces import read_frames
-from codewell.service.reading import read
-from codewell.service.search import search
+from codewell.service.code.files import read
+from codewell.service.search.search import search
 from tests.support.repos import Repository
 from tests.support.running import local_session
 from tests.support.searching import ask, index, paths
@@ -221,7 +221,7 @@ async def test_hot_snapshots_stay_under_the_budget_and_caches_are_disposable(env
     async with local_session(environment, CODEWELL_CACHE_MB="1") as session:
         for number, repo in [*enumerate(repos), (0, repos[0])]:
             assert (await paths(session, repo, f"f_{number}_7_3"))[0] == "m7.py"
-            assert session.core.hot.size <= 2**20
+            assert session.core.cache.size <= 2**20
     damaged = list((tmp_path / "home/cache").glob("*/*/*.segment"))
     assert len(damaged) == 4
     for segment in damaged:

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
+from codewell.cli.setup import jsonc
+from codewell.cli.setup.planning import SetupRequest, plan
 from codewell.errors import InvalidInput
 from codewell.settings import load_settings
-from codewell.setup import jsonc
-from codewell.setup.planning import SetupRequest, plan
 from tests.support.running import OWNER_TOKEN, http_client
 from tests.support.searching import index
 

@@ -7,8 +7,8 @@ from alembic.migration import MigrationContext
 from sqlalchemy import MetaData, create_engine, text
 
 from codewell import migrations
+from codewell.app import declare_tables
 from codewell.errors import Misconfigured, StoreError
-from codewell.model.discovery import modules_in
 from codewell.store import tables
 from codewell.store.postgres import halfvec
 from tests.support.programs import free_port
@@ -19,7 +19,7 @@ UNDECLARED = re.compile(r"codewell_version|.*pgqueuer.*")
 
 
 async def test_the_migrations_reproduce_the_declared_schema(session):
-    modules_in(tables)
+    declare_tables()
 
     def differences(connection):
         options = {"include_name": lambda name, kind, _: kind != "table" or not UNDECLARED.fullmatch(name)}

@@ -10,12 +10,12 @@ from pathlib import Path
 
 import pytest
 
-from codewell.bridge.registry import Registry
+from codewell.app import offered_tools
 from codewell.errors import NotFound
 from codewell.model.answers import FileRequest
-from codewell.service.access import authenticate
+from codewell.service.auth.access import authenticate
+from codewell.service.code.files import read
 from codewell.service.core import Session
-from codewell.service.reading import read
 from tests.support import release
 from tests.support.programs import unavailable
 from tests.support.running import local_session
@@ -49,7 +49,7 @@ async def test_a_release_is_upgraded(folder, database_kind, environment, tmp_pat
     assert release.SECRETS["said"] in sql
 
     async with local_session(environment, CODEWELL_EMBEDDINGS="local", CODEWELL_TOOLSETS="all") as session:
-        core, call = session.core, Registry("all").call
+        core, call = session.core, offered_tools("all").call
         at_start = await stored_bytes(core)
         assert b"def checkout" in at_start and b"Send the receipts" in at_start
         for secret in (*release.SECRETS.values(), release.HIDDEN["stash"]):

@@ -16,12 +16,12 @@ from codewell.indexer import build
 from codewell.model.answers import FileRequest, SearchRequest
 from codewell.model.graph import HistoryRequest, ImpactRequest
 from codewell.service.callers import Caller, Role
+from codewell.service.code.files import read
+from codewell.service.code.history import history
 from codewell.service.core import Session
-from codewell.service.history import history
-from codewell.service.impact import impact
-from codewell.service.opening import open_snapshots
-from codewell.service.reading import read
-from codewell.service.search import search
+from codewell.service.graph.impact import impact
+from codewell.service.repos.snapshots import open_snapshots
+from codewell.service.search.search import search
 from tests.support.credentials import github_token
 from tests.support.github import Remote, settled, until
 from tests.support.repos import Repository, write_files

@@ -19,11 +19,11 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
+from codewell.app import open_core
 from codewell.graph.files import Symbol
 from codewell.service.callers import LOCAL_USER
-from codewell.service.core import Session, open_core
-from codewell.service.graphs import Graphs
-from codewell.service.opening import open_snapshots
+from codewell.service.core import Session
+from codewell.service.repos.snapshots import open_snapshots
 from codewell.settings import load_settings
 
 HERE = Path(__file__).parent
@@ -126,7 +126,7 @@ async def main(options, scratch):
             root = (options.folder / name).resolve()
             sites = reference_sites(root, options.answers or scratch)
             [opened] = (await open_snapshots(Session(core, LOCAL_USER), str(root), None)).opened
-            graph = await core.part(Graphs).of(opened)
+            graph = await core.graphs().of(opened.view)
             verdicts = compare(
                 sites, await asyncio.to_thread(our_edges, graph, {site["path"] for site in sites})
             )

@@ -19,16 +19,17 @@ import tempfile
 import time
 from pathlib import Path
 
+from codewell.app import open_core
 from codewell.graph.facts import extract_facts
 from codewell.languages.parse import parse
 from codewell.model.answers import SearchRequest
 from codewell.model.graph import GraphRequest
 from codewell.search.terms import words
 from codewell.service.callers import LOCAL_USER
-from codewell.service.core import Session, open_core
-from codewell.service.graph import traverse
-from codewell.service.opening import open_snapshots
-from codewell.service.search import search
+from codewell.service.core import Session
+from codewell.service.graph.edges import traverse
+from codewell.service.repos.snapshots import open_snapshots
+from codewell.service.search.search import search
 from codewell.settings import load_settings
 
 SYMBOLS = 100

@@ -5,9 +5,9 @@ import asyncio
 import pytest
 
 from codewell.api.mcp import McpEndpoint
-from codewell.bridge.registry import Registry
 from codewell.errors import StoreError
-from codewell.service.memory import jottings
+from codewell.features.memory.service import jottings
+from codewell.tools.registry import Registry
 from tests.support.models import Call, Hold
 from tests.support.running import http_client
 

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 from playwright.async_api import expect
 
-from codewell.service.agents import leases
+from codewell.features.agents.service import leases
 from tests.agents.conftest import Person
 from tests.agents.test_providers import MODELS
 from tests.support.browser import chromium, page, sign_in  # noqa: F401

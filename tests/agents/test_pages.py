@@ -3,8 +3,8 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from codewell.model.agents import Citation
-from codewell.web.answers import answer_html
+from codewell.features.agents.pages.answers import answer_html
+from codewell.features.agents.requests import Citation
 from tests.support.browser import chromium, page, sign_in  # noqa: F401
 from tests.support.models import Call, Hold
 

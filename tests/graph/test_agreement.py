@@ -2,14 +2,14 @@
 
 import pytest
 
-from codewell.bridge.graph_text import graph_text, impact_rows, impact_text
 from codewell.errors import InvalidInput
 from codewell.graph import patches
 from codewell.model.answers import FileRequest
 from codewell.model.graph import GraphRequest, ImpactRequest
-from codewell.service.graph import traverse
-from codewell.service.impact import impact
-from codewell.service.reading import read
+from codewell.service.code.files import read
+from codewell.service.graph.edges import traverse
+from codewell.service.graph.impact import impact
+from codewell.tools.graph_text import graph_text, impact_rows, impact_text
 from tests.graph.marked import find, graph_of
 from tests.support.searching import ask
 

@@ -6,7 +6,7 @@ import pytest
 from codewell.errors import InvalidInput, NotFound
 from codewell.graph import patches
 from codewell.model.graph import ImpactRequest
-from codewell.service.impact import impact
+from codewell.service.graph.impact import impact
 from tests.support.repos import SHOP
 
 CHANGE = {"shop/cart.py": None, "shop/passwords.py": SHOP["shop/passwords.py"] + "\n\ndef reset(user): ...\n"}

@@ -7,11 +7,10 @@ from dataclasses import replace
 import pytest
 
 from codewell.errors import Ambiguous, InvalidInput, NotFound
-from codewell.model.graph import DefinitionRequest, GraphRequest, HistoryRequest
-from codewell.model.outline import OutlineRequest
-from codewell.service.graph import definition, file_links, traverse
-from codewell.service.history import history
-from codewell.service.outline import outline
+from codewell.model.graph import DefinitionRequest, GraphRequest, HistoryRequest, OutlineRequest
+from codewell.service.code.history import history
+from codewell.service.code.outline import outline
+from codewell.service.graph.edges import definition, file_links, traverse
 from tests.support.repos import SHOP, Repository
 from tests.support.running import http_client, local_session, mcp_over_http
 from tests.support.searching import index

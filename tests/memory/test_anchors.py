@@ -2,12 +2,11 @@ import asyncio
 
 import pytest
 
-from codewell.memory.kinds.fabric import Anchor
-from codewell.memory.kinds.knowledge import Notecard
-from codewell.service.memory import anchors, records
-from codewell.service.memory.notes import present
-from codewell.service.registering import reindex
-from codewell.service.removing import remove
+from codewell.features.memory.model.kinds.fabric import Anchor
+from codewell.features.memory.model.kinds.knowledge import Notecard
+from codewell.features.memory.service import anchors, records
+from codewell.features.memory.service.notes import present
+from codewell.service.repos.registration import reindex, remove
 from tests.support.repos import SHOP, Repository
 from tests.support.running import http_client
 

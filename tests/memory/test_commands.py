@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from codewell.memory.claude_code import read_messages
-from codewell.service.memory import transcripts
+from codewell.features.memory.model.claude_code import read_messages
+from codewell.features.memory.service import transcripts
 from tests.support.memory import TOKENS
 from tests.support.repos import write_files
 from tests.support.running import http_client

@@ -8,30 +8,31 @@ from contextlib import ExitStack
 
 import pytest
 
-from codewell.bridge.registry import Registry
+from codewell.app import offered_tools
 from codewell.errors import Conflict, InvalidInput, NotFound
-from codewell.service.memory import images, records, transfer
-from codewell.service.registering import reindex
+from codewell.features.memory.service import images, records, transfer
+from codewell.service.repos.registration import reindex
 from tests.support import postgres
 from tests.support.memory import PNG
 from tests.support.running import local_session
 
-call = Registry("memory,t4,knowledge").call
+call = offered_tools("memory,t4,knowledge").call
 HANDOFF = {"project_slug": "shop", "entry_type": "handoff"}
 
 # It appends ten lines at once when told to, says so, and then goes on appending until it is killed.
 _WRITER = """
 import asyncio, itertools, os, sys
-from codewell.bridge.registry import Registry
+from codewell.app import offered_tools
 from codewell.service.callers import LOCAL_USER
-from codewell.service.core import Session, open_core
+from codewell.app import open_core
+from codewell.service.core import Session
 from codewell.settings import load_settings
 async def main():
     async with open_core(load_settings()) as core:
         async def append(entry_type, content):
             arguments = {"project_slug": "shop", "entry_type": entry_type, "content": content}
             await registry.call(Session(core, LOCAL_USER), "append_t4_entry", arguments)
-        registry = Registry("t4")
+        registry = offered_tools("t4")
         print("ready", flush=True)
         input()
         await asyncio.gather(*(append("handoff", f"<{os.getpid()} {n}>") for n in range(10)))

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from codewell.model import merging
-from codewell.model.merging import Clashed, merge
+from codewell.features.memory import merging
+from codewell.features.memory.merging import Clashed, merge
 
 
 def merged(base, yours, theirs):

@@ -1,10 +1,10 @@
 import pytest
 
-from codewell.bridge.registry import Registry, tools_of
+from codewell.app import offered_tools
 from codewell.errors import Forbidden, NotFound
+from codewell.features.memory.service.clearance import ANYONE, Turn
 from codewell.service.callers import Caller, Role
 from codewell.service.core import Session
-from codewell.service.memory.clearance import ANYONE, Turn
 from tests.support.memory import GROUPS
 from tests.support.running import http_client
 
@@ -69,7 +69,12 @@ async def test_a_private_project_is_invisible_through_every_tool(team, shop):
     aimed = {"project": "hush", "project_slug": "hush", "entry_type": "decisions_log", **ids}
     aimed |= {"query": "gadget", "symbol": "Cart", "target_id": ids["record_id"]}
     unaimed = {"query": "gadget", "symbol": "Cart", "record_id": public, "project": "*"}
-    tools = [tool for group in [*GROUPS, "code"] for tool in tools_of(group) if not tool.open_world]
+    tools = [
+        tool
+        for group in [*GROUPS, "code"]
+        for tool in offered_tools(group).groups[group]
+        if not tool.open_world
+    ]
     seen_by_its_owner = set()
     for tool in tools:
         for values in (aimed, unaimed) if tool.read_only else (aimed,):
@@ -113,7 +118,7 @@ async def test_a_private_project_is_invisible_through_every_tool(team, shop):
 
 
 async def test_a_turn_reads_what_both_may_and_its_writes_are_restricted_likewise(session):
-    call = Registry("memory,knowledge,t4,notecards").call
+    call = offered_tools("memory,knowledge,t4,notecards").call
     ana, ben = (Session(session.core, Caller(name, Role.OWNER)) for name in ("ana", "ben"))
     agent = Caller("ren", Role.AGENT, agent="ren")
     await call(ana, "set_project", {"project_slug": "hush", "visibility": "private"})

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from codewell.bridge.registry import tools_of
+from codewell.app import offered_tools
 from tests.support.memory import GROUPS, TOKENS
 
 
@@ -19,7 +19,7 @@ def called_through_a_client():
 
 
 def test_every_tool_is_called_by_a_test_and_is_described():
-    tools = [tool for group in GROUPS for tool in tools_of(group)]
+    tools = [tool for tools in offered_tools(",".join(GROUPS)).groups.values() for tool in tools]
     assert len({tool.name for tool in tools}) == len(tools) > 80
     assert {tool.name for tool in tools} - set(called_through_a_client()) == set()
     assert [tool.name for tool in tools if len(tool.description) < 30] == []
@@ -36,7 +36,7 @@ async def main():
             assert (await http.get(route)).status_code == 404
         assert "Memory" not in (await http.get("/repos")).text
 asyncio.run(main())
-print([name for name in sys.modules if name.startswith(("codewell.memory", "codewell.service.memory"))])
+print([name for name in sys.modules if name.startswith(("codewell.features.memory.model", "codewell.features.memory.service"))])
 """
 
 

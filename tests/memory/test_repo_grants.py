@@ -2,9 +2,9 @@
 
 import pytest
 
-from codewell.bridge.registry import tools_of
-from codewell.service.memory import transfer
-from codewell.service.removing import remove
+from codewell.app import offered_tools
+from codewell.features.memory.service import transfer
+from codewell.service.repos.registration import remove
 from tests.support.memory import GROUPS, team_at_work
 from tests.support.running import http_client
 
@@ -56,7 +56,7 @@ async def readers_of(team, ids):
 async def test_every_kind_of_record_follows_its_repositorys_grants(team, shop, environment, tmp_path):
     await team.index(shop)
     called, ids = await write_one_of_each(team.member)
-    writers = [tool for group in GROUPS for tool in tools_of(group) if not tool.read_only]
+    writers = [tool for group in GROUPS for tool in offered_tools(group).groups[group] if not tool.read_only]
     assert called == {tool.name for tool in writers if "repo" in tool.schema["properties"]} - {
         "anchor_record"
     }

@@ -5,18 +5,18 @@ import random
 
 import pytest
 
-from codewell.bridge.registry import Registry
-from codewell.memory.index import Shelf
-from codewell.memory.kinds.agents_own import Summary
-from codewell.memory.ranking import rank, terms_of
-from codewell.memory.records import encode
-from codewell.model.memory import EVERYTHING
-from codewell.service.memory.upkeep import embed_all
-from codewell.store.record_vectors import Change
+from codewell.app import offered_tools
+from codewell.features.memory.model.index import Shelf
+from codewell.features.memory.model.kinds.agents_own import Summary
+from codewell.features.memory.model.ranking import rank, terms_of
+from codewell.features.memory.model.records import encode
+from codewell.features.memory.service.upkeep import embed_all
+from codewell.features.memory.store.record_vectors import Change
+from codewell.features.memory.store.rows import EVERYTHING
 from tests.support.memory import team_at_work
 from tests.support.running import local_session
 
-call = Registry("memory").call
+call = offered_tools("memory").call
 
 
 @pytest.mark.one_database

@@ -7,13 +7,13 @@ import pytest
 from sqlalchemy import insert, select, text
 
 from codewell import migrations
-from codewell.memory.claude_code import read_messages
-from codewell.memory.kinds.sessions import Log, TranscriptLine
-from codewell.memory.records import opened
-from codewell.service.memory import transcripts, transfer
-from codewell.service.memory.rows import add_version, first_row
-from codewell.store import records
-from codewell.store.tables.memory import record_vectors
+from codewell.features.memory.model.claude_code import read_messages
+from codewell.features.memory.model.kinds.sessions import Log, TranscriptLine
+from codewell.features.memory.model.records import opened
+from codewell.features.memory.service import transcripts, transfer
+from codewell.features.memory.service.rows import add_version, first_row
+from codewell.features.memory.store import records
+from codewell.features.memory.store.tables import record_vectors
 from tests.support.credentials import sendgrid_key
 
 TYPED = f"Try DB_PASS=sesame make café with {sendgrid_key()}"

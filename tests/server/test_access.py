@@ -6,11 +6,10 @@ import secrets
 import pytest
 from fastapi.routing import iter_route_contexts
 
-from codewell.api.app import make_app
-from codewell.bridge.registry import Registry
+from codewell.app import offered_tools, web_server
 from codewell.errors import Misconfigured
-from codewell.service.access import authenticate
-from codewell.service.tokens import first_owner_token
+from codewell.service.auth.access import authenticate
+from codewell.service.auth.tokens import first_owner_token
 from codewell.settings import load_settings
 from codewell.store import tokens
 from tests.support.github import Remote, deliver, settled
@@ -44,7 +43,7 @@ async def new_token(http, user, **options):
 
 
 def routes_of(core):
-    contexts = iter_route_contexts(make_app(core).routes)
+    contexts = iter_route_contexts(web_server(core).routes)
     return sorted({(method, route.path) for route in contexts for method in route.methods - {"HEAD"}})
 
 
@@ -90,7 +89,7 @@ async def test_every_route_and_tool_refuses_no_token_a_revoked_one_and_a_missing
         await new_token(http, "dev", repos=["acme/shop"]),
     )
     await http.delete("/api/tokens", params={"id": "gone"})
-    routes, tools = routes_of(session.core), list(Registry("all").tools.values())
+    routes, tools = routes_of(session.core), list(offered_tools("all").tools.values())
     assert {("POST", "/mcp"), ("GET", "/metrics"), ("GET", "/docs")} <= set(routes) and len(tools) > 8
     guarded = [(method, path) for method, path in routes if path not in NO_TOKEN_NEEDED | OWN_SECRET]
     calls = {f"{m} {p}": lambda http, repo=None, m=m, p=p: call_route(http, m, p, repo) for m, p in guarded}
@@ -184,7 +183,7 @@ async def test_the_environment_can_grant_and_its_mistakes_stop_the_start(environ
     }.items():
         async with local_session(environment, **{name: value}) as wrong:
             with pytest.raises(Misconfigured, match=name):
-                make_app(wrong.core)
+                web_server(wrong.core)
 
 
 def test_a_list_of_grants_that_is_empty_by_mistake_grants_nothing():

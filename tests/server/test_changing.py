@@ -7,8 +7,8 @@ import pytest
 from codewell.cli.remote_reindex import reindex_on_server
 from codewell.errors import Conflict, InvalidInput
 from codewell.model.status import AddRepoRequest
-from codewell.service import repos
-from codewell.service.registering import reindex
+from codewell.service.repos import catalogue as repos
+from codewell.service.repos.registration import reindex
 from codewell.settings import load_settings
 from tests.server.test_registering import https_url
 from tests.support.github import settled

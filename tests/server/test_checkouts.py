@@ -8,11 +8,11 @@ import pytest
 from mcp import Client, types
 
 from codewell.cli.checkout import Checkouts, Destination
-from codewell.cli.commands import ask
 from codewell.cli.relay import relayed_tools
 from codewell.cli.stdio import agent_server
 from codewell.errors import InvalidInput
-from codewell.model.agents import SendRequest
+from codewell.features.agents.commands import ask
+from codewell.features.agents.requests import SendRequest
 from codewell.model.answers import SearchRequest
 from codewell.model.graph import ImpactRequest
 from codewell.settings import load_settings

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from codewell.indexer.build import index_lock
-from codewell.service import repos
+from codewell.service.repos import catalogue
 from codewell.store import deliveries, syncs
 from tests.support.github import deliver, settled
 
@@ -20,7 +20,7 @@ async def states(http):
 
 @pytest.mark.one_database
 async def test_a_delivery_is_queued_until_a_run_has_served_it(session, http, remote):
-    repo = await repos.existing(session, "acme/shop")
+    repo = await catalogue.existing(session, "acme/shop")
     for earlier in ([], ["done"]):
         async with session.core.database.lock(index_lock(repo.id)):
             await deliver(http, remote.push())
@@ -54,7 +54,7 @@ async def test_rejected_deliveries_get_rows_that_hold_no_strangers_words(http, r
 async def test_a_push_that_may_withdraw_commits_starts_a_run_though_its_ref_is_untracked(
     session, http, remote
 ):
-    repo = await repos.existing(session, "acme/shop")
+    repo = await catalogue.existing(session, "acme/shop")
 
     async def runs_asked_by(push):
         before = (await session.core.database.read(syncs.of, [repo]))[repo.id].requested

@@ -9,9 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from codewell.bridge.registry import Registry
+from codewell.app import offered_tools
 from codewell.errors import Forbidden, InvalidInput, NotFound, SourceError
-from codewell.service import fetching
 from codewell.service.callers import Caller, Role
 from codewell.sources.html_text import html_text
 from codewell.sources.public_web import MAX_BYTES, PublicWeb
@@ -113,11 +112,11 @@ async def test_the_tool_gives_text_in_parts_and_agents_need_the_power(session, m
         kind, body = pages[request.url.path]
         return httpx2.Response(200, content=body, headers={"Content-Type": kind})
 
-    monkeypatch.setattr(fetching, "public_web", lambda _core: Internet(answer).web)
+    monkeypatch.setattr(session.core, "public_web", lambda: Internet(answer).web)
 
     async def fetch(path, caller=session.caller, with_data=True, **options):
         arguments = {"url": f"https://a.test{path}", **options}
-        return await Registry("web").call(
+        return await offered_tools("web").call(
             replace(session, caller=caller), "fetch_url", arguments, with_data=with_data
         )
 

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from codewell.bridge.registry import Registry
+from codewell.app import offered_tools
 from codewell.errors import InvalidInput, NotFound, RateLimited, SourceError
 from codewell.model.answers import timestamp
 from codewell.model.server import Sync
-from codewell.service import repos
 from codewell.service.callers import Caller, Role
-from codewell.service.renaming import follow_rename
+from codewell.service.repos import catalogue as repos
+from codewell.service.sync.job import follow_rename
 from tests.support.github_server import TOKEN, GitHubServer
 from tests.support.running import local_session
 
@@ -46,7 +46,9 @@ def variables(github):
 
 
 async def read(session, path, repo="open/source", **options):
-    return await Registry("code").call(session, "read_github_file", {"path": path, "repo": repo, **options})
+    return await offered_tools("code").call(
+        session, "read_github_file", {"path": path, "repo": repo, **options}
+    )
 
 
 async def test_files_folders_links_and_binaries(session):

@@ -7,17 +7,16 @@ import re
 import shutil
 import socket
 import subprocess
-from dataclasses import replace
 
 import pytest
 
-from codewell.bridge.registry import Registry
+from codewell.app import offered_tools, web_server
 from codewell.cli.logs import LineFormatter
 from codewell.errors import RateLimited
-from codewell.service import system_health
 from codewell.service.callers import Caller, Role
-from codewell.service.checks import embedder
-from codewell.service.limits import count_search
+from codewell.service.core import Session
+from codewell.service.ops import health as system_health
+from codewell.service.ops.checks import CHECKS
 from codewell.settings import load_settings
 from tests.support.github import deliver, settled
 from tests.support.github_server import GitHubServer
@@ -75,15 +74,15 @@ async def test_replicas_share_a_limit_through_valkey_and_outlive_it(environment,
         with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL) as valkey:
             try:
                 eventually(is_up)
-                await count_search(one, "203.0.113.1")
+                await one.counted_as_search("203.0.113.1")
                 with pytest.raises(RateLimited):
-                    await count_search(other, "203.0.113.1")
+                    await other.counted_as_search("203.0.113.1")
             finally:
                 valkey.kill()
-        await count_search(one, "203.0.113.2")
+        await one.counted_as_search("203.0.113.2")
         with pytest.raises(RateLimited):
-            await count_search(one, "203.0.113.2")
-        assert not (await system_health.system_health(one, 0)).services["redis"].healthy
+            await one.counted_as_search("203.0.113.2")
+        assert not (await system_health.system_health(one)).services["redis"].healthy
 
 
 @pytest.mark.parametrize(
@@ -113,10 +112,10 @@ async def test_hosts_origins_bodies_and_the_api_page(server):
 
 @pytest.mark.one_database("sqlite", "postgresql")
 async def test_the_health_tool_opens_and_resolves_alerts_and_keeps_to_grants(http, session, remote):
+    core = web_server(session.core).state.core
+
     async def check(caller=session.caller):
-        return (
-            await Registry("health").call(replace(session, caller=caller), "check_system_health", {})
-        ).data
+        return (await offered_tools("health").call(Session(core, caller), "check_system_health", {})).data
 
     healthy = await check()
     assert healthy.all_healthy and set(healthy.services) >= {"database", "queue", "index", "webhook"}
@@ -141,13 +140,12 @@ async def test_each_service_is_checked_apart_and_in_time(environment, openai, mo
         async with local_session(environment, **openai.environment, **github.environment) as session:
             await asyncio.to_thread(session.core.embedder.embed_query, "loads the client")
             openai.fail = lambda _: 500
-            services = (await system_health.system_health(session, 0)).services
+            services = (await system_health.system_health(session)).services
             assert "4,999 of 5,000" in services["github"].detail and "500" in services["embedder"].detail
-            monkeypatch.setattr(embedder, "check", lambda _core: asyncio.sleep(60))
+            monkeypatch.setitem(CHECKS, "embedder", lambda _core: asyncio.sleep(60))
             monkeypatch.setattr(system_health, "CHECK_SECONDS", 0.3)
             assert (
-                "did not answer"
-                in (await system_health.system_health(session, 0)).services["embedder"].detail
+                "did not answer" in (await system_health.system_health(session)).services["embedder"].detail
             )
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from codewell.model.status import AddRepoRequest
-from codewell.service.registering import add_repo
+from codewell.service.repos.registration import add_repo
 from tests.support.github import settled
 from tests.support.running import COLLABORATOR_TOKEN, http_client
 

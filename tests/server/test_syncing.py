@@ -5,8 +5,8 @@ import time
 import pytest
 
 from codewell.model.status import AddRepoRequest
-from codewell.service import syncing
-from codewell.service.registering import add_repo
+from codewell.service.repos.registration import add_repo
+from codewell.service.sync import job
 from codewell.sources.repository import Source
 from codewell.store import repos, snapshots, syncs
 from tests.support.github import Remote, deliver, settled, until
@@ -183,8 +183,7 @@ async def test_an_empty_repository_says_so_and_is_indexed_at_its_first_push(sess
 @pytest.mark.parametrize("variables", [{"CODEWELL_MAX_LAG_SECONDS": "0"}])
 async def test_a_server_without_workers_says_that_a_push_is_waiting(session, remote):
     await index(session, remote.url, "acme/shop")
-    session.core.takes_jobs = False
-    async with serving(session.core) as url, http_client(url) as http:
+    async with serving(session.core, takes_jobs=False) as url, http_client(url) as http:
         await deliver(http, remote.push())
         assert "check that a worker is running" in (await search(http, "TAX_RATE"))["warnings"][0]
         assert (await http.get("/health")).json()["index"] == {"ok": False}
@@ -195,6 +194,6 @@ async def test_a_run_that_lost_its_lock_asks_for_another(session, remote):
     await add_repo(session, AddRepoRequest(remote.url))
     [repo] = await database.read(repos.list_all)
     overtaken = await database.write(syncs.begin, repo.id)
-    await syncing.sync(session.core, repo.id)
+    await job.sync(session.core, repo.id)
     assert not (await database.read(syncs.of, [repo]))[repo.id].is_waiting
     assert (await database.write(syncs.finish, overtaken, None)).is_waiting

@@ -3,8 +3,8 @@
 import base64
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from codewell.service.registering import reindex
-from codewell.settings.memory import MEMORY_GROUPS
+from codewell.features.memory.settings import MEMORY_GROUPS
+from codewell.service.repos.registration import reindex
 from tests.support.running import COLLABORATOR_TOKEN, OWNER_TOKEN, local_session, mcp_over_http, serving
 
 TOKENS = {

@@ -49,12 +49,13 @@ def make_sources(folder):
 async def _use(environment, folder):
     from codewell.bridge.registry import Registry
     from codewell.memory.claude_code import Message
-    from codewell.model.tokens import TokenRequest
-    from codewell.service.callers import LOCAL_USER
-    from codewell.service.core import Session, open_core
     from codewell.service.indexing import finish_vectors, reindex
     from codewell.service.memory.transcripts import ImportRequest, import_messages
     from codewell.service.tokens import create_token
+
+    from codewell.model.tokens import TokenRequest
+    from codewell.service.callers import LOCAL_USER
+    from codewell.service.core import Session, open_core
     from codewell.settings import load_settings
 
     shop, torn = make_sources(folder)

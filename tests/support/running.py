@@ -12,9 +12,9 @@ import uvicorn
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
-from codewell.api.app import make_app
+from codewell.app import open_core, web_server
 from codewell.service.callers import LOCAL_USER
-from codewell.service.core import Session, open_core
+from codewell.service.core import Session
 from codewell.settings import load_settings
 
 COMMAND = [sys.executable, "-P", "-m", "codewell"]
@@ -59,11 +59,13 @@ async def local_session(environment, **variables):
 
 
 @asynccontextmanager
-async def serving(core):
+async def serving(core, **options):
     """The real server on a loopback port, in this process. Yields its URL."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer waits 40 ms
-        server = uvicorn.Server(uvicorn.Config(make_app(core), log_config=None, proxy_headers=False))
+        server = uvicorn.Server(
+            uvicorn.Config(web_server(core, **options), log_config=None, proxy_headers=False)
+        )
         task = asyncio.create_task(server.serve([listener]))
         while not server.started:
             assert not task.done(), task.exception()
@@ -93,3 +95,8 @@ def mcp_over_stdio(environment, cwd):
     return Client(
         StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp"], env=environment, cwd=cwd)
     )
+
+
+def page_routes(core):
+    routers = web_server(core).state.site.routers
+    return [route for router in routers if not router.include_in_schema for route in router.routes]

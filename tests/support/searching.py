@@ -2,10 +2,10 @@
 
 from codewell.model.answers import SearchRequest
 from codewell.model.status import StatusRequest
-from codewell.service.indexing import finish_vectors
-from codewell.service.registering import reindex
-from codewell.service.search import search
-from codewell.service.status import status
+from codewell.service.repos.registration import reindex
+from codewell.service.repos.status import status
+from codewell.service.search.search import search
+from codewell.service.sync.updates import finish_vectors
 
 
 async def ask(session, repo, query, **options):

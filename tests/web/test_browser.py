@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from codewell.service.sign_in import one_time_link
+from codewell.service.auth.access import one_time_link
 from codewell.web.links import url
 from tests.support.browser import sign_in
 from tests.support.github import SECRET, Remote, deliver

@@ -7,8 +7,8 @@ from playwright.async_api import expect
 
 from codewell.model.status import RemoveRepoRequest
 from codewell.model.tokens import RevokeRequest, TokenRequest
-from codewell.service.registering import remove_repo
-from codewell.service.tokens import create_token, revoke_token
+from codewell.service.auth.tokens import create_token, revoke_token
+from codewell.service.repos.registration import remove_repo
 from tests.support.browser import sign_in
 from tests.support.repos import SHOP
 from tests.support.searching import index

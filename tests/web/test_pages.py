@@ -5,9 +5,8 @@ import re
 
 import pytest
 
-from codewell.web.site import page_modules
 from tests.support.repos import Repository
-from tests.support.running import COLLABORATOR_TOKEN, http_client, local_session, serving
+from tests.support.running import COLLABORATOR_TOKEN, http_client, local_session, page_routes, serving
 from tests.support.searching import index
 
 pytestmark = pytest.mark.one_database
@@ -28,13 +27,8 @@ async def http(server, session, shop):
         yield http
 
 
-def routes():
-    return [
-        (method, route.path)
-        for page in page_modules()
-        for route in page.router.routes
-        for method in route.methods
-    ]
+def routes(core):
+    return [(method, route.path) for route in page_routes(core) for method in route.methods]
 
 
 def text_of(response):
@@ -45,9 +39,9 @@ def link_to(response, title):
     return html.unescape(re.search(rf'href="([^"]+)">{title}', response.text)[1])
 
 
-async def test_every_page_needs_a_sign_in_and_every_form_its_csrf_token(server):
+async def test_every_page_needs_a_sign_in_and_every_form_its_csrf_token(server, session):
     async with http_client(server, token=None) as browser:
-        closed = [(method, path) for method, path in routes() if path not in OPEN_TO_ALL]
+        closed = [(method, path) for method, path in routes(session.core) if path not in OPEN_TO_ALL]
         for method, path in closed:
             answer = await browser.request(method, path)
             assert answer.status_code == 401 and 'name="token"' in answer.text, path
@@ -63,7 +57,7 @@ async def test_a_repository_without_a_grant_is_on_no_page(http, server, session,
     asked = {"q": "treasure", "symbol": "treasure", "repo": "vault"}
     paths = [
         path
-        for method, path in routes()
+        for method, path in routes(session.core)
         if method == "GET" and f"{path}/".startswith(tuple(f"{p}/" for p in ABOUT_A_REPOSITORY))
     ]
     async with http_client(server, COLLABORATOR_TOKEN) as member:

@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from codewell.service import sign_in
-from codewell.service.sign_in import one_time_link
+from codewell.service.auth import access as sign_in
+from codewell.service.auth.access import one_time_link
 from tests.support.running import OWNER_TOKEN, http_client, local_session, serving
 from tests.support.searching import index
 

@@ -1,1 +1,1 @@
-"""The HTTP server. Each module in `routes` has a `router`."""
+"""The HTTP server."""

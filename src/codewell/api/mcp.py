@@ -5,12 +5,11 @@ from mcp import types
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Receive, Scope, Send
 
-from codewell.api.metrics import Metrics
 from codewell.api.sessions import session_of
-from codewell.bridge.clients import Context, wants_data
-from codewell.bridge.registry import Registry
-from codewell.bridge.server import HTTP_INSTRUCTIONS, Call, answer, make_server, tool_list
 from codewell.service.core import Session
+from codewell.tools.clients import Context, wants_data
+from codewell.tools.registry import Registry
+from codewell.tools.server import HTTP_INSTRUCTIONS, Call, answer, make_server, tool_list
 
 
 class McpEndpoint:
@@ -35,5 +34,5 @@ class McpEndpoint:
         call = Call(asked.name, asked.arguments or {}, wants_data(context))
         result, outcome = await answer(self._registry, session, call)
         tool = context.request.state.tool = call.tool if call.tool in self._registry.tools else "unknown"
-        session.core.part(Metrics).tool_calls.labels(tool, outcome).inc()
+        context.request.app.state.metrics.tool_calls.labels(tool, outcome).inc()
         return result

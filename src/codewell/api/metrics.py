@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
-from codewell.service.core import Core
-from codewell.service.measuring import Measures
+from codewell.service.ops.metrics import Measures
 
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15)
 _GAUGES = {
@@ -24,7 +23,7 @@ _GAUGES = {
 class Metrics:
     """No label of these holds a repository, a user or anything that a client chose."""
 
-    def __init__(self, _core: Core) -> None:
+    def __init__(self) -> None:
         registry = self._registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         self.requests = Counter(

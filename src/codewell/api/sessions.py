@@ -5,9 +5,8 @@ from typing import Annotated
 from fastapi import Depends, Request
 from fastapi.security import HTTPBearer
 
-from codewell.service.access import authenticate
+from codewell.service.auth.access import authenticate
 from codewell.service.core import Core, Session
-from codewell.service.limits import count_search
 
 _bearer = HTTPBearer(auto_error=False)
 
@@ -33,7 +32,7 @@ Authenticated = Annotated[Session, Depends(_documented)]
 
 
 async def _searching(request: Request, session: Authenticated) -> Session:
-    return await count_search(session, request.client.host if request.client else None)
+    return await session.counted_as_search(request.client.host if request.client else None)
 
 
 Searching = Annotated[Session, Depends(_searching)]

@@ -1,4 +1,4 @@
-"""The command line. Each module in `commands` has a Typer `app`, and is imported only when it is run."""
+"""The command line. A command is a module with a Typer `app`, which is imported only when it is run."""
 
 import gc
 import importlib
@@ -11,10 +11,9 @@ import typer
 from typer.core import TyperGroup, TyperOption
 
 from codewell import __version__
-from codewell.cli import commands
+from codewell.app import commands
 from codewell.cli.completion import completing
 from codewell.errors import CodewellError, explain
-from codewell.model.discovery import module_names
 
 
 class _Commands(TyperGroup):
@@ -45,9 +44,9 @@ def make_app(only: str | None = None) -> typer.Typer:
     ) -> None:
         """Search code by meaning, walk its call graph, and serve both to people and coding agents."""
 
-    names = module_names(commands)
-    for name in [only] if only in names else names:
-        app.add_typer(importlib.import_module(f"{commands.__name__}.{name}").app)
+    modules = commands()
+    for name in [only] if only in modules else modules:
+        app.add_typer(importlib.import_module(modules[name]).app)
     return app
 
 

@@ -5,9 +5,10 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any, TypeVar, cast
 
+from codewell.app import open_core
 from codewell.cli.terminal import progress_bars
 from codewell.service.callers import LOCAL_USER
-from codewell.service.core import Session, open_core
+from codewell.service.core import Session
 from codewell.settings import load_settings
 
 Request = TypeVar("Request")
@@ -44,8 +45,8 @@ def run_locally(work: Callable[[Session], Awaitable[Answer]]) -> Answer:
         async with open_core(load_settings()) as core:
             with progress_bars() as core.on_progress:
                 answer = await work(Session(core, LOCAL_USER))
-            if core.has_leftovers:
-                from codewell.service.afterwards import leave_the_rest
+            if core.backlog.unembedded or core.backlog.has_garbage:
+                from codewell.cli.background import leave_the_rest
 
                 await leave_the_rest(core)
             return answer

@@ -5,11 +5,10 @@ import os
 import subprocess
 import sys
 
-from codewell.indexer.collecting import collect
-from codewell.service.chores import job_boundary
-from codewell.service.chores.model import download_if_needed
-from codewell.service.chores.vectors import fill_unless_taken, lacking_vectors
-from codewell.service.core import Core, open_core
+from codewell.app import open_core
+from codewell.indexer.collector import collect
+from codewell.service.core import Core
+from codewell.service.sync.chores import download_if_needed, fill_unless_taken, job_boundary, lacking_vectors
 from codewell.settings import load_settings
 
 
@@ -19,7 +18,7 @@ async def leave_the_rest(core: Core) -> None:
         if not free:
             return
     # Through `sh`, which ends at once, so that the process is nobody's child to wait for.
-    command = [sys.executable, "-P", "-m", __name__, *core.unembedded]
+    command = [sys.executable, "-P", "-m", __name__, *core.backlog.unembedded]
     await asyncio.to_thread(
         subprocess.run,
         ["sh", "-c", '"$@" &', "sh", *command],

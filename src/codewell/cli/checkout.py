@@ -12,16 +12,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from codewell.app import open_core
 from codewell.cli.remote import ask_server
 from codewell.errors import InvalidInput, NotFound
 from codewell.model.index import SNAPSHOT_PREFIX
 from codewell.model.status import StatusRequest
 from codewell.service.callers import LOCAL_USER
-from codewell.service.core import Session, open_core
-from codewell.service.registering import list_repos
-from codewell.service.repos import Named
-from codewell.service.snapshots import holds_snapshot
-from codewell.service.status import status
+from codewell.service.core import Session
+from codewell.service.repos.catalogue import Named, holds_snapshot
+from codewell.service.repos.registration import list_repos
+from codewell.service.repos.status import status
 from codewell.settings import Settings, comma_list
 from codewell.sources.folder import Folder
 from codewell.sources.git import Git, checked_ref

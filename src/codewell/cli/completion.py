@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 import typer
 
-from codewell.cli import commands
-from codewell.model.discovery import module_names
+from codewell.app import commands
 
 
 def completing(make_app: Callable[[str | None], typer.Typer]) -> typer.Typer | None:
@@ -16,7 +15,7 @@ def completing(make_app: Callable[[str | None], typer.Typer]) -> typer.Typer | N
     line = variables.get("COMP_WORDS") or variables.get("_TYPER_COMPLETE_ARGS")
     if not line or "_CODEWELL_COMPLETE" not in variables:
         return None
-    names, word = module_names(commands), next(iter(line.split()[1:]), "")
+    names, word = commands(), next(iter(line.split()[1:]), "")
     if word in names or word.startswith("-"):
         return make_app(word)
     app = typer.Typer()

@@ -8,8 +8,9 @@ import signal
 import sys
 from collections.abc import Awaitable, Callable
 
+from codewell.app import open_core
 from codewell.cli.logs import start_logging
-from codewell.service.core import Core, open_core
+from codewell.service.core import Core
 from codewell.settings import load_settings
 from codewell.sources.git import end_running
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from codewell.errors import InvalidInput
-from codewell.indexer.decoding import decode
 from codewell.settings import comma_list, load_settings
+from codewell.sources.decoding import decode
 
 
 def text_of(data: bytes, name: object) -> str:

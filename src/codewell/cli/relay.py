@@ -9,14 +9,14 @@ from typing import Any
 import httpx2
 from mcp import MCPError, types
 
-from codewell.bridge.registry import Registry
-from codewell.bridge.server import Call, failure
+from codewell.app import offered_tools
 from codewell.cli.checkout import Checkouts, Destination
 from codewell.cli.remote import address_of
 from codewell.cli.stdio import LocalTools, local_tools
 from codewell.errors import CodewellError, Unavailable
 from codewell.model.mcp import REPLY_HEADER, TEXT_ONLY
 from codewell.settings import Settings
+from codewell.tools.server import Call, failure
 
 CALL_SECONDS = 300
 PROTOCOL = "2025-06-18"  # a version in which a stateless server takes each call by itself
@@ -25,7 +25,7 @@ PROTOCOL = "2025-06-18"  # a version in which a stateless server takes each call
 class Relay:
     def __init__(self, settings: Settings, http: httpx2.AsyncClient, stack: AsyncExitStack) -> None:
         self._settings, self._http, self._stack = settings, http, stack
-        self._checkouts, self._code = Checkouts(settings), Registry("code")
+        self._checkouts, self._code = Checkouts(settings), offered_tools("code")
         self._local: LocalTools | None = None
         self._opening = asyncio.Lock()
 

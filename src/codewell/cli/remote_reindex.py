@@ -3,18 +3,18 @@
 import time
 from dataclasses import replace
 
-from codewell.bridge.text import provenance
 from codewell.cli.remote import ask_server
 from codewell.cli.terminal import print_notes, progress_bars
 from codewell.errors import EmbedderError, NotFound, SourceError
-from codewell.model.outline import OutlineRequest
+from codewell.model.graph import OutlineRequest
 from codewell.model.status import AddRepoRequest, RepoInfo, StatusRequest
 from codewell.model.wording import counted
-from codewell.service.outline import outline
-from codewell.service.registering import add_repo, list_repos
-from codewell.service.status import status
+from codewell.service.code.outline import outline
+from codewell.service.repos.registration import add_repo, list_repos
+from codewell.service.repos.status import status
 from codewell.settings import Settings
 from codewell.sources.locations import same_source
+from codewell.tools.text import provenance
 
 LOOK_EVERY_SECONDS = 0.5
 

@@ -9,13 +9,13 @@ from typing import Any, Protocol
 from mcp import types
 from mcp.server.lowlevel import Server
 
-from codewell.bridge.clients import Context, roots_of, wants_data
-from codewell.bridge.registry import Registry
-from codewell.bridge.server import STDIO_INSTRUCTIONS, Call, answer, make_server, tool_list
+from codewell.app import beside_an_agent, offered_tools, open_core
 from codewell.service.callers import LOCAL_USER
-from codewell.service.chores import doing_chores
-from codewell.service.core import Session, open_core
+from codewell.service.core import Session
 from codewell.settings import Settings
+from codewell.tools.clients import Context, roots_of, wants_data
+from codewell.tools.registry import Registry
+from codewell.tools.server import STDIO_INSTRUCTIONS, Call, answer, make_server, tool_list
 
 
 class Tools(Protocol):
@@ -38,8 +38,8 @@ class LocalTools:
 
 @asynccontextmanager
 async def local_tools(settings: Settings, toolsets: str) -> AsyncIterator[LocalTools]:
-    registry = Registry(toolsets)
-    async with open_core(settings) as core, doing_chores(core, serving=False):
+    registry = offered_tools(toolsets)
+    async with open_core(settings) as base, beside_an_agent(base) as core:
         yield LocalTools(registry, Session(core, LOCAL_USER))
 
 

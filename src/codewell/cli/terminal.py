@@ -9,8 +9,8 @@ from urllib.parse import quote
 
 import msgspec
 
-from codewell.bridge.text import provenance
 from codewell.model.answers import SnapshotInfo
+from codewell.tools.text import provenance
 
 if TYPE_CHECKING:
     from collections.abc import Callable

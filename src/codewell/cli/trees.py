@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from codewell.bridge.graph_text import Row
 from codewell.cli import terminal
+from codewell.tools.graph_text import Row
 
 
 def print_tree(title: str, branches: Mapping[str, Sequence[Row]]) -> None:

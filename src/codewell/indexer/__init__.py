@@ -1,1 +1,1 @@
-"""Turns trees into snapshots, fills in their vectors, and keeps the hot ones in memory."""
+"""The write side: a tree becomes a snapshot and gets its vectors, and what nothing needs is collected."""

@@ -13,11 +13,10 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from codewell.errors import Conflict, NotFound, SourceError, StoreError, TooLarge, explain
-from codewell.indexer.collecting import erase
+from codewell.indexer.collector import erase
 from codewell.indexer.eligibility import Rules, why_plain, why_unread
 from codewell.indexer.jobs import Job
 from codewell.indexer.pool import MAKESHIFT, ParsePool
-from codewell.indexer.shelving import segment_folder
 from codewell.languages.table import language_of_path
 from codewell.model.code import Blob
 from codewell.model.index import (
@@ -32,6 +31,7 @@ from codewell.model.index import (
     Snapshot,
 )
 from codewell.settings import Settings, comma_list
+from codewell.snapshots.segments import segment_folder
 from codewell.sources.history import read_history
 from codewell.sources.ignore_files import ignore_files_at, todays_ignore_files
 from codewell.sources.repository import Source, Target

@@ -12,10 +12,10 @@ from functools import cached_property
 
 from codewell.credentials import is_credential_file
 from codewell.errors import InvalidInput
-from codewell.indexer.decoding import decode
 from codewell.languages.table import has_grammar
 from codewell.model.code import split_lines
 from codewell.model.paths import ignore_rules
+from codewell.sources.decoding import decode
 from codewell.sources.ignore_files import IGNORE_FILE, IgnoreFile
 from codewell.sources.tree import NOTEBOOK_ALLOWANCE, Entry
 

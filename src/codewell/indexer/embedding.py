@@ -9,11 +9,11 @@ from sqlalchemy import Connection
 from codewell.embeddings.base import Embedder, Vectors
 from codewell.errors import EmbedderError
 from codewell.indexer.build import Progress
-from codewell.indexer.hot import Hot
 from codewell.model.code import Layout, split_lines
 from codewell.model.index import File, Snapshot
 from codewell.search.postings import chunk_text, summary_text, vector_key
 from codewell.search.terms import as_prose
+from codewell.snapshots.cache import SnapshotCache
 from codewell.store import snapshots
 from codewell.store.sql import slices
 from codewell.store.vectors import VectorTable
@@ -25,17 +25,19 @@ def model_input(embedder: Embedder, code: str) -> str:
     return code if embedder.reads_code else as_prose(code[:20_000])
 
 
-async def fill_vectors(hot: Hot, embedder: Embedder, snapshot: Snapshot, progress: Progress) -> None:
+async def fill_vectors(
+    cache: SnapshotCache, embedder: Embedder, snapshot: Snapshot, progress: Progress
+) -> None:
     """Returns early if no ref holds the snapshot any more. A failure is recorded on it, and raised."""
     try:
         # Only an answer tells the size of a server's vectors, and that may change under one name.
         probe = await asyncio.to_thread(embedder.embed, ["probe"])
-        table = hot.database.vector_table(embedder.identity, probe.shape[1])
-        await hot.database.write(table.create)
+        table = cache.database.vector_table(embedder.identity, probe.shape[1])
+        await cache.database.write(table.create)
         with suppress(_Gone):
-            await _Fill(hot, embedder, table, snapshot, progress).run()
+            await _Fill(cache, embedder, table, snapshot, progress).run()
     except EmbedderError as error:
-        await hot.database.write(_record_failure, snapshot.id, embedder.identity, str(error))
+        await cache.database.write(_record_failure, snapshot.id, embedder.identity, str(error))
         raise
 
 
@@ -52,9 +54,14 @@ class _Gone(Exception):
 
 class _Fill:
     def __init__(
-        self, hot: Hot, embedder: Embedder, table: VectorTable, snapshot: Snapshot, progress: Progress
+        self,
+        cache: SnapshotCache,
+        embedder: Embedder,
+        table: VectorTable,
+        snapshot: Snapshot,
+        progress: Progress,
     ) -> None:
-        self._hot, self._database, self._embedder, self._table = hot, hot.database, embedder, table
+        self._cache, self._database, self._embedder, self._table = cache, cache.database, embedder, table
         self._snapshot, self._progress = snapshot, progress
         self._done = 0
 
@@ -66,26 +73,26 @@ class _Fill:
                 if not await self._database.read(snapshots.is_held, self._snapshot.id):
                     return
                 await self._embed_missing(await texts_of(group))
-        await self._hot.nearness.index_if_needed(self._table, self._snapshot)
+        await self._cache.vectors.index_if_needed(self._table, self._snapshot)
         await self._database.write(self._save, self._snapshot.units)
         self._progress(self._snapshot.units, self._snapshot.units)
 
     async def _files_to_check(self) -> list[File]:
         """Those that no finished snapshot of the repository has."""
-        files = list((await self._hot.view(self._snapshot)).files.values())
+        files = list((await self._cache.view(self._snapshot)).files.values())
         for other in await self._database.read(snapshots.list_of, self._snapshot.repo_id):
             finished = other.embedded_share(self._table.embedder) == 1
             if finished and other.dimensions == self._table.dimensions and other.id != self._snapshot.id:
-                covered = (await self._hot.view(other)).files
+                covered = (await self._cache.view(other)).files
                 return [file for file in files if covered.get(file.path) != file]
         return files
 
     async def _summaries(self, files: list[File]) -> list[str]:
-        layouts = await self._hot.contents.layouts(files)
+        layouts = await self._cache.contents.layouts(files)
         return [summary_text(file.path, layout.summary) for file, layout in zip(files, layouts, strict=True)]
 
     async def _chunks(self, files: list[File]) -> list[str]:
-        contents = self._hot.contents
+        contents = self._cache.contents
         return await asyncio.to_thread(
             _chunk_texts, await contents.texts(files), await contents.layouts(files)
         )

@@ -28,6 +28,10 @@ class Layout(Struct, frozen=True, array_like=True):
     chunks: list[Chunk]
     summary: str  # the leading comment and main symbols; with the path, it is the file's embedded text
 
+    def innermost(self, line: int) -> Definition | None:
+        """The definition that a line belongs to, counting the comment above it."""
+        return next((d for d in reversed(self.definitions) if d.doc_line <= line <= d.end_line), None)
+
 
 class Blob(Struct, frozen=True, array_like=True):
     """One content, analysed. If it is `skipped`, it has at most its text and one chunk."""

@@ -1,82 +1,126 @@
-"""What a process holds open, and the session through which one caller uses it."""
+"""What a process holds open, and the session through which one caller uses it. `codewell.app` makes both."""
 
 import asyncio
-import os
-import secrets
-from collections.abc import AsyncIterator, Callable, Coroutine, Hashable
-from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Coroutine, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from codewell.embeddings import make_embedder
-from codewell.indexer.build import ANALYSER_VERSION, Indexer
-from codewell.indexer.hot import Hot
+from codewell.embeddings.base import Embedder
+from codewell.indexer.build import Indexer
+from codewell.model.answers import SnapshotInfo
 from codewell.model.index import Repo
-from codewell.service.callers import Caller
+from codewell.service.callers import Caller, EnvironmentUser, environment_users
 from codewell.settings import Settings
-from codewell.sources.caches import discard_caches_before
+from codewell.settings.server import ServerSettings
+from codewell.snapshots.cache import SnapshotCache
 from codewell.sources.repository import Source
-from codewell.store import open_database
 from codewell.store.database import Database
+
+if TYPE_CHECKING:  # a search does not pay for importing these
+    from codewell.model.notes import Notes
+    from codewell.service.limits import Limiter
+    from codewell.snapshots.graphs import Graphs
+    from codewell.sources.github import GitHub
+    from codewell.sources.public_web import PublicWeb
 
 T = TypeVar("T")
 
+# The team's notes on some symbols of a snapshot, which are given by path.
+NotesOnCode = Callable[["Session", SnapshotInfo, Mapping[str, Sequence[str]]], Awaitable["Notes"]]
 
-class Core:
-    def __init__(self, settings: Settings, database: Database) -> None:
-        self.settings, self.database = settings, database
-        self.machine = _machine_id(settings.home)
-        self.embedder = make_embedder(settings)
-        self.indexer = Indexer(database, settings)
-        self.hot = Hot(database, settings)
-        self.patience: float | None = None  # how long a request waits for indexing
-        self.is_serving = False  # true in `serve` and `worker`, where jobs keep tracked refs current
-        self.takes_jobs = True
-        self.on_progress: Callable[[str, int, int], None] = lambda _doing, _done, _total: None
-        self.unembedded: set[str] = set()  # repositories that this process saw lacking vectors
-        self.has_garbage = False  # this process saw snapshots that are due to be collected
-        self.vectors_wanted = asyncio.Event()
-        self.syncs_wanted = asyncio.Event()
-        self._sources: dict[tuple[str, str], Source] = {}
-        self._parts: dict[object, Any] = {}
-        self._tasks: dict[Hashable, asyncio.Task[Any]] = {}
 
-    @property
-    def has_leftovers(self) -> bool:
-        """Work that a one-off command leaves to the background."""
-        return bool(self.unembedded) or self.has_garbage
+class Tasks:
+    """Work that outlives its request."""
 
-    def source(self, repo: Repo) -> Source:
-        if (repo.id, repo.source) not in self._sources:
-            self._sources[repo.id, repo.source] = Source(repo, self.settings)
-        return self._sources[repo.id, repo.source]
-
-    def part(self, make: Callable[["Core"], T]) -> T:
-        """State that a feature keeps for the life of the process, made on first use."""
-        if make not in self._parts:
-            self._parts[make] = make(self)
-        made: T = self._parts[make]
-        return made
+    def __init__(self) -> None:
+        self._running: dict[Hashable, asyncio.Task[Any]] = {}
 
     def once(self, key: Hashable, work: Callable[[], Coroutine[Any, Any, T]]) -> asyncio.Task[T]:
-        """Starts work that outlives its request, or joins it if it is under way."""
-        if key not in self._tasks:
-            self._tasks[key] = asyncio.create_task(work())
-            self._tasks[key].add_done_callback(lambda task: self._forget(key, task))
-        return self._tasks[key]
+        """Starts the work, or joins it if it is under way."""
+        if key not in self._running:
+            self._running[key] = asyncio.create_task(work())
+            self._running[key].add_done_callback(lambda task: self._forget(key, task))
+        return self._running[key]
 
-    def _forget(self, key: Hashable, task: asyncio.Task[Any]) -> None:
-        del self._tasks[key]
-        if not task.cancelled():
-            task.exception()  # its waiters may be gone; the work records its own failure
-
-    async def close(self) -> None:
-        tasks = list(self._tasks.values())
+    async def cancel(self) -> None:
+        tasks = list(self._running.values())
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-        await self.indexer.pool.close()
+
+    def _forget(self, key: Hashable, task: asyncio.Task[Any]) -> None:
+        del self._running[key]
+        if not task.cancelled():
+            task.exception()  # its waiters may be gone; the work records its own failure
+
+
+@dataclass
+class Backlog:
+    """What requests have found undone, for a chore or the background process to take up."""
+
+    unembedded: set[str] = field(default_factory=set)  # the ids of repositories that lack vectors
+    has_garbage: bool = False
+    vectors_wanted: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+@dataclass(frozen=True)
+class JobQueue:
+    """Its jobs keep registered remotes current, so that a request need not ask one."""
+
+    name: str
+    wanted: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+@dataclass(eq=False)
+class Core:
+    settings: Settings
+    machine: str
+    database: Database
+    embedder: Embedder | None
+    indexer: Indexer
+    cache: SnapshotCache
+
+    # Each of these is made when it is first called for.
+    graphs: Callable[[], "Graphs"]
+    github: Callable[[str | None], "GitHub"]  # with that token
+    public_web: Callable[[], "PublicWeb"]
+    limiter: Callable[[], "Limiter"]
+    count_tools: Callable[[Caller], int]  # that MCP offers them
+
+    # Where features come in.
+    feature_state: Callable[[str], Any]
+    notes_on_code: NotesOnCode | None
+    watched: dict[str, str | None] = field(default_factory=dict)  # outside services, each with its trouble
+
+    # What tells one kind of process from another.
+    jobs: JobQueue | None = None
+    patience: float | None = None  # how long a request waits for indexing
+    on_progress: Callable[[str, int, int], None] = lambda _doing, _done, _total: None
+
+    tasks: Tasks = field(default_factory=Tasks)
+    embedder_outage: tuple[float, str] = (0, "")  # until when no query is sent to it, and why
+    backlog: Backlog = field(default_factory=Backlog)
+    sources: dict[tuple[str, str], Source] = field(default_factory=dict)
+
+    @property
+    def server_settings(self) -> ServerSettings:
+        return self.settings.section(ServerSettings)
+
+    @cached_property
+    def environment_users(self) -> dict[str, EnvironmentUser]:
+        return environment_users(self.settings)
+
+    def source(self, repo: Repo) -> Source:
+        if (repo.id, repo.source) not in self.sources:
+            self.sources[repo.id, repo.source] = Source(repo, self.settings)
+        return self.sources[repo.id, repo.source]
+
+    def wake_jobs(self) -> None:
+        """A process with no queue leaves them to a server's next look."""
+        if self.jobs:
+            self.jobs.wanted.set()
 
 
 @dataclass(frozen=True)
@@ -94,42 +138,9 @@ class Session:
     async def count_use(self) -> None:
         """Counts against the caller's own limit, unless the request is counted. Raises `RateLimited`."""
         if not self.caller.is_local and not self.is_counted:
-            from codewell.service.limits import count_for_user
+            await self.core.limiter().count_use(self.caller.id)
 
-            await count_for_user(self)
-
-
-@asynccontextmanager
-async def open_core(settings: Settings) -> AsyncIterator[Core]:
-    make_home(settings)
-    discard_caches_before(settings.home, ANALYSER_VERSION)
-    database = await open_database(settings)
-    try:
-        core = Core(settings, database)
-        try:
-            yield core
-        finally:
-            await core.close()
-    finally:
-        await database.close()
-
-
-def make_home(settings: Settings) -> None:
-    """It holds copies of private code, so only its user may enter."""
-    home = settings.home
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if not (home / "machine").exists() and not any(home.iterdir()):
-        with suppress(PermissionError):  # a volume that someone else owns
-            home.chmod(0o700)
-        (home / ".gitignore").write_text("*\n")  # inside a repository, it is neither indexed nor committed
-
-
-def _machine_id(home: Path) -> str:
-    path = home / "machine"
-    if not path.exists():
-        draft = path.with_name(f"machine.{secrets.token_hex(8)}")
-        draft.write_text(draft.suffix[1:])
-        with suppress(FileExistsError):  # another process was first
-            os.link(draft, path)
-        draft.unlink()
-    return path.read_text()
+    async def counted_as_search(self, address: str | None) -> "Session":
+        """Counts against the client's address instead. Search with the session that this returns."""
+        await self.core.limiter().count_search(address)
+        return replace(self, is_counted=True)

@@ -5,7 +5,7 @@ import ipaddress
 import logging
 import math
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from limits import RateLimitItem, parse_many
 from limits.errors import ConfigurationError, StorageError
@@ -13,7 +13,6 @@ from limits.storage import MemoryStorage, RedisStorage
 from limits.strategies import MovingWindowRateLimiter
 
 from codewell.errors import Misconfigured, RateLimited
-from codewell.service.core import Core, Session
 from codewell.settings.server import ServerSettings
 
 SIGN_IN_LIMIT = "30/minute"
@@ -23,23 +22,6 @@ REST_AFTER_OUTAGE_SECONDS = 5
 log = logging.getLogger("codewell")
 
 
-async def count_search(session: Session, address: str | None) -> Session:
-    """Counts a search against its client's address. Search with the session that this returns."""
-    limiter = session.core.part(Limiter)
-    await limiter.count(limiter.searches, _network_of(address))
-    return replace(session, is_counted=True)
-
-
-async def count_sign_in(core: Core, address: str | None) -> None:
-    limiter = core.part(Limiter)
-    await limiter.count(limiter.sign_ins, _network_of(address))
-
-
-async def count_for_user(session: Session) -> None:
-    limiter = session.core.part(Limiter)
-    await limiter.count(limiter.uses, session.caller.id)
-
-
 @dataclass(frozen=True)
 class Limit:
     counted: str
@@ -47,17 +29,25 @@ class Limit:
 
 
 class Limiter:
-    def __init__(self, core: Core) -> None:
-        settings = core.settings.section(ServerSettings)
-        self.searches = _limit("searches", "CODEWELL_SEARCH_RATE_LIMIT", settings.search_rate_limit)
-        self.uses = _limit("calls", "CODEWELL_USER_RATE_LIMIT", settings.user_rate_limit)
-        self.sign_ins = Limit("sign-ins", parse_many(SIGN_IN_LIMIT))
+    def __init__(self, settings: ServerSettings) -> None:
+        self._searches = _limit("searches", "CODEWELL_SEARCH_RATE_LIMIT", settings.search_rate_limit)
+        self._uses = _limit("calls", "CODEWELL_USER_RATE_LIMIT", settings.user_rate_limit)
+        self._sign_ins = Limit("sign-ins", parse_many(SIGN_IN_LIMIT))
         self.redis = _redis(settings.redis_url) if settings.redis_url else None
         self._own = MovingWindowRateLimiter(MemoryStorage())
         self._shared = MovingWindowRateLimiter(self.redis) if self.redis else None
         self._rest_until = 0.0
 
-    async def count(self, limit: Limit, who: str) -> None:
+    async def count_search(self, address: str | None) -> None:
+        await self._count(self._searches, _network_of(address))
+
+    async def count_sign_in(self, address: str | None) -> None:
+        await self._count(self._sign_ins, _network_of(address))
+
+    async def count_use(self, user: str) -> None:
+        await self._count(self._uses, user)
+
+    async def _count(self, limit: Limit, who: str) -> None:
         if limit.windows and self._shared and time.monotonic() >= self._rest_until:
             try:
                 return await asyncio.to_thread(_hit, self._shared, limit, who)

@@ -1,14 +1,14 @@
 """The only reader of the environment.
 
 A section is a struct whose fields are variables: `poll_seconds` is `CODEWELL_POLL_SECONDS` unless
-the field names another. The reference in the docs is generated from the sections in this package.
+the field names another. The reference in the docs is generated from the sections.
 """
 
 import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar, cast
 
 import msgspec
 from msgspec import Meta, field
@@ -75,6 +75,7 @@ class Settings(Section, frozen=True, kw_only=True):
     token: Annotated[str | None, Meta(description="The CLI's token for that server.")] = None
 
     environment: dict[str, str] = field(name="", default_factory=dict)
+    _sections: dict[Any, Any] = field(name=" ", default_factory=dict)
 
     @property
     def home(self) -> Path:
@@ -86,7 +87,9 @@ class Settings(Section, frozen=True, kw_only=True):
 
     def section(self, section: type[SectionT]) -> SectionT:
         """Another section, read from the same environment."""
-        return _read(section, self.environment)
+        if section not in self._sections:
+            self._sections[section] = _read(section, self.environment)
+        return cast(SectionT, self._sections[section])
 
     def prefixed(self, prefix: str) -> dict[str, str]:
         """Families such as `USER_TOKEN_<ID>`, by lower-case id."""

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from codewell.errors import Gone
-from codewell.indexer.contents import Contents
-from codewell.indexer.nearness import Nearness
-from codewell.indexer.shelving import segment_folder, shelve
 from codewell.model.index import Commit, File, Manifest, Snapshot
 from codewell.search.corpus import Corpus, Shelf
 from codewell.search.segment import Segment
 from codewell.settings import Settings
+from codewell.snapshots.contents import Contents
+from codewell.snapshots.segments import segment_folder, shelve
+from codewell.snapshots.vectors import VectorCache
 from codewell.store import snapshots
 from codewell.store.database import Database
 
@@ -21,13 +21,14 @@ MAX_VIEWS, MAX_VIEWS_PER_REPO, MAX_POOLS = 512, 4, 4
 class View:
     """One snapshot. It never changes, so whatever is derived from it can be kept in `memo`."""
 
-    def __init__(self, hot: "Hot", snapshot: Snapshot, manifest: Manifest) -> None:
-        self._hot, self._snapshot = hot, snapshot
+    def __init__(self, cache: "SnapshotCache", snapshot: Snapshot, manifest: Manifest) -> None:
+        self._cache, self._snapshot = cache, snapshot
         self.id, self.repo_id = snapshot.id, snapshot.repo_id
+        self.key = snapshot.id, snapshot.indexed_at
         self.files: dict[str, File] = {file.path: file for file in manifest.files}  # in path order
         self.plain = {file.path: file for file in manifest.plain}
         self.left_out, self.unread = manifest.left_out, manifest.unread
-        self.contents = hot.contents
+        self.contents = cache.contents
         self.memo: dict[str, Any] = {}
         self.segments: list[Segment] = []
         self._commits: list[Commit] | None = None
@@ -37,7 +38,9 @@ class View:
     async def commits(self) -> list[Commit]:
         """The latest, newest first."""
         if self._commits is None:
-            packed = await self._hot.database.read(snapshots.history, self.repo_id, self._snapshot.commit_id)
+            packed = await self._cache.database.read(
+                snapshots.history, self.repo_id, self._snapshot.commit_id
+            )
             self._commits = await asyncio.to_thread(snapshots.unpack_history, packed)
         return self._commits
 
@@ -45,12 +48,12 @@ class View:
         """The word index. Only a snapshot with files has one."""
         async with self._loading:
             if self._corpus is None:
-                folder = segment_folder(self._hot.home, self.repo_id)
-                reusable = self._hot.segments_of(self.repo_id)
+                folder = segment_folder(self._cache.home, self.repo_id)
+                reusable = self._cache.segments_of(self.repo_id)
                 shelved = await shelve(list(self.files.values()), reusable, folder, self.contents)
                 self._corpus = await asyncio.to_thread(Corpus, [Shelf(shelved, await self.commits())])
                 self.segments = self._corpus.segments
-                self._hot.trim()
+                self._cache.trim()
         return self._corpus
 
     @property
@@ -59,14 +62,14 @@ class View:
         return 600 * len(self.files) + (80 * self._snapshot.chunks if self._corpus else 0)
 
 
-class Hot:
+class SnapshotCache:
     """A quarter of the budget holds file texts; the rest holds views, their segments and vectors."""
 
     def __init__(self, database: Database, settings: Settings) -> None:
         self.database, self.home = database, settings.home
         self._budget = settings.cache_mb * 2**20
         self.contents = Contents(database, self._budget // 4)
-        self.nearness = Nearness(database, settings.home, settings.vector_cache_mb * 2**20)
+        self.vectors = VectorCache(database, settings.home, settings.vector_cache_mb * 2**20)
         self._views: dict[tuple[str, float], View] = {}  # least recently used first
         self._pools: dict[tuple[View, ...], Corpus] = {}
 
@@ -102,7 +105,7 @@ class Hot:
     @property
     def size(self) -> int:
         segments = {segment for view in self._views.values() for segment in view.segments}
-        shared = sum(segment.size + self.nearness.size_for(segment) for segment in segments)
+        shared = sum(segment.size + self.vectors.size_for(segment) for segment in segments)
         return shared + sum(view.own_size for view in self._views.values())
 
     def trim(self) -> None:

@@ -7,15 +7,10 @@ from collections.abc import Callable, Collection, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from codewell.graph.files import Symbol
 from codewell.graph.graph import Graph
-from codewell.indexer.hot import View
 from codewell.model.code import Definition
-from codewell.model.graph import SymbolInfo
 from codewell.search.corpus import Corpus
-from codewell.service.core import Core
-from codewell.service.opening import Opened
-from codewell.service.places import Place
+from codewell.snapshots.cache import View
 
 T = TypeVar("T")
 
@@ -56,33 +51,33 @@ class SnapshotReader:
 
 
 class Graphs:
-    """A process's graphs. Past a quarter of the cache budget, the oldest start afresh."""
+    """A process's graphs. Past their budget, the oldest start afresh."""
 
-    def __init__(self, core: Core) -> None:
+    def __init__(self, budget: int) -> None:
         # Threads of their own: they wait for reads that need the loop's default ones.
         self._threads = ThreadPoolExecutor(4, thread_name_prefix="graph")
         self._locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
         self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._budget = core.settings.cache_mb * 2**20 // 4
+        self._budget = budget
         self._graphs: dict[tuple[str, float], Graph] = {}  # least recently used first
 
-    async def of(self, opened: Opened) -> Graph:
-        view, key = opened.view, (opened.snapshot.id, opened.snapshot.indexed_at)
+    async def of(self, view: View) -> Graph:
+        key = view.key
         if key not in self._graphs:
             reader = SnapshotReader(view, await view.corpus() if view.files else None)
             self._graphs.setdefault(key, Graph(reader))
         graph = self._graphs[key] = self._graphs.pop(key)
         return graph
 
-    async def run(self, opened: Opened, work: Callable[[], T]) -> T:
+    async def run(self, view: View, work: Callable[[], T]) -> T:
         """One piece of work at a time for each repository, even if its request was cancelled."""
-        lock = self._locks[opened.repo.id]
+        lock = self._locks[view.repo_id]
 
         def locked() -> T:
             with lock:
                 return work()
 
-        async with self._turns[opened.repo.id]:
+        async with self._turns[view.repo_id]:
             try:
                 return await asyncio.get_running_loop().run_in_executor(self._threads, locked)
             finally:
@@ -94,15 +89,3 @@ class Graphs:
             or sum(graph.size for graph in self._graphs.values()) > self._budget
         ):
             del self._graphs[next(iter(self._graphs))]
-
-
-def symbol_of(graph: Graph, place: Place) -> Symbol:
-    file = graph.files[place.file.path]
-    return Symbol(file, file.definitions.index(place.definition) if place.definition else -1)
-
-
-def describe_symbol(repo: str, symbol: Symbol) -> SymbolInfo:
-    found = symbol.definition
-    return SymbolInfo(
-        repo, found.qualified, found.kind, symbol.file.path, found.start_line, found.end_line, found.signature
-    )

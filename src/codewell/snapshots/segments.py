@@ -2,16 +2,17 @@
 
 import asyncio
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import ParamSpec, TypeVar
 
 import numpy as np
 
-from codewell.indexer.contents import Contents
 from codewell.model.index import File
-from codewell.search.corpus import Mask
+from codewell.search.corpus import Corpus, Mask
 from codewell.search.segment import FORMAT, Segment, build_segment, unpack_segment
+from codewell.snapshots.contents import Contents
 from codewell.sources.caches import read_cache, write_cache
 
 MIN_KEPT_FILES = 64  # a smaller segment is quicker to build again than to keep track of
@@ -76,3 +77,16 @@ def _groups(files: list[File]) -> Iterator[list[File]]:
             group, chunks = [], 0
     if group:
         yield group
+
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+MAX_INLINE_CHUNKS = 10_000  # a step then takes a millisecond or two
+
+
+async def computed(corpus: Corpus, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    """In a thread, unless the corpus is so small that getting there would take as long as the work."""
+    if len(corpus.file_of) <= MAX_INLINE_CHUNKS:
+        return work(*args, **kwargs)
+    return await asyncio.to_thread(work, *args, **kwargs)

@@ -14,15 +14,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from codewell.embeddings.base import Vectors, cosines_with
-from codewell.indexer.computing import computed
-from codewell.indexer.shelving import MIN_KEPT_FILES, segment_folder
 from codewell.model.index import Snapshot
 from codewell.search.corpus import Corpus, Shelf
 from codewell.search.evidence import Similarities
 from codewell.search.segment import Segment
+from codewell.snapshots.segments import MIN_KEPT_FILES, computed, segment_folder
 from codewell.sources.caches import read_cache, write_cache
 from codewell.store.database import Database
-from codewell.store.vectors import VectorTable
+from codewell.store.vectors import VectorTable, list_tables
 
 NEIGHBOURS, MAX_NEIGHBOURS = 1000, 20_000  # pgvector's iterative scan stops at the second
 _KEYS_PER_READ = 4000
@@ -40,11 +39,22 @@ class _Matrix:
     loading: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
-class Nearness:
+class VectorCache:
     def __init__(self, database: Database, home: Path, budget: int) -> None:
         self._database, self._home, self._budget = database, home, budget
         self._matrices: WeakKeyDictionary[Segment, _Matrix] = WeakKeyDictionary()
+        self._tables: list[tuple[str, int]] = []
         self._table_sizes: dict[VectorTable, tuple[int, float]] = {}
+
+    async def exist(self, embedder: str, dimensions: int | None = None) -> bool:
+        """Whether that embedder has made any vectors, of that size if one is given."""
+
+        def is_known() -> bool:
+            return any(name == embedder and dimensions in (None, size) for name, size in self._tables)
+
+        if not is_known():
+            self._tables = await self._database.read(list_tables)
+        return is_known()
 
     async def index_if_needed(self, table: VectorTable, snapshot: Snapshot) -> None:
         if self._needs_index(table, snapshot):

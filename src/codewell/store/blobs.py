@@ -9,7 +9,7 @@ from sqlalchemy import Connection, bindparam, delete, select
 
 from codewell.model.code import Blob
 from codewell.store.sql import slices, upsert
-from codewell.store.tables.index import blobs
+from codewell.store.tables import blobs
 
 Part = Literal["layout", "terms", "facts", "text"]
 

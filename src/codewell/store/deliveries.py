@@ -9,7 +9,7 @@ from sqlalchemy import Connection, delete, exists, func, insert, select, update
 from codewell.model.server import REJECTIONS, Delivery, Sync
 from codewell.store import syncs
 from codewell.store.sql import upsert
-from codewell.store.tables.server import deliveries, tallies
+from codewell.store.tables import deliveries, tallies
 
 KEPT, KEPT_REJECTED = 5000, 10
 

@@ -5,7 +5,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from codewell.model.index import Repo
 from codewell.store.sql import hold
-from codewell.store.tables.index import repos
+from codewell.store.tables import repos
 
 _ALL = select(*repos.c[Repo.__struct_fields__]).order_by(repos.c.name)
 

@@ -5,7 +5,7 @@ import time
 from sqlalchemy import Connection, delete, func, insert, select, update
 
 from codewell.model.index import Run
-from codewell.store.tables.index import runs
+from codewell.store.tables import runs
 
 KEPT_PER_REPO = 20
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select
 
-from codewell.store.tables.sign_ins import sign_ins
+from codewell.store.tables import sign_ins
 
 Kind = Literal["browser", "link"]
 

@@ -12,7 +12,7 @@ from codewell.errors import Conflict, NotFound
 from codewell.model.index import Commit, Manifest, Ref, Snapshot
 from codewell.store import blobs, repos
 from codewell.store.sql import hold, slices, upsert
-from codewell.store.tables.index import histories, manifests, refs, snapshots
+from codewell.store.tables import histories, manifests, refs, snapshots
 
 # Shared by all who publish; the collector takes it alone.
 SWEEP_LOCK = "sweep"

@@ -12,7 +12,6 @@ from sqlalchemy import URL, Connection, NullPool, create_engine, event, exc
 
 from codewell import migrations
 from codewell.errors import StoreError
-from codewell.model.discovery import modules_in
 from codewell.store import tables
 from codewell.store.database import Database, P, T
 from codewell.store.vectors import VectorTable
@@ -27,7 +26,9 @@ _DURABLE_WRITE = "PRAGMA synchronous = FULL", "BEGIN IMMEDIATE"
 class SQLite(Database):
     kind = "sqlite"
 
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Path, declare_tables: Callable[[], object]) -> None:
+        """`declare_tables` adds those of the features to the schema, for a database that is new."""
+        self._declare_tables = declare_tables
         self.path = home / "codewell.db"
         self._locks = home / "locks"
         self._engine = create_engine(
@@ -77,7 +78,7 @@ class SQLite(Database):
         draft = self.path.with_suffix(".new")
         draft.unlink(missing_ok=True)
         engine = create_engine(URL.create("sqlite", database=str(draft)), poolclass=NullPool)
-        modules_in(tables)
+        self._declare_tables()
         try:
             with engine.connect() as connection:
                 connection.exec_driver_sql("PRAGMA page_size = 16384")

@@ -11,7 +11,7 @@ from codewell.model.index import Repo
 from codewell.model.server import Sync
 from codewell.store import repos
 from codewell.store.sql import hold, slices, upsert
-from codewell.store.tables.server import syncs
+from codewell.store.tables import syncs
 
 MAX_BACK_OFF_SECONDS = 300
 

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, bindparam, insert, select, update
 
 from codewell.model.server import Token
 from codewell.store.sql import hold
-from codewell.store.tables.server import tokens
+from codewell.store.tables import tokens
 
 _ALL = select(*tokens.c[Token.__struct_fields__])
 _ONE = _ALL.where(tokens.c.digest == bindparam("digest"))

@@ -27,7 +27,7 @@ from sqlalchemy.types import TypeEngine
 
 from codewell.embeddings.base import Vectors
 from codewell.store.sql import hold, slices, upsert
-from codewell.store.tables.index import vector_tables
+from codewell.store.tables import vector_tables
 
 
 class VectorTable:

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from codewell.bridge.tools import MAX_REPLY_BYTES, Reply
+from codewell.tools.declaration import MAX_REPLY_BYTES, Reply
 
 _KEPT_END_BYTES = 2000  # where a text names its commit and gives its warnings
 _WHOLE_CHARS, _WHOLE_FIELDS = 100, 40  # so that ids and records survive the deepest cut

@@ -10,10 +10,10 @@ from codewell.model.graph import (
     GraphAnswer,
     HistoryAnswer,
     ImpactAnswer,
+    OutlineAnswer,
     SymbolInfo,
     SymbolInVersion,
 )
-from codewell.model.outline import OutlineAnswer
 from codewell.model.wording import counted
 
 _OTHER_LINES = 8  # listed for one user

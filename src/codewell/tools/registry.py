@@ -1,34 +1,18 @@
 """The tools that are switched on. Every call, from any transport, goes through `Registry.call`."""
 
-import importlib
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
+from types import ModuleType
 
-from codewell.bridge import groups
-from codewell.bridge.fitting import fitted
-from codewell.bridge.tools import Reply, Tool
-from codewell.errors import Misconfigured, NotFound
-from codewell.model.discovery import module_names, modules_in
+from codewell.errors import NotFound
 from codewell.service.callers import Caller
 from codewell.service.core import Session
-from codewell.settings import comma_list
+from codewell.tools.declaration import Reply, Tool
+from codewell.tools.fitting import fitted
 
 
-def chosen_groups(toolsets: str) -> list[str]:
-    available, named = module_names(groups), comma_list(toolsets.lower())
-    if unknown := [name for name in named if name not in (*available, "all")]:
-        raise Misconfigured(
-            f"CODEWELL_TOOLSETS names {unknown[0]}; the groups are {', '.join(available)}, or all"
-        )
-    return available if "all" in named else named
-
-
-@cache
-def tools_of(group: str) -> list[Tool]:
-    module = importlib.import_module(f"{groups.__name__}.{group}")
-    modules = modules_in(module) if hasattr(module, "__path__") else [module]
-    return [value for module in modules for value in vars(module).values() if isinstance(value, Tool)]
+def tools_in(module: ModuleType) -> list[Tool]:
+    return [value for value in vars(module).values() if isinstance(value, Tool)]
 
 
 def _has(caller: Caller, tool: Tool) -> bool:
@@ -36,8 +20,9 @@ def _has(caller: Caller, tool: Tool) -> bool:
 
 
 class Registry:
-    def __init__(self, toolsets: str) -> None:
-        self.tools = {tool.name: tool for group in chosen_groups(toolsets) for tool in tools_of(group)}
+    def __init__(self, groups: Mapping[str, list[Tool]]) -> None:
+        self.groups = groups
+        self.tools = {tool.name: tool for tools in groups.values() for tool in tools}
 
     def visible_to(self, caller: Caller) -> list[Tool]:
         return [tool for tool in self.tools.values() if _has(caller, tool)]

@@ -15,12 +15,12 @@ from mcp import types
 from mcp.server.lowlevel import Server
 
 from codewell import __version__
-from codewell.bridge.clients import Context
-from codewell.bridge.fitting import fitted
-from codewell.bridge.registry import Registry
-from codewell.bridge.tools import Reply
 from codewell.errors import CodewellError, explain
 from codewell.service.core import Session
+from codewell.tools.clients import Context
+from codewell.tools.declaration import Reply
+from codewell.tools.fitting import fitted
+from codewell.tools.registry import Registry
 
 _USES = """\
 - To find where something is done, or what raised an error, use search_code before grep: describe it, \

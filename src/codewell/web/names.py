@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from codewell.model.code import split_lines
 from codewell.model.graph import Link
-from codewell.service.browsing import Browsed
+from codewell.service.code.files import Browsed
 from codewell.web import links
 from codewell.web.highlighting import Stretch
 

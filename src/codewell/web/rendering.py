@@ -17,7 +17,8 @@ from codewell.web import links
 from codewell.web.fields import labelled
 from codewell.web.highlighting import visible
 
-_FOLDER = Path(__file__).parent
+_loader = jinja2.FileSystemLoader([])
+static_files: dict[str, bytes] = {}  # by name
 _UNITS = (("year", 365 * 86400), ("month", 30 * 86400), ("day", 86400), ("hour", 3600), ("minute", 60))
 
 
@@ -37,14 +38,16 @@ def html_response(
 
 
 @cache
-def static_files() -> dict[str, bytes]:
-    return {path.name: path.read_bytes() for path in (_FOLDER / "static").iterdir()}
+def use_folder(folder: Path) -> None:
+    """Adds the `templates` and `static` files that are in it."""
+    _loader.searchpath.append(str(folder / "templates"))
+    static_files.update({path.name: path.read_bytes() for path in (folder / "static").iterdir()})
 
 
 @cache
 def static_url(name: str) -> str:
     """It changes with the file, so a browser may keep the file for ever."""
-    return links.url(f"/static/{name}", v=hashlib.sha256(static_files()[name]).hexdigest()[:10])
+    return links.url(f"/static/{name}", v=hashlib.sha256(static_files[name]).hexdigest()[:10])
 
 
 def duration(seconds: float) -> str:
@@ -78,7 +81,7 @@ _ORDINARY_OPENING = re.compile(
 )
 
 _templates = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(_FOLDER / "templates"),
+    loader=_loader,
     autoescape=True,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
@@ -87,3 +90,4 @@ _templates = jinja2.Environment(
 )
 _templates.globals |= {"links": links, "url": links.url, "static_url": static_url}
 _templates.filters |= {one.__name__: one for one in (ago, counted, duration, sentence, visible)}
+use_folder(Path(__file__).parent)

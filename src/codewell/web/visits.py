@@ -10,11 +10,10 @@ from fastapi.responses import HTMLResponse
 from fastapi.security import HTTPBearer
 
 from codewell.errors import CodewellError, Forbidden
-from codewell.service.access import authenticate
+from codewell.service.auth.access import authenticate, signed_in_as
 from codewell.service.core import Core, Session
-from codewell.service.sign_in import signed_in_as
 from codewell.web.rendering import html_response
-from codewell.web.site import NavigationEntry, navigation
+from codewell.web.site import NavigationEntry, Site
 
 COOKIE = "codewell_session"
 
@@ -41,6 +40,11 @@ def core_of(request: Request) -> Core:
     return core
 
 
+def site_of(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
 def address_of(request: Request) -> str | None:
     return request.client.host if request.client else None
 
@@ -62,7 +66,9 @@ async def _visit(request: Request) -> Visit:
         credentials = await _bearer(request)
         caller, csrf = await authenticate(core, credentials.credentials if credentials else None), ""
     session = Session(core, caller)
-    visit = request.state.visit = Visit(request, session, csrf, await navigation(session))
+    visit = request.state.visit = Visit(
+        request, session, csrf, await site_of(request).navigation_for(session)
+    )
     if secret and request.method not in ("GET", "HEAD"):
         require_same_origin(request)
         given = request.headers.get("X-CSRF-Token") or (await request.form()).get("csrf")

@@ -5,9 +5,8 @@ from collections.abc import AsyncIterable, Mapping
 from tempfile import SpooledTemporaryFile
 
 from codewell.errors import Forbidden, Unauthenticated
-from codewell.service import pushes
 from codewell.service.core import Core
-from codewell.service.tracking import server_settings
+from codewell.service.repos import deliveries as pushes
 from codewell.webhook.payload import claimed_repository, header_text, read_push, stranger_headers
 from codewell.webhook.signature import Signature
 
@@ -16,7 +15,7 @@ _IN_MEMORY_BYTES = 2**20  # the sender is unknown until the last byte, so the re
 
 
 async def receive(core: Core, headers: Mapping[str, str], body: AsyncIterable[bytes]) -> pushes.Receipt:
-    settings = server_settings(core)
+    settings = core.server_settings
     if not settings.webhook_secret:
         raise Forbidden("webhook not configured (GITHUB_WEBHOOK_SECRET missing)")
     secrets = [secret for secret in (settings.webhook_secret, settings.previous_webhook_secret) if secret]

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from codewell.errors import InvalidInput
-from codewell.service.pushes import Push
+from codewell.service.repos.deliveries import Push
 from codewell.sources.locations import GITHUB_NAME
 
 _RefName = Annotated[str, Meta(pattern=r"^[^\x00-\x20\x7f]+\Z", max_length=1000)]

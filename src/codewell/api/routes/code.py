@@ -11,13 +11,13 @@ from codewell.model.answers import (
     SearchAnswer,
     SearchRequest,
 )
-from codewell.model.outline import OutlineAnswer, OutlineRequest
+from codewell.model.graph import OutlineAnswer, OutlineRequest
 from codewell.model.status import StatusAnswer, StatusRequest
-from codewell.service.outline import outline
-from codewell.service.reading import read
-from codewell.service.related import related
-from codewell.service.search import search
-from codewell.service.status import status
+from codewell.service.code.files import read
+from codewell.service.code.outline import outline
+from codewell.service.repos.status import status
+from codewell.service.search.related import related
+from codewell.service.search.search import search
 
 router = APIRouter(prefix="/api/code", tags=["code"])
 

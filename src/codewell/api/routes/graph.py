@@ -13,9 +13,9 @@ from codewell.model.graph import (
     ImpactAnswer,
     ImpactRequest,
 )
-from codewell.service.graph import definition, traverse
-from codewell.service.history import history
-from codewell.service.impact import impact
+from codewell.service.code.history import history
+from codewell.service.graph.edges import definition, traverse
+from codewell.service.graph.impact import impact
 
 router = APIRouter(prefix="/api/code", tags=["graph"])
 

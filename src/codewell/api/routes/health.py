@@ -1,14 +1,13 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Response
+from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from codewell.api.metrics import Metrics
 from codewell.api.sessions import Authenticated, core_of
 from codewell.service.core import Core
-from codewell.service.health import Health, health
-from codewell.service.measuring import measure
+from codewell.service.ops.health import Health, health
+from codewell.service.ops.metrics import measure
 
 router = APIRouter(tags=["operations"])
 
@@ -22,7 +21,7 @@ async def check_health(core: Annotated[Core, Depends(core_of)], response: Respon
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
-async def read_metrics(session: Authenticated) -> Response:
+async def read_metrics(session: Authenticated, request: Request) -> Response:
     """For Prometheus. It covers the repositories that the token may read."""
-    exposition = session.core.part(Metrics).exposition(await measure(session))
+    exposition = request.app.state.metrics.exposition(await measure(session))
     return Response(exposition, media_type=CONTENT_TYPE_PLAIN_0_0_4)

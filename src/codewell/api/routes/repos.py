@@ -4,8 +4,8 @@ from fastapi import APIRouter, Depends, Request
 
 from codewell.api.sessions import Authenticated
 from codewell.model.status import AddRepoRequest, Removed, RemoveRepoRequest, RepoInfo, RepoList, WebhookSetup
-from codewell.service import registering
-from codewell.service.deliveries import webhook_setup
+from codewell.service.repos import registration
+from codewell.service.repos.deliveries import webhook_setup
 
 router = APIRouter(prefix="/api/code", tags=["repositories"])
 
@@ -13,7 +13,7 @@ router = APIRouter(prefix="/api/code", tags=["repositories"])
 @router.get("/repos")
 async def list_repos(session: Authenticated) -> RepoList:
     """The repositories that you may read, and how current each is."""
-    return await registering.list_repos(session)
+    return await registration.list_repos(session)
 
 
 @router.post("/repos", status_code=202)
@@ -22,13 +22,13 @@ async def add_repo(session: Authenticated, request: AddRepoRequest) -> RepoInfo:
 
     A URL that is already registered is refused if it comes with another name or ref.
     """
-    return await registering.add_repo(session, request)
+    return await registration.add_repo(session, request)
 
 
 @router.delete("/repos")
 async def remove_repo(session: Authenticated, request: Annotated[RemoveRepoRequest, Depends()]) -> Removed:
     """Owners: forget a repository and its index."""
-    return await registering.remove_repo(session, request)
+    return await registration.remove_repo(session, request)
 
 
 @router.get("/deliveries")

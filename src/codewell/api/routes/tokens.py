@@ -4,7 +4,7 @@ from fastapi import APIRouter, Depends, Response
 
 from codewell.api.sessions import Authenticated
 from codewell.model.tokens import NewToken, RevokeRequest, TokenList, TokenRequest
-from codewell.service import tokens
+from codewell.service.auth import tokens
 
 router = APIRouter(prefix="/api/tokens", tags=["tokens"])
 

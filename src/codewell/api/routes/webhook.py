@@ -3,7 +3,7 @@ from fastapi.responses import JSONResponse
 
 from codewell import webhook
 from codewell.api.sessions import core_of
-from codewell.service.deliveries import WEBHOOK_PATH
+from codewell.service.repos.deliveries import WEBHOOK_PATH
 
 router = APIRouter(tags=["repositories"])
 

@@ -2,9 +2,10 @@ import asyncio
 
 import typer
 
+from codewell.app import open_core
 from codewell.cli import terminal
 from codewell.cli.options import JsonOption
-from codewell.service.doctor import diagnose
+from codewell.service.ops.doctor import diagnose
 from codewell.settings import load_settings
 
 app = typer.Typer()
@@ -13,7 +14,7 @@ app = typer.Typer()
 @app.command("doctor")
 def command(as_json: JsonOption = False) -> None:
     """Check git, the database, the parsers and the embedder. Downloads the model if it is missing."""
-    checks = asyncio.run(diagnose(load_settings()))
+    checks = asyncio.run(diagnose(load_settings(), open_core))
     if as_json:
         terminal.print_json({"checks": checks})
     else:

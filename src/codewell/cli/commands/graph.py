@@ -2,13 +2,13 @@ from typing import Annotated, Literal
 
 import typer
 
-from codewell.bridge import graph_text as text
 from codewell.cli import terminal
 from codewell.cli.asking import ask_about_code
 from codewell.cli.options import JsonOption, RefOption, RepoOption
 from codewell.cli.trees import print_tree
 from codewell.model.graph import Direction, EdgeKind, GraphRequest
-from codewell.service.graph import traverse
+from codewell.service.graph.edges import traverse
+from codewell.tools import graph_text as text
 
 app = typer.Typer()
 

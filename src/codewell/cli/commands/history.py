@@ -2,12 +2,12 @@ from typing import Annotated
 
 import typer
 
-from codewell.bridge.graph_text import history_text
 from codewell.cli import terminal
 from codewell.cli.asking import ask_about_code
 from codewell.cli.options import JsonOption, RefOption, RepoOption
 from codewell.model.graph import HistoryRequest
-from codewell.service.history import history
+from codewell.service.code.history import history
+from codewell.tools.graph_text import history_text
 
 app = typer.Typer()
 

@@ -2,16 +2,16 @@ from typing import Annotated
 
 import typer
 
-from codewell.bridge.graph_text import impact_rows, impact_text
 from codewell.cli import terminal
 from codewell.cli.asking import ask_about_code
 from codewell.cli.options import JsonOption, RepoOption
 from codewell.cli.trees import print_tree
 from codewell.errors import InvalidInput
-from codewell.indexer.decoding import decode
 from codewell.model.graph import ImpactRequest
-from codewell.service.impact import impact
+from codewell.service.graph.impact import impact
 from codewell.settings import comma_list, load_settings
+from codewell.sources.decoding import decode
+from codewell.tools.graph_text import impact_rows, impact_text
 
 app = typer.Typer()
 

@@ -5,9 +5,9 @@ import typer
 from codewell.cli import terminal
 from codewell.cli.asking import ask_about_code
 from codewell.cli.options import JsonOption, RefOption, RepoOption
-from codewell.model.outline import OutlineRequest
+from codewell.model.graph import OutlineRequest
 from codewell.model.wording import counted
-from codewell.service.outline import outline
+from codewell.service.code.outline import outline
 
 app = typer.Typer()
 

@@ -2,12 +2,12 @@ from typing import Annotated
 
 import typer
 
-from codewell.bridge.clipping import cut_line
 from codewell.cli import terminal
 from codewell.cli.asking import ask_about_code
 from codewell.cli.options import JsonOption, RefOption, RepoOption
 from codewell.model.answers import FileRequest
-from codewell.service.reading import read
+from codewell.service.code.files import read
+from codewell.tools.clipping import cut_line
 
 app = typer.Typer()
 

@@ -3,17 +3,17 @@ from typing import Annotated
 
 import typer
 
-from codewell.bridge.text import provenance
 from codewell.cli import terminal
 from codewell.cli.asking import run_locally
 from codewell.errors import EmbedderError, InvalidInput
 from codewell.model.wording import counted
 from codewell.service.core import Session
-from codewell.service.indexing import finish_vectors
-from codewell.service.opening import describe
-from codewell.service.registering import checked_patterns, note_reindexed, reindex
-from codewell.service.repos import folder_to_register
+from codewell.service.repos.catalogue import folder_to_register
+from codewell.service.repos.registration import checked_patterns, note_reindexed, reindex
+from codewell.service.repos.snapshots import describe
+from codewell.service.sync.updates import finish_vectors
 from codewell.settings import comma_list, load_settings
+from codewell.tools.text import provenance
 
 app = typer.Typer()
 

@@ -6,7 +6,7 @@ from codewell.cli.asking import ask_about_code
 from codewell.cli.options import JsonOption, RefOption, RepoOption
 from codewell.cli.results import print_results
 from codewell.model.answers import RelatedRequest
-from codewell.service.related import related
+from codewell.service.search.related import related
 
 app = typer.Typer()
 

@@ -5,7 +5,7 @@ import typer
 from codewell.cli import terminal
 from codewell.cli.asking import ask
 from codewell.model.status import RemoveRepoRequest
-from codewell.service.registering import remove_repo
+from codewell.service.repos.registration import remove_repo
 
 app = typer.Typer()
 

@@ -7,8 +7,8 @@ from codewell.cli.asking import ask_about_code
 from codewell.cli.options import JsonOption, RefOption
 from codewell.cli.results import print_results
 from codewell.model.answers import Mode, SearchRequest
-from codewell.service.filters import MAX_QUERY_CHARS, MAX_RESULTS
-from codewell.service.search import search
+from codewell.service.search.filters import MAX_QUERY_CHARS, MAX_RESULTS
+from codewell.service.search.search import search
 
 app = typer.Typer()
 

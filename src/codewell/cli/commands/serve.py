@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from codewell.app import web_server
 from codewell.cli import terminal
 from codewell.errors import InvalidInput, Unavailable
 from codewell.service.core import Core
@@ -26,8 +27,7 @@ def command(
     async def work(core: Core, stopping: asyncio.Event) -> None:
         if not jobs and core.database.kind == "sqlite":
             raise InvalidInput("--no-jobs needs workers, and they need PostgreSQL (CODEWELL_DATABASE_URL)")
-        core.takes_jobs = jobs
-        await serve(core, listener, stopping, lambda: _greet(core, listener))
+        await serve(web_server(core, takes_jobs=jobs), listener, stopping, lambda: _greet(core, listener))
 
     with _listen(host, port) as listener:
         run_until_stopped(work)
@@ -49,13 +49,12 @@ def _listen(host: str, port: int) -> socket.socket:
 
 async def _greet(core: Core, listener: socket.socket) -> None:
     """On stdout, apart from the log."""
-    from codewell.service.sign_in import one_time_link
-    from codewell.service.tokens import first_owner_token
-    from codewell.service.tracking import server_settings
+    from codewell.service.auth.access import one_time_link
+    from codewell.service.auth.tokens import first_owner_token
 
     host, port = listener.getsockname()[:2]
     host = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    url = (server_settings(core).public_url or f"http://{host}:{port}").rstrip("/")
+    url = (core.server_settings.public_url or f"http://{host}:{port}").rstrip("/")
     terminal.say(f"Codewell is at {url}, and MCP at {url}/mcp")
     if token := await first_owner_token(core):
         terminal.say(f"Owner token, shown only this once: {token}")

@@ -4,8 +4,8 @@ from typing import Annotated
 import typer
 
 from codewell.cli import terminal
+from codewell.cli.setup.clients import CLIENTS, TOKEN_VARIABLE, ClientName
 from codewell.settings import load_settings
-from codewell.setup.clients import CLIENTS, TOKEN_VARIABLE, ClientName
 
 app = typer.Typer()
 
@@ -38,10 +38,10 @@ def command(
     remove: Annotated[bool, typer.Option("--remove", help="Take Codewell out again.")] = False,
 ) -> None:
     """Connect a coding agent to Codewell. The rest of its configuration is kept."""
-    from codewell.setup.planning import SetupRequest, plan
+    from codewell.cli.setup.planning import SetupRequest, plan
 
     if toolsets:
-        from codewell.bridge.registry import chosen_groups
+        from codewell.app import chosen_groups
 
         chosen_groups(toolsets)
     settings = load_settings()

@@ -2,12 +2,12 @@ from typing import Annotated
 
 import typer
 
-from codewell.bridge.text import status_text
 from codewell.cli import terminal
 from codewell.cli.asking import ask, ask_about_code
 from codewell.cli.options import JsonOption
 from codewell.model.status import StatusRequest
-from codewell.service.status import status
+from codewell.service.repos.status import status
+from codewell.tools.text import status_text
 
 app = typer.Typer()
 

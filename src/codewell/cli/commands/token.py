@@ -7,7 +7,7 @@ from codewell.cli import terminal
 from codewell.cli.asking import ask
 from codewell.cli.options import JsonOption
 from codewell.model.tokens import RevokeRequest, TokenInfo, TokenRequest
-from codewell.service.tokens import create_token, list_tokens, revoke_token
+from codewell.service.auth.tokens import create_token, list_tokens, revoke_token
 from codewell.settings import comma_list
 
 tokens = typer.Typer(no_args_is_help=True, help="Make, list and revoke the tokens that `serve` accepts.")

@@ -3,8 +3,8 @@ import logging
 
 import typer
 
+from codewell.app import as_worker
 from codewell.errors import Misconfigured
-from codewell.service.chores import doing_chores
 from codewell.service.core import Core
 
 app = typer.Typer()
@@ -14,15 +14,13 @@ app = typer.Typer()
 def command() -> None:
     """Index and embed for a team server on PostgreSQL. Run as many as you like."""
     from codewell.cli.lifetime import run_until_stopped
-    from codewell.service.tracking import server_settings
 
     async def work(core: Core, stopping: asyncio.Event) -> None:
         if core.database.kind == "sqlite":
             raise Misconfigured(
                 "a worker needs CODEWELL_DATABASE_URL; on SQLite, `serve` does the work itself"
             )
-        server_settings(core)  # a wrong one stops the start, not a job
-        async with doing_chores(core, serving=True):
+        async with as_worker(core):
             logging.getLogger("codewell").info("waiting for jobs")
             await stopping.wait()
 

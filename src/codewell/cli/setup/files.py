@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from codewell.cli.setup import jsonc, toml
 from codewell.errors import InvalidInput
-from codewell.setup import jsonc, toml
 
 MAX_BYTES = 64 * 2**20  # Claude Code's file also holds its history, and grows to megabytes
 _BOM = "\ufeff"

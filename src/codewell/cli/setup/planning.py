@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from codewell.cli.setup.clients import CLIENTS, ClientName, Entry, Launch, claude_folder
+from codewell.cli.setup.files import ConfigFile
 from codewell.errors import InvalidInput
 from codewell.settings import Settings
-from codewell.setup.clients import CLIENTS, ClientName, Entry, Launch, claude_folder
-from codewell.setup.files import ConfigFile
 from codewell.sources.locations import repository_around
 
 _INHERITED = (

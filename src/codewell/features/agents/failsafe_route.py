@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter, Request
 
-from codewell.model.agents import FailsafeAnswer
-from codewell.service.agents import failsafe
+from codewell.features.agents.requests import FailsafeAnswer
+from codewell.features.agents.service import failsafe
 
 router = APIRouter(tags=["operations"])
 

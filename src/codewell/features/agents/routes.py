@@ -5,10 +5,10 @@ from fastapi import APIRouter, Depends, Header, Request
 from fastapi.responses import StreamingResponse
 
 from codewell.api.sessions import Authenticated, core_of
-from codewell.bridge.residents import toolbox
-from codewell.model import agents as model
-from codewell.service import agents
-from codewell.service.agents import switch
+from codewell.features.agents import requests as model
+from codewell.features.agents import service as agents
+from codewell.features.agents.service import switch
+from codewell.features.agents.toolbox import toolbox
 from codewell.service.core import Core, Session
 
 router = APIRouter(prefix="/api", tags=["agents"])

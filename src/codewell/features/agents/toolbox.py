@@ -2,15 +2,16 @@
 
 from functools import cache
 
-from codewell.bridge.registry import Registry, chosen_groups, tools_of
-from codewell.service.agents.toolbox import Toolbox, ToolSpec
+from codewell.app import offered_tools
+from codewell.features.agents.service.toolbox import Toolbox, ToolSpec
 
 
 @cache
 def toolbox() -> Toolbox:
+    registry = offered_tools("all")
     specs = {
         tool.name: ToolSpec(tool.name, tool.description, tool.schema, group, tool.read_only, tool.roles)
-        for group in chosen_groups("all")
-        for tool in tools_of(group)
+        for group, tools in registry.groups.items()
+        for tool in tools
     }
-    return Toolbox(specs, Registry("all").call)
+    return Toolbox(specs, registry.call)

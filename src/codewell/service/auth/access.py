@@ -1,26 +1,14 @@
 """Turns a bearer token into a caller. Nothing stored is cached, so a revocation holds at once."""
 
-import hashlib
+import secrets
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from codewell.errors import Misconfigured, Unauthenticated
-from codewell.service.callers import Caller, Role
+from codewell.errors import Unauthenticated
+from codewell.service.callers import Caller, Role, token_digest
 from codewell.service.core import Core
-from codewell.settings import comma_list
-from codewell.store import repos, tokens
-
-
-@dataclass(frozen=True)
-class EnvironmentUser:
-    caller: Caller
-    repos: list[str] | None  # names, or patterns of them
-
-
-def token_digest(token: str) -> str:
-    """A fast hash will do, since the tokens that are stored are 256 random bits."""
-    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+from codewell.store import repos, sign_ins, tokens
 
 
 async def authenticate(core: Core, token: str | None) -> Caller:
@@ -31,7 +19,7 @@ async def authenticate(core: Core, token: str | None) -> Caller:
 
 async def caller_of(core: Core, digest: str) -> Caller:
     """For a sign-in that remembers which token it was made with. Never pass it what a client sent."""
-    if user := core.part(environment_users).get(digest):
+    if user := core.environment_users.get(digest):
         if user.repos is None:
             return user.caller
         known = await core.database.read(repos.list_all)
@@ -54,28 +42,43 @@ async def caller_of(core: Core, digest: str) -> Caller:
     )
 
 
-def environment_users(core: Core) -> dict[str, EnvironmentUser]:
-    """By their token's digest, so that the time of a look-up says nothing about a token."""
-    users: dict[str, EnvironmentUser] = {}
-    for user, token in core.settings.prefixed("USER_TOKEN_").items():
-        if twin := users.get(token_digest(token)):
-            names = f"USER_TOKEN_{twin.caller.id.upper()} and USER_TOKEN_{user.upper()}"
-            raise Misconfigured(f"{names} are the same; give each user a token of their own")
-        users[token_digest(token)] = _environment_user(core, user)
-    return users
+BROWSER_SECONDS = 30 * 24 * 3600
+LINK_SECONDS = 15 * 60
 
 
-def _environment_user(core: Core, user: str) -> EnvironmentUser:
-    def variable(name: str) -> str | None:
-        return core.settings.prefixed(f"USER_{name}_").get(user)
+async def one_time_link(core: Core, token: str) -> str:
+    """A path on the server that signs in one browser as that token."""
+    return f"/sign-in?code={await _issue(core, 'link', token_digest(token), LINK_SECONDS)}"
 
-    try:
-        role = Role((variable("ROLE") or Role.COLLABORATOR).lower())
-    except ValueError:
-        raise Misconfigured(f"USER_ROLE_{user.upper()} must be one of {', '.join(Role)}") from None
-    granted = variable("REPOS")
-    if granted and role is Role.OWNER:
-        raise Misconfigured(f"an owner reads every repository; unset USER_REPOS_{user.upper()}")
-    powers = frozenset(comma_list(variable("POWERS")))
-    caller = Caller(user, role, project=variable("PROJECT"), agent=variable("AGENT"), powers=powers)
-    return EnvironmentUser(caller, comma_list(granted.lower()) if granted else None)
+
+async def sign_in_by_token(core: Core, token: str) -> str:
+    """The secret for the browser to keep."""
+    if not token:
+        raise Unauthenticated("paste a token to sign in")
+    await authenticate(core, token)
+    return await _issue(core, "browser", token_digest(token), BROWSER_SECONDS)
+
+
+async def sign_in_by_link(core: Core, code: str) -> str:
+    digest = await core.database.write(sign_ins.take, "link", token_digest(code))
+    if digest is None:
+        raise Unauthenticated("that link has been used or has expired; sign in with a token")
+    await caller_of(core, digest)
+    return await _issue(core, "browser", digest, BROWSER_SECONDS)
+
+
+async def signed_in_as(core: Core, secret: str) -> Caller:
+    digest = await core.database.read(sign_ins.find, "browser", token_digest(secret))
+    if digest is None:
+        raise Unauthenticated("you have been signed out; sign in again")
+    return await caller_of(core, digest)
+
+
+async def sign_out(core: Core, secret: str) -> None:
+    await core.database.write(sign_ins.take, "browser", token_digest(secret))
+
+
+async def _issue(core: Core, kind: sign_ins.Kind, digest: str, seconds: float) -> str:
+    secret = secrets.token_urlsafe(32)
+    await core.database.write(sign_ins.add, kind, token_digest(secret), digest, seconds)
+    return secret

@@ -8,10 +8,9 @@ from codewell.errors import InvalidInput, NotFound
 from codewell.model.answers import timestamp
 from codewell.model.server import Token
 from codewell.model.tokens import NewToken, RevokeRequest, TokenInfo, TokenList, TokenRequest
-from codewell.service import repos
-from codewell.service.access import EnvironmentUser, environment_users, token_digest
-from codewell.service.callers import Role
+from codewell.service.callers import EnvironmentUser, Role, token_digest
 from codewell.service.core import Core, Session
+from codewell.service.repos import catalogue as repos
 from codewell.store import tokens
 
 PREFIX = "cw_"  # lets secret scanners, and our own log, recognise a token
@@ -33,7 +32,7 @@ async def create_token(session: Session, request: TokenRequest) -> NewToken:
 
 async def first_owner_token(core: Core) -> str | None:
     """Made only if there has never been a token, and by one replica alone."""
-    if core.part(environment_users):
+    if core.environment_users:
         return None
     secret, token = _mint(TokenRequest("owner", "owner"), None)
     return secret if await core.database.write_durably(tokens.add_if_first, token) else None
@@ -42,7 +41,7 @@ async def first_owner_token(core: Core) -> str | None:
 async def list_tokens(session: Session, _request: None = None) -> TokenList:
     session.caller.require_owner("list tokens")
     names = await _names(session)
-    defined = [_environment_info(user) for user in session.core.part(environment_users).values()]
+    defined = [_environment_info(user) for user in session.core.environment_users.values()]
     return TokenList(
         defined + [_info(one, names) for one in await session.core.database.read(tokens.list_all)]
     )

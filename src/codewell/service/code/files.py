@@ -1,16 +1,54 @@
-"""A snapshot as a tree of folders and files."""
+"""Reading indexed text."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from codewell.indexer.hot import View
-from codewell.model.answers import SnapshotInfo
-from codewell.model.code import Definition
+from codewell.errors import InvalidInput
+from codewell.model.answers import FileAnswer, FileRequest, SnapshotInfo
+from codewell.model.code import Definition, split_lines
 from codewell.model.index import File
 from codewell.model.paths import normal_path
+from codewell.service.code.places import find_file, find_symbol, find_target, split_target
 from codewell.service.core import Session
-from codewell.service.opening import open_snapshots
-from codewell.service.places import find_file
+from codewell.service.repos.snapshots import open_snapshots
+from codewell.snapshots.cache import View
+
+
+async def read(session: Session, request: FileRequest) -> FileAnswer:
+    """`path` may carry lines, as in `app.py:10-20`; if no file has that name, it is tried as a symbol."""
+    if not request.path and not request.symbol:
+        raise InvalidInput("give a path or a symbol to read")
+    opening = await open_snapshots(session, request.repo, request.ref)
+    first = last = None
+    if request.symbol:
+        symbol = f"{request.path}:{request.symbol}" if request.path else request.symbol
+        place = await find_symbol(opening.opened, symbol)
+    else:
+        path, first, last = split_target(request.path or "")
+        place = await find_target(opening.opened, path, plain=True)
+    if place.definition:
+        first, last = place.definition.doc_line, place.definition.end_line
+    [text] = await session.core.cache.contents.texts([place.file])
+    lines = split_lines(text.decode())
+    first = next(line for line in (request.start_line, first, 1) if line is not None)
+    last = next(line for line in (request.end_line, last, len(lines)) if line is not None)
+    if not 1 <= first <= min(last, len(lines)):
+        raise InvalidInput(
+            f"lines {first} to {last} are not in {place.file.path}, which has 1 to {len(lines)}"
+        )
+    return FileAnswer(
+        repo=place.opened.repo.name,
+        file_path=place.file.path,
+        language=place.file.language,
+        symbol=place.definition.qualified if place.definition else None,
+        start_line=first,
+        end_line=min(last, len(lines)),
+        total_lines=len(lines),
+        content="\n".join(lines[first - 1 : last]),
+        snapshots=[place.opened.info],
+        warnings=opening.warnings,
+    )
+
 
 MAX_FOUND = 50
 

@@ -6,14 +6,14 @@ from rapidfuzz.distance import Levenshtein
 
 from codewell.credentials import blank
 from codewell.errors import InvalidInput
-from codewell.indexer.decoding import decode
 from codewell.model.answers import timestamp
 from codewell.model.code import split_lines
 from codewell.model.graph import CommitInfo, HistoryAnswer, HistoryRequest
+from codewell.service.code.places import Place, find_symbol, find_target, split_target
 from codewell.service.core import Session
-from codewell.service.opening import open_snapshots
-from codewell.service.places import Place, find_symbol, find_target, split_target
+from codewell.service.repos.snapshots import open_snapshots
 from codewell.settings import comma_list
+from codewell.sources.decoding import decode
 from codewell.sources.git import SAFE_DIFF, Git
 
 MAX_LIMIT = 100

@@ -8,16 +8,16 @@ from pathlib import Path
 
 from codewell.credentials import blank
 from codewell.errors import InvalidInput, NotFound, SourceError
-from codewell.indexer.decoding import decode
 from codewell.indexer.eligibility import Rules
 from codewell.model.code import split_lines
 from codewell.model.index import Repo
 from codewell.model.paths import normal_path
-from codewell.service import repos
 from codewell.service.callers import Role
 from codewell.service.core import Core, Session
-from codewell.service.reach import may_reach
+from codewell.service.repos import catalogue
+from codewell.service.repos.reach import may_reach
 from codewell.settings import comma_list
+from codewell.sources.decoding import decode
 from codewell.sources.git import Git, checked_ref
 from codewell.sources.github import MAX_FOLDER_ENTRIES, Content, GitHub
 from codewell.sources.ignore_files import IGNORE_FILE, IgnoreFile, todays_ignore_files
@@ -42,14 +42,6 @@ class LiveFile:
     warnings: list[str] = field(default_factory=list)
 
 
-def trusted_github(core: Core) -> GitHub:
-    return GitHub(core.settings, core.settings.github_token)
-
-
-def anonymous_github(core: Core) -> GitHub:
-    return GitHub(core.settings, None)
-
-
 async def read_live(
     session: Session, path: str, repo: str | None, ref: str | None, start: int | None, end: int | None
 ) -> LiveFile:
@@ -58,11 +50,11 @@ async def read_live(
     if not path.isprintable():
         raise InvalidInput("the path has a control character in it")
     path, ref = normal_path(path.lstrip("/")), checked_ref(ref) if ref else None
-    known = await repos.readable(session)
+    known = await catalogue.readable(session)
     names = await asyncio.to_thread(lambda: {one.id: _github_name(core, one) for one in known})
     name, is_granted = await _resolve(session, repo, {one.name.lower(): names[one.id] for one in known})
     has_token = bool(core.settings.github_token) and (is_granted or session.caller.role is Role.OWNER)
-    github = core.part(trusted_github if has_token else anonymous_github)
+    github = core.github(core.settings.github_token if has_token else None)
     here = [one for one in known if (names[one.id] or "").lower() == name.lower()]
     await _refuse_unreachable(session, here, ref)
     try:

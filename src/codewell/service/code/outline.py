@@ -4,13 +4,12 @@ from codewell.errors import InvalidInput
 from codewell.graph.files import Symbol
 from codewell.graph.overview import Overview, overview
 from codewell.model.code import Definition, Layout
-from codewell.model.outline import OutlineAnswer, OutlineRequest, OutlineSymbol
+from codewell.model.graph import OutlineAnswer, OutlineRequest, OutlineSymbol
 from codewell.model.paths import normal_path
 from codewell.search.traits import Trait, traits_of
+from codewell.service.code.places import find_file
 from codewell.service.core import Session
-from codewell.service.graphs import Graphs
-from codewell.service.opening import Opened, open_snapshots
-from codewell.service.places import find_file
+from codewell.service.repos.snapshots import Opened, open_snapshots
 
 MIN_TOKENS, MAX_TOKENS = 100, 50_000
 _CHARS_PER_TOKEN = 3
@@ -57,10 +56,10 @@ async def _map(
     session: Session, opened: Opened, folder: str, tokens: int
 ) -> tuple[list[OutlineSymbol], list[str]]:
     """Files in order of their best symbol; within each, source order, and a member under its type."""
-    graphs = session.core.part(Graphs)
-    graph = await graphs.of(opened)
+    graphs = session.core.graphs()
+    graph = await graphs.of(opened.view)
     ranked: Overview = await graphs.run(
-        opened, lambda: overview(graph, folder, lambda path: bool(traits_of(path, "") & _MINOR))
+        opened.view, lambda: overview(graph, folder, lambda path: bool(traits_of(path, "") & _MINOR))
     )
     chosen: dict[str, dict[Symbol, int]] = {}
     room = tokens * _CHARS_PER_TOKEN

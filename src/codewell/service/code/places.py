@@ -8,8 +8,7 @@ from codewell.model.code import Definition
 from codewell.model.index import File
 from codewell.model.paths import normal_path
 from codewell.search.doubts import similar_names
-from codewell.service.opening import Opened
-from codewell.service.results import innermost
+from codewell.service.repos.snapshots import Opened
 
 MAX_CANDIDATES = 20
 _LINES = re.compile(r"(?P<path>.+?)(?::|#L)(?P<first>\d{1,9})(?:-L?(?P<last>\d{1,9})|:\d{1,9})?", re.DOTALL)
@@ -82,7 +81,7 @@ async def _by_name_or_line(opened: list[Opened], symbol: str) -> Place:
     if line is not None:
         place = find_file(opened, path)
         [layout] = await place.opened.view.contents.layouts([place.file])
-        if definition := innermost(layout, line):
+        if definition := layout.innermost(line):
             return Place(place.opened, place.file, definition)
         raise NotFound(f"nothing is defined at {place.file.path}:{line}")
     path, _, name = _SEPARATOR.sub(".", symbol.removesuffix("()")).rpartition(":")

@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from codewell.errors import InvalidInput
-from codewell.indexer.decoding import decode
-from codewell.service.core import Core, Session
+from codewell.service.core import Session
 from codewell.settings import comma_list
+from codewell.sources.decoding import decode
 from codewell.sources.html_text import html_text
-from codewell.sources.public_web import Download, PublicWeb
+from codewell.sources.public_web import Download
 
 MAX_CHARS = 50_000
 
@@ -23,12 +23,8 @@ class Page:
     next_start: int | None
 
 
-def public_web(_core: Core) -> PublicWeb:
-    return PublicWeb()
-
-
 async def fetch_page(session: Session, url: str, start: int = 0) -> Page:
-    download = await session.core.part(public_web).get(url)
+    download = await session.core.public_web().get(url)
     text = await asyncio.to_thread(_text_of, download, comma_list(session.core.settings.encodings))
     if not 0 <= start <= len(text):
         raise InvalidInput(f"start must be from 0 to {len(text):,}, the length of the page")

@@ -14,18 +14,17 @@ from codewell.graph.changes import Change, Status, Version, changes_at, changes_
 from codewell.graph.graph import Graph
 from codewell.graph.overlay import Overlay, Replacement
 from codewell.indexer.eligibility import Rules, why_plain
-from codewell.indexer.hot import View
 from codewell.indexer.jobs import Job
 from codewell.languages.table import language_of_path
 from codewell.model.code import Layout
 from codewell.model.graph import ImpactRequest
 from codewell.model.paths import normal_path
 from codewell.model.wording import counted
+from codewell.service.code.places import find_target, split_target
 from codewell.service.core import Session
-from codewell.service.graph import checked_symbol
-from codewell.service.graphs import Graphs, symbol_of
-from codewell.service.opening import Opened, open_snapshots
-from codewell.service.places import find_target, split_target
+from codewell.service.graph.edges import checked_symbol, symbol_of
+from codewell.service.repos.snapshots import Opened, open_snapshots
+from codewell.snapshots.cache import View
 from codewell.sources.tree import MISSING_BLOB
 
 MAX_CHANGED_FILES = 1000
@@ -55,7 +54,7 @@ async def _about_to_change(session: Session, request: ImpactRequest, target: str
     opening = await open_snapshots(session, request.repo, request.head)
     path, first, last = split_target(target)
     place = await find_target(opening.opened, path)
-    graph = await session.core.part(Graphs).of(place.opened)
+    graph = await session.core.graphs().of(place.opened.view)
 
     def changes() -> list[Change]:
         symbol = symbol_of(graph, place)
@@ -112,8 +111,10 @@ async def _between_refs(session: Session, request: ImpactRequest) -> Comparison:
             raise NotFound(f"{old.label} and {new.label} have no common ancestor")
         old = await _open_one(session, repo, ancestor, warnings)
     paths, others = await asyncio.to_thread(_differences, old, new, warnings)
-    graphs = session.core.part(Graphs)
-    comparison = _comparison([old, new], await graphs.of(old), await graphs.of(new), paths, warnings)
+    graphs = session.core.graphs()
+    comparison = _comparison(
+        [old, new], await graphs.of(old.view), await graphs.of(new.view), paths, warnings
+    )
     return replace(comparison, other_files=others)
 
 
@@ -239,7 +240,7 @@ def _blanked(patch: patches.Patch) -> patches.Patch:
 
 
 async def _with_texts(session: Session, opened: Opened, texts: dict[str, str | None]) -> Graph:
-    graph = await session.core.part(Graphs).of(opened)
+    graph = await session.core.graphs().of(opened.view)
     if not texts:
         return graph
     jobs = [

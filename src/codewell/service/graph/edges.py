@@ -16,12 +16,12 @@ from codewell.model.graph import (
     GraphAnswer,
     GraphRequest,
     Link,
+    SymbolInfo,
 )
 from codewell.model.wording import counted
+from codewell.service.code.places import Place, find_file, find_target
 from codewell.service.core import Session
-from codewell.service.graphs import Graphs, describe_symbol, symbol_of
-from codewell.service.opening import Opened, open_snapshots
-from codewell.service.places import find_file, find_target
+from codewell.service.repos.snapshots import Opened, open_snapshots
 
 MAX_LIMIT = 1000
 MAX_TEXT_CHARS = 160
@@ -38,10 +38,12 @@ async def traverse(session: Session, request: GraphRequest) -> GraphAnswer:
         raise InvalidInput("offset must be 0 or more")
     opening = await open_snapshots(session, request.repo, request.ref)
     place = await find_target(opening.opened, name)
-    opened, graphs = place.opened, session.core.part(Graphs)
-    graph = await graphs.of(opened)
+    opened, graphs = place.opened, session.core.graphs()
+    graph = await graphs.of(opened.view)
 
-    symbol, sides, notes = await graphs.run(opened, lambda: _hop(graph, symbol_of(graph, place), request))
+    symbol, sides, notes = await graphs.run(
+        opened.view, lambda: _hop(graph, symbol_of(graph, place), request)
+    )
     total, end = sum(map(len, sides)), request.offset + request.limit
     # The two directions take turns, so that a page shows some of each.
     turns = [entry for pair in zip_longest(*(side[:end] for side in sides)) for entry in pair if entry]
@@ -108,12 +110,12 @@ async def definition(session: Session, request: DefinitionRequest) -> Definition
     name = checked_symbol(request.name)
     opening = await open_snapshots(session, request.repo, request.ref)
     place = find_file(opening.opened, request.path)
-    opened, graphs = place.opened, session.core.part(Graphs)
-    graph = await graphs.of(opened)
+    opened, graphs = place.opened, session.core.graphs()
+    graph = await graphs.of(opened.view)
     if request.line < 1:
         raise InvalidInput(f"there is no line {request.line}; lines count from 1")
     edges = await graphs.run(
-        opened, lambda: graph.definitions_at(graph.files[place.file.path], request.line, name)
+        opened.view, lambda: graph.definitions_at(graph.files[place.file.path], request.line, name)
     )
     sure = [edge for edge in edges if not edge.doubt]
     found = [
@@ -128,10 +130,10 @@ async def definition(session: Session, request: DefinitionRequest) -> Definition
 async def file_links(session: Session, repo: str | None, ref: str | None, path: str) -> list[Link]:
     """Every name in a file that leads to a definition, each with its likeliest one."""
     place = find_file((await open_snapshots(session, repo, ref)).opened, path, plain=True)
-    opened, graphs = place.opened, session.core.part(Graphs)
+    opened, graphs = place.opened, session.core.graphs()
     if place.file.path not in opened.view.files:
         return []
-    graph = await graphs.of(opened)
+    graph = await graphs.of(opened.view)
     [text] = await opened.view.contents.texts([place.file])
 
     def links() -> list[Link]:
@@ -156,7 +158,7 @@ async def file_links(session: Session, repo: str | None, ref: str | None, path: 
                 )
         return found
 
-    return await graphs.run(opened, links)
+    return await graphs.run(opened.view, links)
 
 
 def check_limit(limit: int) -> None:
@@ -170,3 +172,15 @@ def checked_symbol(symbol: str) -> str:
             f"give a symbol of at most {MAX_SYMBOL_CHARS:,} characters: a name, path:line or a file's path"
         )
     return symbol.strip()
+
+
+def symbol_of(graph: Graph, place: Place) -> Symbol:
+    file = graph.files[place.file.path]
+    return Symbol(file, file.definitions.index(place.definition) if place.definition else -1)
+
+
+def describe_symbol(repo: str, symbol: Symbol) -> SymbolInfo:
+    found = symbol.definition
+    return SymbolInfo(
+        repo, found.qualified, found.kind, symbol.file.path, found.start_line, found.end_line, found.signature
+    )

@@ -22,12 +22,10 @@ from codewell.model.graph import (
 )
 from codewell.search.terms import packed_terms
 from codewell.search.traits import Trait, traits_of
-from codewell.service.comparing import Comparison, compare
+from codewell.service.code.places import split_target
 from codewell.service.core import Session
-from codewell.service.graph import check_limit
-from codewell.service.graphs import Graphs, describe_symbol
-from codewell.service.places import split_target
-from codewell.settings.memory import groups_on
+from codewell.service.graph.comparison import Comparison, compare
+from codewell.service.graph.edges import check_limit, describe_symbol
 
 MAX_DEPTH = 5
 
@@ -76,12 +74,11 @@ async def impact(session: Session, request: ImpactRequest) -> ImpactAnswer:
             warnings=list(dict.fromkeys(comparison.warnings + former.notes + current.notes + cuts)),
         )
 
-    answer = await session.core.part(Graphs).run(opened, analyse)
-    if not groups_on(session.core.settings):
+    answer = await session.core.graphs().run(opened.view, analyse)
+    if session.core.notes_on_code is None:
         return answer
-    from codewell.service.memory.code_notes import touched_by
 
-    found = await touched_by(session, opened, touched)
+    found = await session.core.notes_on_code(session, opened.info, touched)
     warnings = list(dict.fromkeys(answer.warnings + found.warnings))
     if len(found.notes) > limit:
         warnings.append(f"only {limit} of {len(found.notes):,} notes are listed")

@@ -2,8 +2,10 @@
 
 import asyncio
 import shutil
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
+from functools import partial
 
 from codewell.embeddings import make_embedder
 from codewell.errors import CodewellError, Misconfigured, Unavailable, explain
@@ -11,13 +13,16 @@ from codewell.indexer.jobs import Job
 from codewell.indexer.pool import ParsePool
 from codewell.languages.table import LANGUAGES
 from codewell.model.wording import counted
-from codewell.service.core import make_home, open_core
+from codewell.service.core import Core
 from codewell.settings import Settings
+from codewell.settings.home import make_home
 from codewell.sources.git import Git
 from codewell.store import repos
 
 MIN_GIT = (2, 31)  # the first to take config from the environment, which keeps hooks from running
 MIN_FREE_BYTES = 200 * 2**20
+
+Opener = Callable[[Settings], AbstractAsyncContextManager[Core]]
 
 
 @dataclass(frozen=True)
@@ -27,8 +32,14 @@ class Check:
     detail: str
 
 
-async def diagnose(settings: Settings) -> list[Check]:
-    checks = {"home": _home, "git": _git, "database": _database, "parsers": _parsers, "embedder": _embedder}
+async def diagnose(settings: Settings, open_core: Opener) -> list[Check]:
+    checks: dict[str, Callable[[Settings], Awaitable[str]]] = {
+        "home": _home,
+        "git": _git,
+        "database": partial(_database, open_core),
+        "parsers": _parsers,
+        "embedder": _embedder,
+    }
     return [await _attempt(name, check(settings)) for name, check in checks.items()]
 
 
@@ -40,7 +51,7 @@ async def _attempt(name: str, check: Awaitable[str]) -> Check:
 
 
 async def _home(settings: Settings) -> str:
-    make_home(settings)
+    make_home(settings.home)
     free = shutil.disk_usage(settings.home).free
     if free < MIN_FREE_BYTES:
         raise Unavailable(f"{settings.home} has {free >> 20} MB free; make room, or move CODEWELL_HOME")
@@ -54,7 +65,7 @@ async def _git(settings: Settings) -> str:
     return version
 
 
-async def _database(settings: Settings) -> str:
+async def _database(open_core: Opener, settings: Settings) -> str:
     async with open_core(settings) as core:
         known = await core.database.read(repos.list_all)
         return f"{core.database.kind}, {counted(len(known), 'repository', 'repositories')}"

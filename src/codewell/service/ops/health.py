@@ -1,20 +1,62 @@
-"""Tries every configured service at once, and keeps the alerts in step with what it finds."""
+"""Whether the server can answer, and is keeping up. Anyone may ask, so it names no repository."""
 
 import asyncio
 import logging
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from types import ModuleType
+from typing import Literal
 
 from codewell.errors import CodewellError, StoreError, explain
 from codewell.model.answers import timestamp
-from codewell.model.discovery import modules_in
 from codewell.model.server import Alert
-from codewell.service import checks, repos
-from codewell.service.checks import Finding
 from codewell.service.core import Core, Session
-from codewell.store import alerts
+from codewell.service.ops.checks import Check, Finding, checks_of
+from codewell.service.repos import catalogue
+from codewell.service.sync import freshness, updates
+from codewell.store import alerts, snapshots, syncs
+
+DATABASE_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class DatabaseHealth:
+    ok: bool
+    kind: str
+
+
+@dataclass(frozen=True)
+class PartHealth:
+    ok: bool
+
+
+@dataclass(frozen=True)
+class Health:
+    status: Literal["ok", "degraded"]
+    db: DatabaseHealth
+    index: PartHealth | None = None  # these two are unknown without the database
+    embedder: PartHealth | None = None
+    letta: PartHealth | None = None  # None unless an agent lives there
+
+
+async def health(core: Core) -> Health:
+    try:
+        async with asyncio.timeout(DATABASE_SECONDS):
+            states = await core.database.read(syncs.registered)
+            held = await core.database.read(snapshots.refs_of, [repo.id for repo, _ in states])
+    except (StoreError, TimeoutError):
+        return Health("degraded", DatabaseHealth(False, core.database.kind))
+    keeps_up = not any(freshness.is_in_trouble(core, freshness.sync_info(core, *state)) for state in states)
+    embeds = not any(one.embed_error and updates.lacks_vectors(core, one) for _, one in held)
+    outside = core.watched
+    return Health(
+        "ok" if keeps_up and embeds and not any(outside.values()) else "degraded",
+        DatabaseHealth(True, core.database.kind),
+        PartHealth(keeps_up),
+        PartHealth(embeds),
+        PartHealth(not outside["letta"]) if "letta" in outside else None,
+    )
+
 
 CHECK_SECONDS = 5
 
@@ -46,17 +88,17 @@ class SystemHealth:
     timestamp: str
 
 
-async def system_health(session: Session, tools_attached: int) -> SystemHealth:
-    modules = {module.__name__.rpartition(".")[2]: module for module in modules_in(checks)}
-    results = await asyncio.gather(*(_attempt(session.core, *named) for named in modules.items()))
-    found = {name: (one, ms) for name, (one, ms) in zip(modules, results, strict=True) if one}
+async def system_health(session: Session) -> SystemHealth:
+    checks = checks_of(session.core)
+    results = await asyncio.gather(*(_attempt(session.core, *named) for named in checks.items()))
+    found = {name: (one, ms) for name, (one, ms) in zip(checks, results, strict=True) if one}
     problems = {(name, key): text for name, (one, _) in found.items() for key, text in one.problems.items()}
     visible: set[str | None] = {None}
     stored: list[Alert] = []
     with suppress(StoreError, TimeoutError):  # the database's own check reports that
         async with asyncio.timeout(CHECK_SECONDS):
-            visible |= {repo.id for repo in await repos.readable(session)}
-            stored = await session.core.database.write(alerts.reconcile, list(modules), problems)
+            visible |= {repo.id for repo in await catalogue.readable(session)}
+            stored = await session.core.database.write(alerts.reconcile, problems)
     services, recommendations = {}, []
     for name, (finding, ms) in found.items():
         shown = [text for repo_id, text in finding.problems.items() if repo_id in visible]
@@ -65,18 +107,18 @@ async def system_health(session: Session, tools_attached: int) -> SystemHealth:
     return SystemHealth(
         all_healthy=all(service.healthy for service in services.values()),
         services=services,
-        tools_attached=tools_attached,
+        tools_attached=session.core.count_tools(session.caller),
         recommendations=list(dict.fromkeys(recommendations)),
         alerts=[_alert_info(alert) for alert in stored if alert.repo_id in visible],
         timestamp=timestamp(time.time()),
     )
 
 
-async def _attempt(core: Core, name: str, module: ModuleType) -> tuple[Finding | None, int]:
+async def _attempt(core: Core, name: str, check: Check) -> tuple[Finding | None, int]:
     started = time.monotonic()
     try:
         async with asyncio.timeout(CHECK_SECONDS):
-            finding: Finding | None = await module.check(core)
+            finding: Finding | None = await check(core)
     except TimeoutError:
         finding = Finding("", {None: f"{name} did not answer in {CHECK_SECONDS} s"})
     except Exception as error:

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import get_args
 
-from codewell.service import repos, tracking
 from codewell.service.core import Session
+from codewell.service.repos import catalogue as repos
+from codewell.service.sync import freshness
 from codewell.store import deliveries, snapshots, syncs
 
 
@@ -34,7 +35,7 @@ async def measure(session: Session) -> Measures:
     measured = []
     for repo in chosen:
         sync, snapshot = states[repo.id], held.get((repo.id, repo.default_ref or ""))
-        info = tracking.sync_info(core, repo, sync)
+        info = freshness.sync_info(core, repo, sync)
         measured.append(
             RepoMeasures(
                 name=repo.name,

@@ -15,8 +15,9 @@ from sqlalchemy import Connection
 
 from codewell.errors import CodewellError, Conflict, InvalidInput, NotFound
 from codewell.model.index import Repo
-from codewell.service import default_ref
 from codewell.service.core import Core, Session
+from codewell.service.repos import default_ref
+from codewell.service.sync.updates import forget
 from codewell.settings import comma_list
 from codewell.sources.git import is_bare
 from codewell.sources.locations import (
@@ -32,7 +33,7 @@ from codewell.sources.locations import (
 )
 from codewell.sources.repository import Source
 from codewell.sources.workspace import checkout_around, sources_in
-from codewell.store import repos
+from codewell.store import repos, snapshots
 
 ALL = "*"
 MAX_NAMED = 100
@@ -169,8 +170,6 @@ async def _without_deleted(core: Core, known: list[Repo]) -> list[Repo]:
     ours = (repo for repo in known if not repo.registered and repo.machine == core.machine)
     deleted = [repo for repo in ours if not is_url(repo.source) and _is_deleted(Path(repo.source))]
     for repo in deleted:
-        from codewell.service.removing import forget  # it imports this module
-
         await forget(core, repo)
     return [repo for repo in known if repo not in deleted]
 
@@ -305,3 +304,8 @@ def _check_grants_follow(core: Core, old: str, new: str) -> None:
         had, has = (any(fnmatchcase(name.lower(), one) for one in patterns) for name in (old, new))
         if had and not has:
             raise Conflict(f"USER_REPOS_{user.upper()} grants {old} by name; add {new} to it first")
+
+
+async def holds_snapshot(session: Session, snapshot_id: str) -> bool:
+    snapshot = await session.core.database.read(snapshots.get, snapshot_id)
+    return snapshot is not None and any(repo.id == snapshot.repo_id for repo in await readable(session))

@@ -1,4 +1,4 @@
-"""What a signed delivery leads to. It is only a hint that a registered remote is worth asking."""
+"""What the webhook has received, and how to set it up."""
 
 import logging
 import time
@@ -8,16 +8,80 @@ from fnmatch import fnmatchcase
 from sqlalchemy import Connection
 
 from codewell.errors import Conflict
+from codewell.model.answers import timestamp
 from codewell.model.index import WORKING_TREE, Repo
-from codewell.model.server import MISSIGNED, UNSIGNED, Delivery, Sync
-from codewell.service import repos as catalogue
-from codewell.service import tracking
-from codewell.service.core import Core
-from codewell.service.syncing import note_moved
+from codewell.model.server import MISSIGNED, REJECTIONS, UNSIGNED, Delivery, Sync
+from codewell.model.status import DeliveryInfo, DeliveryState, WebhookSetup, WebhookState
+from codewell.service.core import Core, Session
+from codewell.service.repos import catalogue
+from codewell.service.sync import freshness
+from codewell.service.sync.job import note_moved
 from codewell.settings import comma_list
 from codewell.sources.locations import github_name, github_site
 from codewell.sources.repository import short_ref
 from codewell.store import deliveries, repos, snapshots, syncs
+
+WEBHOOK_PATH = "/api/code/webhook"
+LISTED = 50
+WARN_FOR_SECONDS = 24 * 3600
+
+
+async def webhook_setup(session: Session, base_url: str) -> WebhookSetup:
+    """`base_url` is where the caller reached us, which CODEWELL_PUBLIC_URL overrides."""
+    session.caller.require_owner("see the webhook's settings")
+    core, settings = session.core, session.core.server_settings
+    return WebhookSetup(
+        payload_url=(settings.public_url or base_url).rstrip("/") + WEBHOOK_PATH,
+        content_type="application/json",
+        events=["push"],
+        auto_register=comma_list(settings.auto_register),
+        state=await webhook_state(core),
+        deliveries=[delivery_info(one) for one in await core.database.read(deliveries.recent, LISTED)],
+    )
+
+
+async def webhook_state(core: Core) -> WebhookState:
+    def tallies(connection: Connection) -> tuple[int, float | None, float | None]:
+        return *deliveries.tally(connection, "rejected"), deliveries.tally(connection, "accepted")[1]
+
+    rejected, rejected_at, accepted_at = await core.database.read(tallies)
+    warning = None
+    if rejected_at and rejected_at > max(accepted_at or 0, time.time() - WARN_FOR_SECONDS):
+        warning = (
+            f"the latest delivery was rejected, at {timestamp(rejected_at)}; "
+            "check that GITHUB_WEBHOOK_SECRET is the secret in GitHub's webhook form"
+        )
+    return WebhookState(
+        configured=core.server_settings.webhook_secret is not None,
+        rejected=rejected,
+        last_rejected_at=timestamp(rejected_at) if rejected_at else None,
+        last_accepted_at=timestamp(accepted_at) if accepted_at else None,
+        warning=warning,
+    )
+
+
+def delivery_info(received: deliveries.Received) -> DeliveryInfo:
+    delivery = received.delivery
+    return DeliveryInfo(
+        id=delivery.guid,
+        event=delivery.event,
+        repo=delivery.github_name,
+        ref=delivery.ref,
+        commit=delivery.commit_id,
+        skipped=delivery.skipped,
+        received_at=timestamp(delivery.received_at),
+        state=_state(delivery, received.sync),
+    )
+
+
+def _state(delivery: Delivery, sync: Sync | None) -> DeliveryState:
+    """A run serves every request that came before it began, so those from `waiting_since` on are left."""
+    if delivery.skipped:
+        return "rejected" if delivery.skipped in REJECTIONS else "skipped"
+    if sync and sync.requested > sync.done and delivery.received_at >= (sync.waiting_since or 0):
+        return "failing" if sync.error else "queued"
+    return "done"
+
 
 log = logging.getLogger("codewell")
 
@@ -66,7 +130,7 @@ async def note_other_event(core: Core, guid: str, event: str) -> Receipt:
 async def note_push(core: Core, guid: str, push: Push) -> Receipt:
     """The work is in the database when this returns."""
     skipped = await core.database.write(_record, core, guid, push)
-    core.syncs_wanted.set()
+    core.wake_jobs()
     log.info("push", extra={"repo": push.github_name, "ref": push.ref, "delivery": guid, "skipped": skipped})
     return Receipt(push.commit, skipped)
 
@@ -113,7 +177,7 @@ def _is_called(core: Core, repo: Repo, name: str) -> bool:
 
 
 def _register_if_allowed(connection: Connection, core: Core, push: Push) -> list[tuple[Repo, Sync]]:
-    settings = tracking.server_settings(core)
+    settings = core.server_settings
     if not any(fnmatchcase(push.github_name.lower(), p.lower()) for p in comma_list(settings.auto_register)):
         return []
     template = settings.auto_register_url or f"{github_site(core.settings.github_api_url)}/{{repo}}.git"
@@ -140,7 +204,7 @@ def _apply(connection: Connection, core: Core, repo: Repo, sync: Sync, push: Pus
     else:
         has_new_default = not repo.pinned and push.default_ref not in (None, repo.default_ref)
         concerns_default = repo.default_ref not in held or has_new_default
-    if concerns_default or tracking.is_tracked(core, repo, sync, push.ref):
+    if concerns_default or freshness.is_tracked(core, repo, sync, push.ref):
         syncs.request(connection, repo.id)
         return None
     if push.ref in held:

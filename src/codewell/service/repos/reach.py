@@ -7,8 +7,8 @@ the registration published: the registered ref, the tracked ones, what has been 
 import asyncio
 
 from codewell.model.index import WORKING_TREE, Repo, Snapshot
-from codewell.service import tracking
 from codewell.service.core import Session
+from codewell.service.sync import freshness
 from codewell.sources.reach import BRANCHES_AND_TAGS, PUSHED, branches_and_tags, unreachable
 from codewell.store import syncs
 
@@ -21,7 +21,7 @@ async def may_reach(session: Session, repo: Repo, ref: str | None, commit: str |
     if ref == WORKING_TREE or commit is None:
         return False
     sync = (await core.database.read(syncs.of, [repo]))[repo.id]
-    if ref and tracking.matches_pattern(core, sync, ref):
+    if ref and freshness.matches_pattern(core, sync, ref):
         return True
 
     def leads_there() -> bool:
@@ -29,7 +29,7 @@ async def may_reach(session: Session, repo: Repo, ref: str | None, commit: str |
         if not source.has_working_tree:
             return not unreachable(source.git, [commit], [*tips, *BRANCHES_AND_TAGS])
         tracked = [
-            name for name in branches_and_tags(source.git) if tracking.matches_pattern(core, sync, name)
+            name for name in branches_and_tags(source.git) if freshness.matches_pattern(core, sync, name)
         ]
         return not unreachable(source.git, [commit], [*(tips or ["HEAD"]), *tracked, PUSHED])
 

@@ -3,13 +3,13 @@
 from codewell.errors import CodewellError, InvalidInput
 from codewell.model.index import Repo
 from codewell.model.status import AddRepoRequest, Removed, RemoveRepoRequest, RepoInfo, RepoList
-from codewell.service import repos as catalogue
 from codewell.service.callers import Role
 from codewell.service.core import Session
-from codewell.service.default_ref import FOLLOW
-from codewell.service.indexing import Indexed, forget_if_never_read, update
-from codewell.service.removing import remove
-from codewell.service.tracking import sync_info
+from codewell.service.repos import catalogue
+from codewell.service.repos.catalogue import existing
+from codewell.service.repos.default_ref import FOLLOW
+from codewell.service.sync.freshness import sync_info
+from codewell.service.sync.updates import Indexed, forget, forget_if_never_read, update
 from codewell.sources.git import checked_ref
 from codewell.sources.repository import short_ref
 from codewell.store import repos, runs, snapshots, syncs
@@ -28,7 +28,7 @@ async def add_repo(session: Session, request: AddRepoRequest) -> RepoInfo:
     ref = FOLLOW if request.ref == "HEAD" else request.ref or None
     repo = await catalogue.register(session, request.source.strip(), request.name, ref)
     await session.core.database.write(syncs.request, repo.id, **changes)
-    session.core.syncs_wanted.set()
+    session.core.wake_jobs()
     return (await _describe(session, [repo]))[0]
 
 
@@ -121,3 +121,11 @@ async def _describe(session: Session, chosen: list[Repo]) -> list[RepoInfo]:
             )
         )
     return infos
+
+
+async def remove(session: Session, name: str) -> Repo:
+    """Forgets a repository and its index. The source is not touched."""
+    repo = await existing(session, name)
+    session.caller.require_owner("remove a repository")
+    await forget(session.core, repo)
+    return repo

@@ -7,22 +7,20 @@ from collections.abc import Callable, Coroutine, Hashable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from codewell.errors import CodewellError, Gone, NotFound, SourceError, StillIndexing, StoreError, explain
-from codewell.indexer.hot import View
 from codewell.model.answers import SnapshotInfo, timestamp
 from codewell.model.index import SNAPSHOT_PREFIX, WORKING_TREE, Ref, Repo, Snapshot
-from codewell.service import indexing
+from codewell.model.server import Sync
 from codewell.service.core import Core, Session
-from codewell.service.reach import may_reach, may_see
-from codewell.service.repos import Named, choose
+from codewell.service.repos.catalogue import Named, choose
+from codewell.service.repos.reach import may_reach, may_see
+from codewell.service.sync import freshness, updates
+from codewell.snapshots.cache import View
 from codewell.sources import locations
 from codewell.sources.git import checked_ref
-from codewell.store import runs, snapshots
-
-if TYPE_CHECKING:
-    from codewell.service.following import Followed
+from codewell.store import repos, runs, snapshots, syncs
 
 T = TypeVar("T")
 Held = tuple[Ref, Snapshot]
@@ -86,14 +84,14 @@ async def open_snapshots(
             own = [pair for pair in held if pair[0].repo_id == one.id]
             refresh = _Refresh(session, one, wanted, own, followed.get(one.id), deadline)
             (found, snapshot), behind = await refresh.run(is_alone=len(chosen) == 1)
-            view = await core.hot.view(snapshot)
+            view = await core.cache.view(snapshot)
         except StoreError:
             raise
         except (CodewellError, OSError, ExceptionGroup) as error:
             failures.append(error)
             opening.warnings.append(f"{one.name} was left out: {explain(error)}")
             continue
-        indexing.note_vectors(core, snapshot)
+        updates.note_vectors(core, snapshot)
         info = describe(session, one, found.label, snapshot, behind)
         opening.opened.append(Opened(one, found.label, snapshot, view, info, found.name == WORKING_TREE))
         if behind:
@@ -115,8 +113,6 @@ async def _own_working_tree(session: Session, repo: Repo) -> str | None:
 async def _follow(core: Core, chosen: list[Repo]) -> dict[str, "Followed"]:
     """A search of folders needs neither the query nor the import."""
     if remotes := [repo for repo in chosen if repo.registered and core.source(repo).is_remote]:
-        from codewell.service.following import follow
-
         return await follow(core, remotes)
     return {}
 
@@ -162,7 +158,7 @@ async def _by_id(session: Session, chosen: list[Repo], snapshot_id: str) -> Open
     ]
     label = labels[0] if labels else snapshot_id
     info = describe(session, repo, label, snapshot, None if labels else "a newer snapshot has replaced it")
-    return Opened(repo, label, snapshot, await session.core.hot.view(snapshot), info)
+    return Opened(repo, label, snapshot, await session.core.cache.view(snapshot), info)
 
 
 async def _still_stands(session: Session, repo: Repo, snapshot: Snapshot) -> bool:
@@ -202,14 +198,14 @@ class _Refresh:
         known = self._known()
         behind = None
         if followed := self._followed:
-            if self._core.is_serving and not known and not self._ref:
+            if self._core.jobs is not None and not known and not self._ref:
                 # One new repository does not hold up a search of many.
                 known = await followed.first_snapshot((self._deadline or 0) if is_alone else 0)
                 if not known:
                     raise await self._still_indexing()
             if known and followed.tracks(known[0].name):
                 behind = followed.why_behind(*known)
-                if self._core.is_serving:
+                if self._core.jobs:
                     return known, behind
         if known and not behind and not self._should_look(*known):
             return await self._if_visible(known), None
@@ -239,7 +235,7 @@ class _Refresh:
 
     async def _tidy(self, error: CodewellError) -> None:
         if not self._repo.registered and not isinstance(error, StillIndexing):
-            await indexing.forget_if_never_read(self._core, self._repo)
+            await updates.forget_if_never_read(self._core, self._repo)
 
     def _known(self) -> Held | None:
         ref = self._ref
@@ -259,7 +255,7 @@ class _Refresh:
             return is_here or (ref.name != WORKING_TREE and source.is_reachable())
         if snapshot.analyser != core.indexer.analyser or snapshot.is_due_again:
             return True
-        if ref.name == snapshot.commit_id and self._followed and core.is_serving:
+        if ref.name == snapshot.commit_id and self._followed and core.jobs:
             return False  # a run withdraws it when the remote no longer leads to it
         if source.location.startswith("file://"):
             return True
@@ -270,7 +266,7 @@ class _Refresh:
         if self._source.is_remote:
             await self._within_patience(("fetch", repo.id), lambda: asyncio.to_thread(self._source.fetch))
         plan = await asyncio.to_thread(
-            core.indexer.plan, repo, self._source, ref or indexing.followed_ref(repo)
+            core.indexer.plan, repo, self._source, ref or updates.followed_ref(repo)
         )
         target, self._rules = plan.target, plan.rules.digest
         if ref and not await may_reach(self._session, repo, target.ref, target.tree.commit):
@@ -288,12 +284,12 @@ class _Refresh:
             self._deadline = time.monotonic()  # every file must be read again; the old snapshot answers
         # A job may have moved a tracked ref since we fetched, and we must not move it back.
         fetch = self._followed is not None and self._followed.tracks(target.ref)
-        update = partial(indexing.update, core, repo, ref, fetch=fetch)
+        update = partial(updates.update, core, repo, ref, fetch=fetch)
         # The key holds what we saw, so that we never join a run that began before the latest edit.
         return await self._within_patience(("index", ref, plan.snapshot_id), update)
 
     async def _within_patience(self, key: Hashable, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
-        task = self._core.once(key, work)
+        task = self._core.tasks.once(key, work)
         timeout = None if self._deadline is None else max(self._deadline - time.monotonic(), 0)
         if (await asyncio.wait([task], timeout=timeout))[0]:
             return task.result()
@@ -308,3 +304,42 @@ async def progress_report(core: Core, repo: Repo) -> str:
     if latest and latest.finished_at is None and latest.total:
         return f"{repo.name} is being indexed ({latest.done:,} of {latest.total:,} files); ask again shortly"
     return f"{repo.name} is being fetched and listed; ask again shortly"
+
+
+LOOK_EVERY_SECONDS = 0.1
+
+
+@dataclass
+class Followed:
+    core: Core
+    repo: Repo
+    sync: Sync
+
+    def tracks(self, ref: str) -> bool:
+        return freshness.is_tracked(self.core, self.repo, self.sync, ref)
+
+    def why_behind(self, ref: Ref, snapshot: Snapshot) -> str | None:
+        return freshness.why_behind(self.core, self.sync, ref, snapshot, is_polled=self.core.jobs is not None)
+
+    async def first_snapshot(self, deadline: float) -> tuple[Ref, Snapshot] | None:
+        """Of the default ref. None if the job has not made it by the deadline."""
+        database = self.core.database
+        while True:
+            self.sync = (await database.read(syncs.of, [self.repo]))[self.repo.id]
+            current = await database.read(repos.get, self.repo.id)
+            self.repo = current or self.repo
+            for ref, snapshot in await database.read(snapshots.refs_of, [self.repo.id]):
+                if ref.name == self.repo.default_ref:
+                    return ref, snapshot
+            if self.sync.error:
+                raise SourceError(f"{self.repo.name} could not be indexed: {self.sync.error}")
+            if self.sync.synced_at and not self.sync.is_waiting:
+                raise NotFound(f"{self.repo.name} is empty: it has no commits")
+            if time.monotonic() >= deadline:
+                return None
+            await asyncio.sleep(LOOK_EVERY_SECONDS)
+
+
+async def follow(core: Core, chosen: list[Repo]) -> dict[str, Followed]:
+    states = await core.database.read(syncs.of, chosen)
+    return {repo.id: Followed(core, repo, states[repo.id]) for repo in chosen}

@@ -8,12 +8,13 @@ from codewell.model.answers import timestamp
 from codewell.model.index import WORKING_TREE, FileNote, Ref, Repo, Run, Snapshot
 from codewell.model.server import Sync
 from codewell.model.status import RepoStatus, RunInfo, StatusAnswer, StatusRequest
-from codewell.service import repos, tracking
 from codewell.service.callers import Role
 from codewell.service.core import Core, Session
-from codewell.service.deliveries import delivery_info, webhook_state
-from codewell.service.opening import describe
-from codewell.service.reach import may_see
+from codewell.service.repos import catalogue
+from codewell.service.repos.deliveries import delivery_info, webhook_state
+from codewell.service.repos.reach import may_see
+from codewell.service.repos.snapshots import describe
+from codewell.service.sync import freshness
 from codewell.store import deliveries, runs, snapshots, syncs
 
 LISTED_FOR_ALL, LISTED_FOR_ONE = 200, 20_000  # files left out, for each repository
@@ -22,7 +23,11 @@ LISTED_DELIVERIES = 10
 
 async def status(session: Session, request: StatusRequest) -> StatusAnswer:
     core = session.core
-    chosen = [await repos.existing(session, request.repo)] if request.repo else await repos.readable(session)
+    chosen = (
+        [await catalogue.existing(session, request.repo)]
+        if request.repo
+        else await catalogue.readable(session)
+    )
     listed = LISTED_FOR_ONE if request.repo else LISTED_FOR_ALL
     states = await core.database.read(syncs.of, chosen)
     return StatusAnswer(
@@ -42,7 +47,7 @@ async def _repo_status(session: Session, repo: Repo, sync: Sync, listed: int) ->
     if held and not core.source(repo).is_remote and not session.is_at_home(repo):
         recent = [run for run in recent if run.ref in {ref.label for ref, _ in held}]
     delivered = await core.database.read(deliveries.recent, LISTED_DELIVERIES, repo.id)
-    view = await core.hot.view(held[0][1]) if held else None
+    view = await core.cache.view(held[0][1]) if held else None
     notes = [FileNote(f.path, f.note) for f in view.files.values() if f.note] if view else []
     warnings = list(dict.fromkeys(f"embedding failed: {s.embed_error}" for _, s in held if s.embed_error))
     if recent and recent[0].state in ("failed", "unfinished"):
@@ -61,7 +66,7 @@ async def _repo_status(session: Session, repo: Repo, sync: Sync, listed: int) ->
         notes=notes[:listed],
         runs=recent,
         warnings=warnings,
-        sync=tracking.sync_info(core, repo, sync) if repo.registered else None,
+        sync=freshness.sync_info(core, repo, sync) if repo.registered else None,
         deliveries=[delivery_info(one) for one in delivered],
     )
 
@@ -69,10 +74,12 @@ async def _repo_status(session: Session, repo: Repo, sync: Sync, listed: int) ->
 async def _behind(core: Core, repo: Repo, sync: Sync, ref: Ref, snapshot: Snapshot) -> str | None:
     source = core.source(repo)
     if snapshot.analyser != core.indexer.analyser:
-        return tracking.OTHER_ANALYSER
-    if (source.is_remote or repo.machine != core.machine) and tracking.is_tracked(core, repo, sync, ref.name):
-        is_polled = core.is_serving and source.is_remote
-        return tracking.why_behind(core, sync, ref, snapshot, is_polled=is_polled)
+        return freshness.OTHER_ANALYSER
+    if (source.is_remote or repo.machine != core.machine) and freshness.is_tracked(
+        core, repo, sync, ref.name
+    ):
+        is_polled = core.jobs is not None and source.is_remote
+        return freshness.why_behind(core, sync, ref, snapshot, is_polled=is_polled)
     if source.is_remote or repo.machine != core.machine:
         return None
     try:

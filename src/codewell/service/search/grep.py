@@ -14,7 +14,6 @@ import msgspec
 
 from codewell.credentials import blank
 from codewell.errors import InvalidInput
-from codewell.indexer.hot import View
 from codewell.languages.table import language_of_path
 from codewell.model.answers import SearchAnswer, SearchRequest, Span
 from codewell.model.code import split_lines
@@ -22,9 +21,10 @@ from codewell.model.index import HISTORY, File
 from codewell.model.wording import counted
 from codewell.search.grep import Finder, line_numbers, matching_offsets
 from codewell.service.core import Core
-from codewell.service.filters import Filter
-from codewell.service.opening import Opening
-from codewell.service.results import result_at, symbol_at
+from codewell.service.repos.snapshots import Opening
+from codewell.service.search.filters import Filter
+from codewell.service.search.results import result_at, symbol_at
+from codewell.snapshots.cache import View
 
 MAX_COUNTED = 100_000
 
@@ -69,14 +69,14 @@ async def grep(
         files = list(filter(wanted.test, _searchable(one.view)))
         searched += len(files)
         skipped += _unsearched(one.view, wanted)
-        for group in core.hot.contents.batches(files):
+        for group in core.cache.contents.batches(files):
             if not tally.is_done:
                 await asyncio.to_thread(
-                    tally.scan, one.repo.name, group, await core.hot.contents.texts(group)
+                    tally.scan, one.repo.name, group, await core.cache.contents.texts(group)
                 )
 
     page = tally.page[: request.limit]
-    layouts = await core.hot.contents.layouts([file for _, file, _, _ in page])
+    layouts = await core.cache.contents.layouts([file for _, file, _, _ in page])
     lines = {file: split_lines(text.decode()) for file, text in {one[1]: one[3] for one in page}.items()}
     extra = request.q.rstrip("\n").count("\n") if request.mode == "exact" else 0
     results = [

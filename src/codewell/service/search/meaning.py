@@ -12,8 +12,8 @@ from codewell.model.answers import SnapshotInfo
 from codewell.search.corpus import Corpus
 from codewell.search.evidence import Similarities
 from codewell.service.core import Core, Session
-from codewell.service.opening import Opened, shown_share
-from codewell.store import snapshots, vectors
+from codewell.service.repos.snapshots import Opened, shown_share
+from codewell.store import snapshots
 
 REST_AFTER_TIMEOUT_SECONDS = 15
 
@@ -27,24 +27,17 @@ class Meaning:
     warnings: list[str]
 
 
-class _State:
-    def __init__(self, _core: Core) -> None:
-        self.tables: set[tuple[str, int]] = set()
-        self.outage = 0.0, ""  # until when the embedder is not asked, and why
-
-
 async def embed_query(session: Session, embedder: Embedder, text: str) -> Vectors:
     """Every embedding that a caller can trigger goes through here. Raises `EmbedderError`."""
     await session.count_use()
-    state = session.core.part(_State)
     started = time.monotonic()
-    if started < state.outage[0]:
-        raise EmbedderError(state.outage[1])
+    if started < session.core.embedder_outage[0]:
+        raise EmbedderError(session.core.embedder_outage[1])
     try:
         return await asyncio.to_thread(embedder.embed_query, text)
     except EmbedderError as error:
         if time.monotonic() - started > 2:  # spare the next searches the same wait
-            state.outage = time.monotonic() + REST_AFTER_TIMEOUT_SECONDS, str(error)
+            session.core.embedder_outage = time.monotonic() + REST_AFTER_TIMEOUT_SECONDS, str(error)
         raise
 
 
@@ -64,20 +57,21 @@ async def _vector_if_useful(session: Session, text: str) -> Vectors | None:
     core, embedder = session.core, session.core.embedder
     if embedder is None:
         return None
-    state = core.part(_State)
-    if embedder.identity not in dict(state.tables):
-        state.tables = set(await core.database.read(vectors.list_tables))
-    return await embed_query(session, embedder, text) if embedder.identity in dict(state.tables) else None
+    return (
+        await embed_query(session, embedder, text)
+        if await core.cache.vectors.exist(embedder.identity)
+        else None
+    )
 
 
 async def meaning_of(core: Core, opened: list[Opened], corpus: Corpus, pending: PendingVector) -> Meaning:
-    embedder, state = core.embedder, core.part(_State)
+    embedder = core.embedder
     infos = [one.info for one in opened]
     try:
         query = await pending
     except EmbedderError as error:
         if embedder and embedder.problem():  # so that a one-off command leaves the download to be done
-            core.unembedded.update(one.repo.id for one in opened)
+            core.backlog.unembedded.update(one.repo.id for one in opened)
         return Meaning(None, infos, [f"searched by words alone: {error}"])
     if embedder is None or query is None:
         return Meaning(None, infos, [shortfall(embedder, one, 0) for one in opened] if embedder else [])
@@ -87,13 +81,11 @@ async def meaning_of(core: Core, opened: list[Opened], corpus: Corpus, pending: 
         if snapshot.embedder == embedder.identity and snapshot.embedded and snapshot.dimensions != len(query):
             # Another model now answers to the same name.
             await core.database.write(snapshots.change, snapshot.id, embedded=0)
-            core.unembedded.add(snapshot.repo_id)
-            core.vectors_wanted.set()
-    if space not in state.tables:
-        state.tables = set(await core.database.read(vectors.list_tables))
+            core.backlog.unembedded.add(snapshot.repo_id)
+            core.backlog.vectors_wanted.set()
     similarities, shares = None, [0.0] * len(opened)
-    if space in state.tables:
-        similarities, shares = await core.hot.nearness.similarities(
+    if await core.cache.vectors.exist(*space):
+        similarities, shares = await core.cache.vectors.similarities(
             corpus, [one.snapshot for one in opened], core.database.vector_table(*space), query
         )
     return Meaning(

@@ -3,19 +3,19 @@
 import asyncio
 
 from codewell.errors import InvalidInput
-from codewell.indexer.filling import model_input
+from codewell.indexer.embedding import model_input
 from codewell.model.answers import RelatedRequest, SearchAnswer
 from codewell.model.code import split_lines
 from codewell.search.evidence import Evidence
 from codewell.search.postings import chunk_text
 from codewell.search.query import parse_query
 from codewell.search.similar import rank_similar
+from codewell.service.code.places import find_target, split_target
 from codewell.service.core import Session
-from codewell.service.filters import checked_limit
-from codewell.service.meaning import embedding, meaning_of
-from codewell.service.opening import open_snapshots
-from codewell.service.places import find_target, split_target
-from codewell.service.results import results_of, symbol_at
+from codewell.service.repos.snapshots import open_snapshots
+from codewell.service.search.filters import checked_limit
+from codewell.service.search.meaning import embedding, meaning_of
+from codewell.service.search.results import results_of, symbol_at
 
 
 async def related(session: Session, request: RelatedRequest) -> SearchAnswer:
@@ -25,8 +25,8 @@ async def related(session: Session, request: RelatedRequest) -> SearchAnswer:
     path, line, _ = split_target(request.path)
     place = await find_target(opening.opened, path)
     [text], [layout] = (
-        await core.hot.contents.texts([place.file]),
-        await core.hot.contents.layouts([place.file]),
+        await core.cache.contents.texts([place.file]),
+        await core.cache.contents.layouts([place.file]),
     )
     lines = split_lines(text.decode())
     usual = place.definition or max(layout.chunks, key=lambda chunk: chunk.end_line - chunk.start_line)
@@ -34,7 +34,7 @@ async def related(session: Session, request: RelatedRequest) -> SearchAnswer:
     if not 1 <= line <= len(lines):
         raise InvalidInput(f"line {line} is not in {place.file.path}, which has 1 to {len(lines)}")
 
-    corpus = await core.hot.pooled([one.view for one in opening.opened])
+    corpus = await core.cache.pooled([one.view for one in opening.opened])
     chunk = corpus.chunk_at(corpus.numbers[opening.opened.index(place.opened)][place.file.path], line)
     first, last = corpus.lines[chunk].tolist()
     code = chunk_text(symbol_at(layout, line), "\n".join(lines[first - 1 : last]))

@@ -4,12 +4,12 @@ import asyncio
 from bisect import bisect_right
 
 from codewell.model.answers import SearchResult, SignalValue, Span, StackFrame
-from codewell.model.code import Definition, Layout, split_lines
+from codewell.model.code import Layout, split_lines
 from codewell.model.index import File
 from codewell.search.corpus import Corpus
 from codewell.search.ranking import Hit
 from codewell.service.core import Core
-from codewell.service.opening import Opened
+from codewell.service.repos.snapshots import Opened
 
 MAX_FRAME_CHARS = 500
 
@@ -18,7 +18,9 @@ async def results_of(
     core: Core, opened: list[Opened], corpus: Corpus, hits: list[Hit], *, explain: bool = False
 ) -> list[SearchResult]:
     files = [corpus.files[hit.file] for hit in hits]
-    texts, layouts = await asyncio.gather(core.hot.contents.texts(files), core.hot.contents.layouts(files))
+    texts, layouts = await asyncio.gather(
+        core.cache.contents.texts(files), core.cache.contents.layouts(files)
+    )
     results = []
     for hit, file, text, layout in zip(hits, files, texts, layouts, strict=True):
         (first, last), *others = (corpus.lines[chunk].tolist() for chunk in hit.chunks)
@@ -85,11 +87,6 @@ def result_at(
         explanation=explanation,
         frames=frames or [],
     )
-
-
-def innermost(layout: Layout, line: int) -> Definition | None:
-    """The definition that a line belongs to, counting the comment above it."""
-    return next((d for d in reversed(layout.definitions) if d.doc_line <= line <= d.end_line), None)
 
 
 def symbol_at(layout: Layout, line: int) -> str | None:

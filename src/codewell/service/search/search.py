@@ -3,7 +3,6 @@
 import asyncio
 from dataclasses import replace
 
-from codewell.indexer.computing import computed
 from codewell.model.answers import SearchAnswer, SearchRequest
 from codewell.search import messages
 from codewell.search.corpus import Scores
@@ -14,11 +13,12 @@ from codewell.search.query import parse_query
 from codewell.search.ranking import Hit, rank, word_values
 from codewell.search.traces import frame_hits
 from codewell.service.core import Core, Session
-from codewell.service.filters import MAX_RESULTS, Filter, check_query, checked_limit
-from codewell.service.grep import grep
-from codewell.service.meaning import embedding, meaning_of
-from codewell.service.opening import open_snapshots
-from codewell.service.results import results_of
+from codewell.service.repos.snapshots import open_snapshots
+from codewell.service.search.filters import MAX_RESULTS, Filter, check_query, checked_limit
+from codewell.service.search.grep import grep
+from codewell.service.search.meaning import embedding, meaning_of
+from codewell.service.search.results import results_of
+from codewell.snapshots.segments import computed
 
 
 async def search(session: Session, request: SearchRequest, *, most: int = MAX_RESULTS) -> SearchAnswer:
@@ -39,7 +39,7 @@ async def _ranked(session: Session, wanted: Filter, request: SearchRequest) -> S
     core = session.core
     with embedding(session, request.q) as vector:
         opening = (await open_snapshots(session, request.repo, request.ref)).with_files()
-        corpus = await core.hot.pooled([one.view for one in opening.opened])
+        corpus = await core.cache.pooled([one.view for one in opening.opened])
         scope = await computed(corpus, corpus.scope, wanted.key, wanted.test, html="html" in wanted.languages)
         if not scope.file_count:
             return SearchAnswer(request.q, [], opening.infos, [*opening.warnings, wanted.nothing_matches()])
@@ -71,5 +71,7 @@ async def _pasted_hits(core: Core, evidence: Evidence) -> list[Hit]:
     frames = await computed(corpus, frame_hits, evidence.scope, evidence.query.text)
     candidates = await computed(corpus, messages.candidate_chunks, evidence)
     numbers = sorted({int(corpus.file_of[chunk]) for chunk in candidates})
-    texts = dict(zip(numbers, await core.hot.contents.texts([corpus.files[n] for n in numbers]), strict=True))
+    texts = dict(
+        zip(numbers, await core.cache.contents.texts([corpus.files[n] for n in numbers]), strict=True)
+    )
     return [*frames, *await computed(corpus, messages.message_hits, evidence, candidates, texts)]

@@ -3,16 +3,20 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack, suppress
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
 from functools import partial
+from typing import TYPE_CHECKING
 
 from codewell.errors import StoreError
 from codewell.model.index import WORKING_TREE, Repo
-from codewell.service.chores import job_boundary
-from codewell.service.core import Core
-from codewell.service.syncing import sync
-from codewell.service.tracking import is_due
+from codewell.service.core import Core, JobQueue
+from codewell.service.sync.chores import job_boundary
+from codewell.service.sync.freshness import is_due
+from codewell.service.sync.job import sync
 from codewell.store import syncs
+
+if TYPE_CHECKING:
+    from codewell.store.queue import Queue
 
 LOOK_EVERY_SECONDS = 1
 RUNS_AT_ONCE = 4
@@ -20,57 +24,58 @@ GRACE_SECONDS = 8  # for runs under way at shutdown; the rest are left to the ne
 FORGET_EVERY_SECONDS = 3600
 
 
-async def dispatch(core: Core) -> None:
-    dispatcher = _Dispatcher(core)
-    try:
-        while True:
-            with job_boundary("starting jobs"):
-                await (dispatcher.alone() if core.database.kind == "sqlite" else dispatcher.among_workers())
-            await asyncio.sleep(LOOK_EVERY_SECONDS)
-    finally:
-        await dispatcher.wind_down()
-
-
-class _Dispatcher:
-    def __init__(self, core: Core) -> None:
-        self._core = core
+class Dispatcher:
+    def __init__(self, core: Core, jobs: JobQueue, *, takes_jobs: bool = True) -> None:
+        self._core, self._jobs, self._takes_jobs = core, jobs, takes_jobs
         self._turns = asyncio.Semaphore(RUNS_AT_ONCE)
         self._running: set[asyncio.Task[None]] = set()
         self._has_caught_up = self._is_ending = False
 
-    async def alone(self) -> None:
+    async def run_alone(self) -> None:
         async def start_all(due: dict[str, str]) -> None:
             for repo_id in due.values():
                 self._start(repo_id)
 
-        while True:
-            await self._round(start_all)
+        async def rounds() -> None:
+            while True:
+                await self._round(start_all)
 
-    async def among_workers(self) -> None:
-        """Lasts as long as its connection."""
-        from codewell.store.postgres import Postgres
-        from codewell.store.queue import open_queue
+        await self._keep(rounds)
 
-        assert isinstance(self._core.database, Postgres)
-        async with open_queue(self._core.database) as queue, AsyncExitStack() as stack:
-            taking = None
-            if self._core.takes_jobs:
-                taking = await stack.enter_async_context(queue.working(self._start, RUNS_AT_ONCE))
-            forget_at = 0.0
-            while not (taking and taking.done()):
-                await self._round(queue.send)
-                if time.monotonic() > forget_at:
-                    await queue.forget_finished()
-                    forget_at = time.monotonic() + FORGET_EVERY_SECONDS
-            await taking
-            raise StoreError("the job queue stopped")
+    async def run_among_workers(self, connect: Callable[[], AbstractAsyncContextManager["Queue"]]) -> None:
+        async def while_connected() -> None:
+            async with connect() as queue, AsyncExitStack() as stack:
+                taking = None
+                if self._takes_jobs:
+                    taking = await stack.enter_async_context(queue.working(self._start, RUNS_AT_ONCE))
+                forget_at = 0.0
+                while not (taking and taking.done()):
+                    await self._round(queue.send)
+                    if time.monotonic() > forget_at:
+                        await queue.forget_finished()
+                        forget_at = time.monotonic() + FORGET_EVERY_SECONDS
+                await taking
+                raise StoreError("the job queue stopped")
+
+        await self._keep(while_connected)
+
+    async def _keep(self, work: Callable[[], Awaitable[None]]) -> None:
+        try:
+            while True:
+                with job_boundary("starting jobs"):
+                    await work()
+                await asyncio.sleep(LOOK_EVERY_SECONDS)
+        finally:
+            self._is_ending = True
+            if self._running:
+                await asyncio.wait(self._running, timeout=GRACE_SECONDS)
 
     async def _round(self, send: Callable[[dict[str, str]], Awaitable[None]]) -> None:
         core = self._core
         if not self._has_caught_up:  # deliveries may have failed while no server was up
             await core.database.write(syncs.poll_all_now)
             self._has_caught_up = True
-        core.syncs_wanted.clear()
+        self._jobs.wanted.clear()
         due = {}
         for repo, state in await core.database.read(syncs.registered):
             if not is_due(core, repo, state):
@@ -84,15 +89,15 @@ class _Dispatcher:
             await send(due)
         with suppress(TimeoutError):
             async with asyncio.timeout(LOOK_EVERY_SECONDS):
-                await core.syncs_wanted.wait()
+                await self._jobs.wanted.wait()
 
     def _can_read(self, folder: Repo) -> bool:
         core = self._core
         is_shared = folder.default_ref != WORKING_TREE and core.source(folder).is_reachable()
-        return folder.machine == core.machine or (is_shared and core.takes_jobs)
+        return folder.machine == core.machine or (is_shared and self._takes_jobs)
 
     def _start(self, repo_id: str) -> "asyncio.Task[None]":
-        task = self._core.once(("sync", repo_id), partial(self._sync, repo_id))
+        task = self._core.tasks.once(("sync", repo_id), partial(self._sync, repo_id))
         if task not in self._running:
             self._running.add(task)
             task.add_done_callback(self._running.discard)
@@ -103,8 +108,3 @@ class _Dispatcher:
             with job_boundary("updating a repository"):
                 if not self._is_ending:
                     await sync(self._core, repo_id)
-
-    async def wind_down(self) -> None:
-        self._is_ending = True
-        if self._running:
-            await asyncio.wait(self._running, timeout=GRACE_SECONDS)

@@ -10,23 +10,14 @@ from codewell.model.server import Sync
 from codewell.model.status import SyncInfo
 from codewell.service.core import Core
 from codewell.settings import comma_list
-from codewell.settings.server import ServerSettings
 from codewell.sources.locations import is_url
 from codewell.sources.repository import short_ref
 
 OTHER_ANALYSER = "it was analysed by another version of Codewell, or with other encodings"
 
 
-def server_settings(core: Core) -> ServerSettings:
-    return core.part(_read_settings)
-
-
-def _read_settings(core: Core) -> ServerSettings:
-    return core.settings.section(ServerSettings)
-
-
 def patterns(core: Core, sync: Sync) -> list[str]:
-    return list(dict.fromkeys([*comma_list(server_settings(core).track), *sync.track]))
+    return list(dict.fromkeys([*comma_list(core.server_settings.track), *sync.track]))
 
 
 def matches_pattern(core: Core, sync: Sync, ref: str) -> bool:
@@ -69,7 +60,7 @@ def sync_info(core: Core, repo: Repo, sync: Sync) -> SyncInfo:
         state, reason = "failing", _failure(sync)
     elif sync.is_waiting:
         state, reason = "waiting", _waiting(core, sync)
-    elif core.is_serving and is_url(repo.source):
+    elif core.jobs is not None and is_url(repo.source):
         reason = _overdue(core, sync.synced_at or repo.created_at)
         state = "overdue" if reason else state
     return SyncInfo(
@@ -85,7 +76,7 @@ def sync_info(core: Core, repo: Repo, sync: Sync) -> SyncInfo:
 
 def is_in_trouble(core: Core, info: SyncInfo) -> bool:
     """A short wait is how things should be."""
-    is_late = info.state == "waiting" and info.lag_seconds >= server_settings(core).max_lag_seconds
+    is_late = info.state == "waiting" and info.lag_seconds >= core.server_settings.max_lag_seconds
     return is_late or info.state in ("failing", "overdue")
 
 
@@ -96,13 +87,13 @@ def _failure(sync: Sync) -> str:
 
 def _waiting(core: Core, sync: Sync) -> str:
     since = sync.waiting_since or time.time()
-    if sync.tried_at < since < time.time() - server_settings(core).max_lag_seconds:
+    if sync.tried_at < since < time.time() - core.server_settings.max_lag_seconds:
         return f"a change has waited since {timestamp(since)}; check that a worker is running"
     return f"a change from {timestamp(since)} is being indexed"
 
 
 def _overdue(core: Core, checked_at: float) -> str | None:
-    allowed = 2 * core.settings.poll_seconds + server_settings(core).max_lag_seconds
+    allowed = 2 * core.settings.poll_seconds + core.server_settings.max_lag_seconds
     if time.time() - checked_at <= allowed:
         return None
     return f"the remote has not been checked since {timestamp(checked_at)}; check that a worker is running"

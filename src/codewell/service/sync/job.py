@@ -5,16 +5,17 @@ import logging
 import time
 from functools import partial
 
+from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from codewell.errors import CodewellError, NotFound, SourceError, StoreError, TooLarge, explain
+from codewell.errors import CodewellError, NotFound, RateLimited, SourceError, StoreError, TooLarge, explain
 from codewell.indexer.build import index_lock
-from codewell.indexer.collecting import erase
+from codewell.indexer.collector import erase
 from codewell.model.index import WORKING_TREE, Ref, Repo, Snapshot
 from codewell.model.server import Sync
-from codewell.service import indexing, tracking
 from codewell.service.core import Core
-from codewell.service.renaming import follow_rename
+from codewell.service.sync import freshness, updates
+from codewell.sources.locations import GITHUB_NAME, name_on_host
 from codewell.sources.reach import BRANCHES_AND_TAGS, unreachable
 from codewell.sources.repository import Heads, short_ref
 from codewell.store import repos, snapshots, syncs
@@ -32,7 +33,7 @@ async def sync(core: Core, repo_id: str) -> None:
     # The source is asked under the lock, so that whoever publishes last has seen it last.
     async with database.lock(index_lock(repo_id)):
         repo = await database.read(repos.get, repo_id)
-        if not repo or not tracking.is_due(core, repo, (await database.read(syncs.of, [repo]))[repo_id]):
+        if not repo or not freshness.is_due(core, repo, (await database.read(syncs.of, [repo]))[repo_id]):
             return
         begun, failure = await database.write(syncs.begin, repo_id), None
         try:
@@ -47,7 +48,7 @@ async def sync(core: Core, repo_id: str) -> None:
             await database.write(syncs.finish, begun, failure)
         except NotFound:  # it was removed meanwhile, and a fetch may have written since
             await asyncio.to_thread(core.source(repo).discard_caches)
-    core.syncs_wanted.set()  # a push may have come meanwhile
+    core.wake_jobs()  # a push may have come meanwhile
 
 
 def _recordable(error: Exception) -> str:
@@ -67,7 +68,7 @@ class _Run:
         default = self._default(heads)
         if default is None and repo.default_ref in held:
             raise SourceError("the remote has no branches any more; if that is meant, remove the repository")
-        matching = [name for name in heads.commits if tracking.matches_pattern(core, self._begun, name)]
+        matching = [name for name in heads.commits if freshness.matches_pattern(core, self._begun, name)]
         tracked = list(dict.fromkeys([*([default] if default else []), *matching[:MAX_TRACKED]]))
         changed = [name for name in tracked if self._begun.rebuild or not self._is_current(held, heads, name)]
         if default and default != repo.default_ref and default not in changed:
@@ -122,7 +123,7 @@ class _Run:
             if ids := [one.id for one in strays if one.commit_id in lost]:
                 manifests = await self._core.database.write(snapshots.withdraw, ids)
                 # Sweeping reads every manifest, which the next push should not wait for.
-                self._core.once(("erase", *ids), partial(erase, self._core.database, manifests))
+                self._core.tasks.once(("erase", *ids), partial(erase, self._core.database, manifests))
 
     def _note(
         self,
@@ -136,7 +137,7 @@ class _Run:
         wanted = {name: heads.commits[name] for name in changed if name in heads.commits}
         syncs.note_heads(connection, self._begun, wanted)
         snapshots.note_checked(connection, self._repo.id, set(tracked) - set(changed), time.time())
-        idle_since = time.time() - tracking.server_settings(self._core).idle_ref_days * 86_400
+        idle_since = time.time() - self._core.server_settings.idle_ref_days * 86_400
         # The old default answers until the new one can, and goes at a later run.
         kept = {*tracked, self._repo.default_ref, WORKING_TREE}
         others = sorted(
@@ -156,7 +157,7 @@ class _Run:
         for name in names:
             started = time.monotonic()
             try:
-                ref, snapshot = await indexing.update_locked(
+                ref, snapshot = await updates.update_locked(
                     self._core, self._repo, None if name == default else name, full=self._begun.rebuild
                 )
             except StoreError:
@@ -175,3 +176,23 @@ def note_moved(connection: Connection, core: Core, ref: Ref) -> None:
     """Makes the next request for an untracked ref look at the remote."""
     long_enough_ago = time.time() - core.settings.poll_seconds - 1
     snapshots.note_checked(connection, ref.repo_id, [ref.name], min(ref.checked_at, long_enough_ago))
+
+
+async def follow_rename(core: Core, repo: Repo, sync: Sync) -> Repo:
+    """A delivery only raises the question; the new name is the one that GitHub's API gives."""
+    old = name_on_host(repo.source, core.settings.github_api_url)
+    if not old or not sync.github_name or sync.github_name.lower() == old.lower():
+        return repo
+
+    try:
+        now = await core.github(core.settings.github_token).identity(old)
+    except (NotFound, RateLimited, SourceError) as error:  # git follows GitHub's redirect meanwhile
+        log.warning("cannot confirm a rename: %s", error, extra={"repo": repo.name})
+        return repo
+    if now.id != sync.github_id:
+        raise SourceError(f"{old} is now another repository on GitHub; remove this one and add its new URL")
+    if not GITHUB_NAME.fullmatch(now.full_name):
+        return repo
+    source = now.full_name.join(repo.source.rsplit(old, 1))
+    await core.database.write(repos.change, repo.id, source=source)
+    return replace(repo, source=source)

@@ -5,9 +5,11 @@ import time
 from dataclasses import dataclass
 from functools import partial
 
+from sqlalchemy import Connection
+
 from codewell.indexer.build import TreeChanged, index_lock
-from codewell.indexer.collecting import collect
-from codewell.indexer.filling import fill_vectors
+from codewell.indexer.collector import collect, erase
+from codewell.indexer.embedding import fill_vectors
 from codewell.model.index import Ref, Repo, Snapshot
 from codewell.service.core import Core
 from codewell.store import repos, runs, snapshots
@@ -48,7 +50,7 @@ async def update_locked(core: Core, repo: Repo, ref: str | None, *, full: bool) 
     if ref is None and repo.default_ref != held.name:
         await core.database.write(repos.replace_default_ref, repo, held.name)
     note_vectors(core, snapshot)
-    core.has_garbage = await core.database.read(
+    core.backlog.has_garbage = await core.database.read(
         snapshots.has_released, time.time() - core.settings.keep_seconds
     )
     return held, snapshot
@@ -65,9 +67,9 @@ def lacks_vectors(core: Core, snapshot: Snapshot) -> bool:
 
 def note_vectors(core: Core, snapshot: Snapshot) -> None:
     if lacks_vectors(core, snapshot) and not snapshot.embed_error:
-        core.vectors_wanted.set()
+        core.backlog.vectors_wanted.set()
     if lacks_vectors(core, snapshot):
-        core.unembedded.add(snapshot.repo_id)
+        core.backlog.unembedded.add(snapshot.repo_id)
 
 
 def vectors_lock(repo_id: str) -> str:
@@ -81,9 +83,9 @@ async def embed_refs(core: Core, repo: Repo) -> None:
         held = await core.database.read(snapshots.refs_of, [repo.id])
         waiting = [snapshot for _, snapshot in held if lacks_vectors(core, snapshot)]
         if not waiting:
-            core.unembedded.discard(repo.id)
+            core.backlog.unembedded.discard(repo.id)
             return
-        await fill_vectors(core.hot, core.embedder, max(waiting, key=lambda s: s.indexed_at), progress)
+        await fill_vectors(core.cache, core.embedder, max(waiting, key=lambda s: s.indexed_at), progress)
 
 
 async def finish_vectors(core: Core, indexed: Indexed) -> None:
@@ -96,7 +98,7 @@ async def finish_vectors(core: Core, indexed: Indexed) -> None:
             await core.database.write(snapshots.change, indexed.snapshot.id, embedded=0)
         elif indexed.snapshot.units:  # the memory for vectors may have been lowered since they were made
             table = core.database.vector_table(core.embedder.identity, probe.shape[1])
-            await core.hot.nearness.index_if_needed(table, indexed.snapshot)
+            await core.cache.vectors.index_if_needed(table, indexed.snapshot)
     while snapshot:
         async with core.database.try_lock(vectors_lock(indexed.repo.id)) as held:
             if held:
@@ -106,7 +108,7 @@ async def finish_vectors(core: Core, indexed: Indexed) -> None:
         await asyncio.sleep(0.3)
         snapshot = await core.database.read(snapshots.get, snapshot.id)
     await collect(core.database, core.settings.keep_seconds)
-    core.has_garbage = False
+    core.backlog.has_garbage = False
 
 
 async def forget_if_never_read(core: Core, repo: Repo) -> None:
@@ -114,3 +116,16 @@ async def forget_if_never_read(core: Core, repo: Repo) -> None:
     if not await core.database.read(runs.recent, repo.id):
         await core.database.write(repos.remove, repo.id)
         await asyncio.to_thread(core.source(repo).discard_caches)
+
+
+async def forget(core: Core, repo: Repo) -> None:
+    """Checks no permission, and does not wait for a run under way, which stops at its next write."""
+
+    def delete(connection: Connection) -> list[bytes]:
+        manifests = snapshots.withdraw(connection, [one.id for one in snapshots.list_of(connection, repo.id)])
+        repos.remove(connection, repo.id)
+        return manifests
+
+    manifests = await core.database.write(delete)
+    await asyncio.to_thread(core.source(repo).discard_caches)
+    await erase(core.database, manifests)

@@ -15,7 +15,7 @@ from codewell.store.database import Database, T
 from codewell.store.postgres.connecting import Address, Session, outages
 from codewell.store.postgres.halfvec import HalfvecTable, enable_pgvector, find_pgvector
 from codewell.store.postgres.locks import Locks
-from codewell.store.tables.index import blobs, histories, manifests
+from codewell.store.tables import blobs, histories, manifests
 from codewell.store.vectors import VectorTable, list_tables
 
 # A thread for each connection, so none waits for the pool. Writes that wait for a lock hold up no read.

@@ -1,1 +1,1 @@
-"""A module, or a package of modules, for each group of tools that `CODEWELL_TOOLSETS` can name."""
+"""The core's groups of tools."""

@@ -5,11 +5,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from codewell.bridge.fitting import LongReply, adjustable
-from codewell.bridge.tools import Reply, tool
 from codewell.service.callers import Role
+from codewell.service.code.web_page import fetch_page
 from codewell.service.core import Session
-from codewell.service.fetching import fetch_page
+from codewell.tools.declaration import Reply, tool
+from codewell.tools.fitting import LongReply, adjustable
 
 
 @tool(read_only=True, open_world=True, roles=(Role.OWNER, Role.COLLABORATOR))

@@ -4,15 +4,14 @@ from fastapi import Response
 from markupsafe import Markup
 
 from codewell.model.code import split_lines
-from codewell.model.outline import OutlineRequest
-from codewell.service.browsing import Browsed, browse, files_named
-from codewell.service.graph import file_links
-from codewell.service.outline import outline
+from codewell.model.graph import OutlineRequest
+from codewell.service.code.files import Browsed, browse, files_named
+from codewell.service.code.outline import outline
+from codewell.service.graph.edges import file_links
 from codewell.web.highlighting import highlighted
 from codewell.web.names import linked_names
 from codewell.web.routing import page_router
-from codewell.web.site import page_modules
-from codewell.web.visits import SignedIn, Visit
+from codewell.web.visits import SignedIn, Visit, site_of
 
 router = page_router()
 
@@ -65,5 +64,5 @@ async def folder_map(visit: SignedIn, repo: str, path: str = "", ref: str = "") 
 
 
 async def _panels(visit: Visit, browsed: Browsed) -> list[Markup]:
-    makers = [module.beside_file for module in page_modules() if hasattr(module, "beside_file")]
-    return [panel for make in makers if (panel := await make(visit, browsed))]
+    makers = site_of(visit.request).file_panels
+    return [panel for make in makers if (panel := await make(visit.session, browsed))]

@@ -4,16 +4,14 @@ from fastapi import Form, Response
 
 from codewell.errors import CodewellError
 from codewell.model.graph import ImpactAnswer, ImpactRequest
-from codewell.service.graph import MAX_LIMIT
-from codewell.service.impact import impact
-from codewell.service.repos import readable
+from codewell.service.graph.edges import MAX_LIMIT
+from codewell.service.graph.impact import impact
+from codewell.service.repos.catalogue import readable
 from codewell.web import links
 from codewell.web.routing import page_router, see_other
-from codewell.web.site import NavigationEntry
 from codewell.web.visits import SignedIn, Visit
 
 router = page_router(fields={"repo": "Repository", "depth": "Users"})
-NAVIGATION = NavigationEntry("Impact", "/impact", order=20)
 
 Field = Annotated[str, Form()]
 Number = Annotated[int, Form()]

@@ -6,19 +6,16 @@ from fastapi import Form, Query, Response
 
 from codewell.errors import CodewellError, Conflict, InvalidInput, SourceError
 from codewell.model.status import AddRepoRequest, RemoveRepoRequest, RepoStatus, StatusRequest
-from codewell.service.deliveries import webhook_setup
-from codewell.service.registering import add_repo, choices_of, list_repos, remove_repo
-from codewell.service.status import status
-from codewell.service.tracking import server_settings
+from codewell.service.repos.deliveries import webhook_setup
+from codewell.service.repos.registration import add_repo, choices_of, list_repos, remove_repo
+from codewell.service.repos.status import status
 from codewell.settings import comma_list
 from codewell.sources.locations import is_url
 from codewell.web.links import url
 from codewell.web.routing import page_router, see_other
-from codewell.web.site import NavigationEntry
 from codewell.web.visits import SignedIn, Visit
 
 router = page_router()
-NAVIGATION = NavigationEntry("Repositories", "/repos", order=30)
 
 Field = Annotated[str, Form()]
 Name = Annotated[str, Query(min_length=1)]
@@ -99,7 +96,7 @@ async def _list_page(visit: Visit, typed: AddRepoRequest, failure: CodewellError
     repos = (await list_repos(visit.session)).repos
     waiting = [repo.name for repo in repos if repo.sync.state == "waiting"][:MAX_WATCHED]
     runs = {name: (await _status_of(visit, name)).runs for name in waiting}
-    address = server_settings(visit.session.core).public_url or str(visit.request.base_url)
+    address = visit.session.core.server_settings.public_url or str(visit.request.base_url)
     return visit.render(
         "repos.html", failure=failure, repos=repos, runs=runs, typed=typed, address=address.rstrip("/")
     )

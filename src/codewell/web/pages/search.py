@@ -7,19 +7,16 @@ from fastapi import Query, Response
 from codewell.errors import CodewellError
 from codewell.languages.table import BY_NAME
 from codewell.model.answers import Mode, SearchAnswer, SearchRequest
-from codewell.service.filters import MAX_RESULTS
-from codewell.service.limits import count_search
-from codewell.service.repos import readable
-from codewell.service.search import search
+from codewell.service.repos.catalogue import readable
+from codewell.service.search.filters import MAX_RESULTS
+from codewell.service.search.search import search
 from codewell.web import links
 from codewell.web.excerpts import excerpts
 from codewell.web.paging import Page
 from codewell.web.routing import page_router, see_other
-from codewell.web.site import NavigationEntry
 from codewell.web.visits import SignedIn, address_of
 
 router = page_router(fields={"q": "Search code", "mode": "Mode", "lang": "Language", "path": "Path"})
-NAVIGATION = NavigationEntry("Search", "/", order=10)
 
 FIRST_RESULTS = 10
 MAX_BACK = 20  # earlier pages' cursors in an address
@@ -51,7 +48,7 @@ async def search_page(
     request = SearchRequest(q, asked["repo"], asked["ref"], asked["path"], lang, mode, limit, cursor)
     started = time.perf_counter()
     try:
-        answer = await search(await count_search(visit.session, address_of(visit.request)), request)
+        answer = await search(await visit.session.counted_as_search(address_of(visit.request)), request)
     except CodewellError as failure:
         return visit.render("search.html", failure=failure, **form)
     milliseconds = round((time.perf_counter() - started) * 1000)

@@ -4,8 +4,7 @@ from typing import Annotated
 from fastapi import Form, Request, Response
 
 from codewell.errors import RateLimited, Unauthenticated
-from codewell.service.limits import count_sign_in
-from codewell.service.sign_in import BROWSER_SECONDS, sign_in_by_link, sign_in_by_token, sign_out
+from codewell.service.auth.access import BROWSER_SECONDS, sign_in_by_link, sign_in_by_token, sign_out
 from codewell.web.rendering import html_response
 from codewell.web.routing import page_router, see_other
 from codewell.web.visits import COOKIE, SignedIn, address_of, core_of, require_same_origin
@@ -28,7 +27,7 @@ async def sign_in(request: Request, token: Field = "", code: Field = "", next: F
     require_same_origin(request)
     core, wanted = core_of(request), next if _OUR_PATH.fullmatch(next) else "/"
     try:
-        await count_sign_in(core, address_of(request))
+        await core.limiter().count_sign_in(address_of(request))
         secret = await (sign_in_by_link(core, code) if code else sign_in_by_token(core, token.strip()))
     except (Unauthenticated, RateLimited) as failure:
         return html_response(request, "sign_in.html", failure, next=wanted, is_news=True)

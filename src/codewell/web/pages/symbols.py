@@ -7,9 +7,9 @@ from fastapi import Response
 
 from codewell.model.answers import FileRequest
 from codewell.model.graph import EdgeKind, GraphRequest, HistoryRequest
-from codewell.service.graph import traverse
-from codewell.service.history import history
-from codewell.service.reading import read
+from codewell.service.code.files import read
+from codewell.service.code.history import history
+from codewell.service.graph.edges import traverse
 from codewell.web import links
 from codewell.web.highlighting import highlighted
 from codewell.web.neighbourhood import side_of, wires

@@ -5,8 +5,8 @@ import typer
 from codewell.cli import terminal
 from codewell.cli.asking import ask
 from codewell.cli.options import JsonOption
-from codewell.model.agents import AgentInfo, AgentRequest, NamedAgent, Provider
-from codewell.service import agents
+from codewell.features.agents import service as agents
+from codewell.features.agents.requests import AgentInfo, AgentRequest, NamedAgent, Provider
 from codewell.settings import comma_list
 
 group = typer.Typer(no_args_is_help=True, help="Make, change and list resident agents.")

@@ -5,8 +5,8 @@ import typer
 from codewell.cli import terminal
 from codewell.cli.asking import ask
 from codewell.cli.options import JsonOption
-from codewell.model.agents import LettaImportRequest
-from codewell.service import agents
+from codewell.features.agents import service
+from codewell.features.agents.requests import LettaImportRequest
 
 letta = typer.Typer(no_args_is_help=True, help="Work with the Letta server that LETTA_BASE_URL names.")
 app = typer.Typer()
@@ -23,7 +23,7 @@ def copy(
 ) -> None:
     """Copy a Letta agent's blocks, passages and messages. Run it again to copy what is new."""
     request = LettaImportRequest(letta_agent_id, agent)
-    done = ask(agents.importing.import_agent, request, "POST /api/admin/letta-import")
+    done = ask(service.importing.import_agent, request, "POST /api/admin/letta-import")
     if as_json:
         terminal.print_json(done)
         return

@@ -15,10 +15,10 @@ from typing import Any
 import letta_client
 from letta_client import AsyncLetta, omit
 
-from codewell.agents.errors import ProviderError, TimedOut, quoted
-from codewell.agents.turns import Endpoint, Outcome, cut_at_length, out_of_steps
 from codewell.errors import InvalidInput, NotFound, RateLimited
-from codewell.model.agents import Usage
+from codewell.features.agents.models.errors import ProviderError, TimedOut, quoted
+from codewell.features.agents.models.turns import Endpoint, Outcome, cut_at_length, out_of_steps
+from codewell.features.agents.requests import Usage
 
 SERVER_NAME = "codewell"
 PAGE, REQUEST_SECONDS, RETRY_SECONDS = 100, 60, 30

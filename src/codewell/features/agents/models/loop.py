@@ -10,9 +10,10 @@ import pydantic_ai
 from pydantic_ai import Agent, RunContext, Tool, exceptions, messages
 from pydantic_ai.usage import RunUsage, UsageLimits
 
-from codewell.agents.errors import ProviderError, TimedOut, quoted
-from codewell.agents.providers import model_of
-from codewell.agents.turns import (
+from codewell.errors import CodewellError, RateLimited
+from codewell.features.agents.models.errors import ProviderError, TimedOut, quoted
+from codewell.features.agents.models.providers import model_of
+from codewell.features.agents.models.turns import (
     CallTool,
     Endpoint,
     Line,
@@ -23,8 +24,7 @@ from codewell.agents.turns import (
     cut_at_length,
     out_of_steps,
 )
-from codewell.errors import CodewellError, RateLimited
-from codewell.model.agents import Event, Usage
+from codewell.features.agents.requests import Event, Usage
 
 pydantic_ai.BANNER_ENABLED = False  # it would print to the terminal, and look for updates
 

@@ -4,11 +4,11 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from codewell.agents.errors import NotConfigured
-from codewell.model.agents import Event, Provider, Stop
+from codewell.features.agents.models.errors import NotConfigured
+from codewell.features.agents.requests import Event, Provider, Stop
+from codewell.features.agents.settings import AgentSettings
 from codewell.model.wording import counted
 from codewell.settings import Settings
-from codewell.settings.agents import AgentSettings
 
 Listener = Callable[[Event], None]
 

@@ -5,11 +5,11 @@ from typing import Annotated
 from fastapi import Depends, Form, Response
 
 from codewell.errors import CodewellError, Conflict, InvalidInput, NotFound
-from codewell.model.agents import NamedAgent, UsageRequest
-from codewell.model.merging import Clashed, Fields
-from codewell.service import agents
-from codewell.service.agents import switch
-from codewell.web.editing import base_of, typed_text
+from codewell.features.agents import service as agents
+from codewell.features.agents.requests import NamedAgent, UsageRequest
+from codewell.features.agents.service import switch
+from codewell.features.memory.merging import Clashed, Fields
+from codewell.features.memory.pages.editing import base_of, typed_text
 from codewell.web.links import url
 from codewell.web.routing import page_router, see_other
 from codewell.web.visits import SignedIn, Visit

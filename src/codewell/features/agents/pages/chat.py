@@ -6,21 +6,18 @@ import msgspec
 from fastapi import Form, Response
 from fastapi.responses import StreamingResponse
 
-from codewell.bridge.residents import toolbox
 from codewell.errors import CodewellError
-from codewell.model.agents import HistoryRequest, SendRequest
-from codewell.service import agents
-from codewell.service.agents import switch
-from codewell.web.answers import answer_html
-from codewell.web.editing import typed_text
+from codewell.features.agents import service as agents
+from codewell.features.agents.pages.agents import WithAgents
+from codewell.features.agents.pages.answers import answer_html
+from codewell.features.agents.requests import HistoryRequest, SendRequest
+from codewell.features.agents.toolbox import toolbox
+from codewell.features.memory.pages.editing import typed_text
 from codewell.web.links import url
-from codewell.web.pages.agents import WithAgents
 from codewell.web.routing import page_router, see_other
-from codewell.web.site import NavigationEntry
 from codewell.web.visits import Visit
 
 router = page_router()
-NAVIGATION = NavigationEntry("Ask", "/chat", 35, lambda session: switch.are_on(session.core))
 
 Field = Annotated[str, Form()]
 Flag = Annotated[bool, Form()]

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 __all__ = ["conversing", "editing", "history", "importing", "inspecting", "roster", "spending", "ticks"]
 
 if TYPE_CHECKING:
-    from codewell.service.agents import (
+    from codewell.features.agents.service import (
         conversing,
         editing,
         history,

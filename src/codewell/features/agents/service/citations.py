@@ -3,13 +3,13 @@
 from contextlib import suppress
 from itertools import islice
 
-from codewell.agents.citing import Mention, mentions
 from codewell.errors import Ambiguous, CodewellError, InvalidInput, NotFound
-from codewell.model.agents import Citation
+from codewell.features.agents.models.citing import Mention, mentions
+from codewell.features.agents.requests import Citation
+from codewell.features.agents.service.working import Work
 from codewell.model.code import split_lines
-from codewell.service.agents.working import Work
-from codewell.service.opening import Opened, open_snapshots
-from codewell.service.places import Place, find_file
+from codewell.service.code.places import Place, find_file
+from codewell.service.repos.snapshots import Opened, open_snapshots
 
 MAX_CITATIONS = 100
 

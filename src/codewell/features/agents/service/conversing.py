@@ -6,18 +6,18 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import Any
 
-from codewell.agents import prompts
-from codewell.agents.turns import Listener
 from codewell.errors import CodewellError, Conflict, InvalidInput, StoreError, TooLarge, explain
-from codewell.memory.kinds.residents import AgentMessage
-from codewell.model.agents import Answer, Event, SendRequest
-from codewell.service import repos
-from codewell.service.agents import citations, history, leases, letta, roster
-from codewell.service.agents.history import Said
-from codewell.service.agents.toolbox import Toolbox
-from codewell.service.agents.working import AgentTurn, Work, begin
+from codewell.features.agents.models import prompts
+from codewell.features.agents.models.turns import Listener
+from codewell.features.agents.requests import Answer, Event, SendRequest
+from codewell.features.agents.service import citations, history, leases, letta, roster
+from codewell.features.agents.service.history import Said
+from codewell.features.agents.service.toolbox import Toolbox
+from codewell.features.agents.service.working import AgentTurn, Work, begin
+from codewell.features.memory.model.kinds.residents import AgentMessage
+from codewell.features.memory.service.clearance import Turn
 from codewell.service.core import Session
-from codewell.service.memory.clearance import Turn
+from codewell.service.repos import catalogue
 
 MAX_MESSAGE_CHARS = 100_000
 MAX_CHAIN, MAX_PASSED_ON = 3, 5  # agents waiting on one another; messages between agents for one question
@@ -65,7 +65,7 @@ async def stream(
 
 def _outliving(work: Work, asked: Said) -> asyncio.Task[Answer]:
     """If the sender hangs up, the answer still reaches their history."""
-    return work.core.once(asked.id, lambda: _answer(work, asked))
+    return work.core.tasks.once(asked.id, lambda: _answer(work, asked))
 
 
 async def _accept(
@@ -82,7 +82,7 @@ async def _accept(
         _check_passing_on(within, agent.name)
     person = within.people[0] if within else session.caller
     is_narrowed = request.repo or session.caller.is_local
-    readable = await (repos.choose(session, request.repo) if is_narrowed else repos.readable(session))
+    readable = await (catalogue.choose(session, request.repo) if is_narrowed else catalogue.readable(session))
     channel = "agent" if within else channel
     work = await begin(session.core, toolbox, agent, person, readable, channel, listen=listen, within=within)
     if agent.is_on_letta:

@@ -1,13 +1,13 @@
 """An agent as one editor holds it: its settings and its identity, each a field of text."""
 
 from codewell.errors import Conflict, InvalidInput
-from codewell.memory.kinds.residents import Identity
-from codewell.model.agents import AgentInfo, AgentRequest
-from codewell.model.merging import Fields, merge
-from codewell.service import repos
-from codewell.service.agents import roster
-from codewell.service.agents.roster import PROVIDERS, SLOTS
+from codewell.features.agents.requests import AgentInfo, AgentRequest
+from codewell.features.agents.service import roster
+from codewell.features.agents.service.roster import PROVIDERS, SLOTS
+from codewell.features.memory.merging import Fields, merge
+from codewell.features.memory.model.kinds.residents import Identity
 from codewell.service.core import Session
+from codewell.service.repos import catalogue as repos
 from codewell.settings import comma_list
 
 BLANK: Fields = {

@@ -9,15 +9,15 @@ import msgspec
 
 from codewell import __version__
 from codewell.errors import CodewellError, Forbidden, InvalidInput, StoreError, Unauthenticated, explain
-from codewell.model.agents import FailsafeAnswer
+from codewell.features.agents import service as agents
+from codewell.features.agents.requests import FailsafeAnswer
+from codewell.features.agents.service.state import state_of
+from codewell.features.agents.service.team import is_active
 from codewell.model.answers import timestamp
 from codewell.model.server import Token
-from codewell.service import agents
-from codewell.service.access import environment_users, token_digest
-from codewell.service.agents.team import is_active
-from codewell.service.callers import Caller, Role
+from codewell.service.callers import Caller, Role, token_digest
 from codewell.service.core import Core, Session
-from codewell.service.health import health
+from codewell.service.ops.health import health
 from codewell.store import tokens
 
 COMMANDS = ("PING", "STATUS", "DUMP_MEMORY", "RELOAD_BRIEF")
@@ -32,15 +32,11 @@ class Order(msgspec.Struct):
     agent: str | None = None
 
 
-def _last_known_owners(_core: Core) -> dict[str, Token]:
-    return {}
-
-
 async def remember_owners(core: Core) -> list[Token]:
     """So that a stored token can still PING when the database is gone. Returns every active token."""
     async with asyncio.timeout(DATABASE_SECONDS):
         active = [token for token in await core.database.read(tokens.list_all) if is_active(token)]
-    known = core.part(_last_known_owners)
+    known = state_of(core).owners
     known.clear()
     known.update({token.digest: token for token in active if token.role == Role.OWNER})
     return active
@@ -82,12 +78,12 @@ async def _identify(core: Core, token: str | None, command: str | None) -> Calle
     if not token:
         raise Unauthenticated("no token; send Authorization: Bearer <an owner's token>")
     digest = token_digest(token)
-    if user := core.part(environment_users).get(digest):
+    if user := core.environment_users.get(digest):
         return user.caller
     try:
         stored = next((one for one in await remember_owners(core) if one.digest == digest), None)
     except (StoreError, TimeoutError) as error:
-        stored = core.part(_last_known_owners).get(digest)
+        stored = state_of(core).owners.get(digest)
         if command != "PING" or not stored:  # it may have been revoked since
             raise StoreError(
                 "the database is down, so a stored token can only PING; use an owner's USER_TOKEN_<ID>"
@@ -105,14 +101,14 @@ async def _obey(session: Session, order: Order) -> Any:
             return await _status(session)
         case "DUMP_MEMORY":
             return await _memory(session, order.agent)
-    from codewell.service.memory.brief import BriefRequest, brief
+    from codewell.features.memory.service.brief import BriefRequest, brief
 
     return await brief(session, BriefRequest(order.agent))
 
 
 async def _memory(session: Session, agent: str | None) -> dict[str, Any]:
-    from codewell.service.memory.blocks import list_blocks
-    from codewell.service.memory.names import agent_of
+    from codewell.features.memory.service.blocks import list_blocks
+    from codewell.features.memory.service.names import agent_of
 
     blocks, slots = await list_blocks(session, agent), await agents.roster.read_identity(session, agent)
     return {

@@ -4,21 +4,21 @@ import time
 from dataclasses import replace
 from itertools import zip_longest
 
-from codewell.agents import prompts
-from codewell.agents.turns import Line
 from codewell.errors import Conflict
-from codewell.memory import labels
-from codewell.memory.kinds.residents import AgentMessage, Fold
-from codewell.memory.records import Record
-from codewell.model.agents import History, HistoryRequest, Message, Progress
+from codewell.features.agents.models import prompts
+from codewell.features.agents.models.turns import Line
+from codewell.features.agents.requests import History, HistoryRequest, Message, Progress
+from codewell.features.agents.service import leases, roster
+from codewell.features.agents.service.working import Work
+from codewell.features.memory.model import labels
+from codewell.features.memory.model.kinds.residents import AgentMessage, Fold
+from codewell.features.memory.model.records import Record
+from codewell.features.memory.service import records
+from codewell.features.memory.service.ledger import Ledger, reads, writes
+from codewell.features.memory.service.records import MAX_LISTED
+from codewell.features.memory.store.rows import Selection
 from codewell.model.answers import timestamp
-from codewell.model.memory import Selection
-from codewell.service.agents import leases, roster
-from codewell.service.agents.working import Work
 from codewell.service.core import Session
-from codewell.service.memory import records
-from codewell.service.memory.ledger import Ledger, reads, writes
-from codewell.service.memory.records import MAX_LISTED
 from codewell.store import repos
 
 MAX_UNFOLDED = 400  # messages; only an import leaves more, and then the agent starts from the latest

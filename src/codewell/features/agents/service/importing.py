@@ -5,22 +5,22 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from codewell.errors import InvalidInput, TooLarge
-from codewell.memory import labels
-from codewell.memory.kinds.agents_own import Block, Passage
-from codewell.memory.kinds.residents import AgentMessage
-from codewell.memory.records import Body, decode
-from codewell.model.agents import LettaImport, LettaImportRequest
-from codewell.model.memory import TEAM, Selection
-from codewell.service.agents.letta import connected
+from codewell.features.agents.requests import LettaImport, LettaImportRequest
+from codewell.features.agents.service.letta import connected
+from codewell.features.memory.model import labels
+from codewell.features.memory.model.kinds.agents_own import Block, Passage
+from codewell.features.memory.model.kinds.residents import AgentMessage
+from codewell.features.memory.model.records import Body, decode
+from codewell.features.memory.service.blocks import checked_label
+from codewell.features.memory.service.ledger import Ledger, writes
+from codewell.features.memory.service.names import agent_of
+from codewell.features.memory.service.rows import first_row
+from codewell.features.memory.store import records
+from codewell.features.memory.store.rows import TEAM, Selection
 from codewell.service.core import Session
-from codewell.service.memory.blocks import checked_label
-from codewell.service.memory.ledger import Ledger, writes
-from codewell.service.memory.names import agent_of
-from codewell.service.memory.rows import first_row
-from codewell.store import records
 
 if TYPE_CHECKING:
-    from codewell.agents.letta import Item
+    from codewell.features.agents.models.letta import Item
 
 
 async def import_agent(session: Session, request: LettaImportRequest) -> LettaImport:

@@ -1,10 +1,10 @@
 """Whether an agent has the tools that its role names."""
 
 from codewell.errors import InvalidInput
-from codewell.model.agents import AgentDetails, NamedAgent, ToolReport, ToolSync
-from codewell.service.agents import letta, roster
-from codewell.service.agents.roster import Agent
-from codewell.service.agents.toolbox import Toolbox
+from codewell.features.agents.requests import AgentDetails, NamedAgent, ToolReport, ToolSync
+from codewell.features.agents.service import letta, roster
+from codewell.features.agents.service.roster import Agent
+from codewell.features.agents.service.toolbox import Toolbox
 from codewell.service.core import Session
 
 

@@ -9,13 +9,13 @@ from msgspec import structs
 from sqlalchemy import Connection
 
 from codewell.errors import StoreError
-from codewell.memory import labels
-from codewell.memory.kinds.residents import Lease
-from codewell.memory.records import Body, Record, decode, encode
-from codewell.model.memory import Selection
+from codewell.features.memory.model import labels
+from codewell.features.memory.model.kinds.residents import Lease
+from codewell.features.memory.model.records import Body, Record, decode, encode
+from codewell.features.memory.service.rows import CODEWELL, first_row
+from codewell.features.memory.store import records
+from codewell.features.memory.store.rows import Selection
 from codewell.service.core import Core
-from codewell.service.memory.rows import CODEWELL, first_row
-from codewell.store import records
 
 LEASE_SECONDS, RENEW_SECONDS = 20, 5
 

@@ -6,41 +6,39 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
-from codewell.agents import extras
-from codewell.agents.errors import NotConfigured, ProviderError
-from codewell.agents.turns import Outcome, endpoint_of
 from codewell.errors import CodewellError, Forbidden, NotFound
-from codewell.model.agents import Event, ToolSync
+from codewell.features.agents.models import extras
+from codewell.features.agents.models.errors import NotConfigured, ProviderError
+from codewell.features.agents.models.turns import Outcome, endpoint_of
+from codewell.features.agents.requests import Event, ToolSync
+from codewell.features.agents.service import roster
+from codewell.features.agents.service.roster import Agent
+from codewell.features.agents.service.state import state_of
+from codewell.features.agents.service.team import is_active
+from codewell.features.agents.service.working import Work
 from codewell.model.tokens import TokenRequest
-from codewell.service import repos
-from codewell.service.agents import roster
-from codewell.service.agents.roster import Agent
-from codewell.service.agents.team import is_active
-from codewell.service.agents.working import Work
+from codewell.service.auth.tokens import create_token
 from codewell.service.callers import Caller, Role
 from codewell.service.core import Core, Session
-from codewell.service.outside import outside_services
-from codewell.service.tokens import create_token
-from codewell.service.tracking import server_settings
+from codewell.service.repos import catalogue
 from codewell.store import tokens
 
 if TYPE_CHECKING:
-    from codewell.agents.letta import Letta, McpServer
+    from codewell.features.agents.models.letta import Letta, McpServer
 
 # Letta waits for a tool's answer, so a tool that waits for Letta would never give one.
 CALLING_BACK = frozenset({"send_to_agent", "send_to_ren", "verify_agent_tools"})
 # It has one conversation for everyone, so it must not read what only some of them may.
 _PERSONAL = frozenset({"read_portrait", "read_all_portraits"})
 _KEEPER = Caller("codewell", Role.OWNER)
-FIRST_RETRY_SECONDS = 25
 
 log = logging.getLogger("codewell")
 
 
 @asynccontextmanager
 async def connected(core: Core) -> AsyncIterator["Letta"]:
-    await extras.load("letta", "codewell.agents.letta")
-    from codewell.agents.letta import connect
+    await extras.load("letta", "codewell.features.agents.models.letta")
+    from codewell.features.agents.models.letta import connect
 
     async with connect(endpoint_of(core.settings, "letta", "", None)) as letta:
         yield letta
@@ -58,7 +56,7 @@ def check_not_calling_back(caller: Caller) -> None:
 
 
 async def _its_repos(core: Core, agent: Agent) -> dict[str, str]:
-    granted, registered = agent.profile.repo_ids, await repos.readable(Session(core, _KEEPER))
+    granted, registered = agent.profile.repo_ids, await catalogue.readable(Session(core, _KEEPER))
     return {repo.id: repo.name for repo in registered if granted is None or repo.id in granted}
 
 
@@ -88,24 +86,10 @@ async def attached_tools(core: Core, agent: Agent) -> list[str]:
         return sorted(await letta.attached(str(agent.profile.letta_agent_id)))
 
 
-class _LastSync:
-    """One that failed is tried again ever more rarely, since each try may make a token."""
-
-    def __init__(self, _core: Core) -> None:
-        self.agent: Agent | None = None
-        self.problem: str | None = None
-        self.failures, self.retry_at = 0, 0.0
-
-    def note(self, agent: Agent, errors: list[str]) -> None:
-        self.agent, self.failures = agent, self.failures + 1 if errors else 0
-        self.problem = f"{agent.name} lacks tools on Letta: {errors[0]}" if errors else None
-        self.retry_at = time.monotonic() + FIRST_RETRY_SECONDS * 2 ** min(self.failures, 11)
-
-
 async def sync_tools(core: Core, agent: Agent) -> ToolSync:
-    report, last = await _sync(core, agent), core.part(_LastSync)
+    report, last = await _sync(core, agent), state_of(core).letta_sync
     last.note(agent, report.errors)
-    core.part(outside_services)["letta"] = last.problem
+    core.watched["letta"] = last.problem
     return report
 
 
@@ -141,7 +125,7 @@ async def _register(core: Core, agent: Agent, letta: "Letta", server: "McpServer
     """Tells Letta our address and a token that has the agent's repositories, unless it knows both."""
     if server and not server.url:  # an operator set it up over stdio, with a token of their choice
         return server.id
-    if not (address := server_settings(core).public_url):
+    if not (address := core.server_settings.public_url):
         raise NotConfigured("set CODEWELL_PUBLIC_URL to the address at which Letta can reach this server")
     url, user, names = f"{address.rstrip('/')}/mcp", f"{agent.name}@letta", await _its_repos(core, agent)
     grants = None if agent.profile.repo_ids is None else sorted(names)
@@ -166,7 +150,7 @@ async def _register(core: Core, agent: Agent, letta: "Letta", server: "McpServer
 async def look_after(core: Core) -> None:
     """Syncs the agent on Letta if that is due, and else sees that Letta answers. Health shows the outcome."""
     agents = (await core.database.read(roster.all_agents, core)).values()
-    found, last = core.part(outside_services), core.part(_LastSync)
+    found, last = core.watched, state_of(core).letta_sync
     if not (agent := next((one for one in agents if one.is_on_letta), None)):
         found.pop("letta", None)
         return

@@ -5,14 +5,14 @@ import re
 from sqlalchemy import Connection
 
 from codewell.errors import InvalidInput
-from codewell.memory.kinds.residents import DEFAULT_ROLE, MAX_FIELD_CHARS, AgentRole
-from codewell.memory.records import Record, decode
-from codewell.model.memory import EVERYTHING, TEAM
-from codewell.service.agents.toolbox import Toolbox
+from codewell.features.agents.service.toolbox import Toolbox
+from codewell.features.memory.model.kinds.residents import DEFAULT_ROLE, MAX_FIELD_CHARS, AgentRole
+from codewell.features.memory.model.records import Record, decode
+from codewell.features.memory.service import records as memory
+from codewell.features.memory.store import records
+from codewell.features.memory.store.rows import EVERYTHING, TEAM
 from codewell.service.callers import Role
 from codewell.service.core import Session
-from codewell.service.memory import records as memory
-from codewell.store import records
 
 _READING = """search_code traverse_code_graph read_code outline_code find_related_code analyze_change_impact
 get_code_history get_index_status read_core_memory archival_memory_search search_signals search_lessons

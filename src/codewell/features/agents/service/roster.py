@@ -6,24 +6,32 @@ from typing import get_args
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from codewell.agents import extras
-from codewell.agents.errors import NotConfigured, NotInstalled
-from codewell.agents.turns import Endpoint, endpoint_of
 from codewell.errors import Conflict, InvalidInput, Misconfigured, NotFound
-from codewell.memory.kinds.residents import Identity, Resident
-from codewell.memory.records import Record, decode
-from codewell.model.agents import AgentInfo, AgentList, AgentRequest, NamedAgent, Provider, RoleInfo, Slot
-from codewell.model.memory import EVERYTHING, TEAM, Selection
-from codewell.service import repos
-from codewell.service.agents.roles import all_roles, plain_name
-from codewell.service.agents.team import everyone
+from codewell.features.agents.models import extras
+from codewell.features.agents.models.errors import NotConfigured, NotInstalled
+from codewell.features.agents.models.turns import Endpoint, endpoint_of
+from codewell.features.agents.requests import (
+    AgentInfo,
+    AgentList,
+    AgentRequest,
+    NamedAgent,
+    Provider,
+    RoleInfo,
+    Slot,
+)
+from codewell.features.agents.service.roles import all_roles, plain_name
+from codewell.features.agents.service.team import everyone
+from codewell.features.agents.settings import AgentSettings
+from codewell.features.memory.model.kinds.residents import Identity, Resident
+from codewell.features.memory.model.records import Record, decode
+from codewell.features.memory.service.ledger import Ledger, reads, writes
+from codewell.features.memory.service.names import agent_of, agent_scope, settings_of
+from codewell.features.memory.service.rows import changed
+from codewell.features.memory.store import records
+from codewell.features.memory.store.rows import EVERYTHING, TEAM, Selection
 from codewell.service.callers import Role
 from codewell.service.core import Core, Session
-from codewell.service.memory.ledger import Ledger, reads, writes
-from codewell.service.memory.names import agent_of, agent_scope, settings_of
-from codewell.service.memory.rows import changed
-from codewell.settings.agents import AgentSettings
-from codewell.store import records
+from codewell.service.repos import catalogue as repos
 
 SLOTS: tuple[Slot, ...] = get_args(Slot)
 PROVIDERS: tuple[Provider, ...] = get_args(Provider)

@@ -7,18 +7,18 @@ from datetime import datetime
 from sqlalchemy import Connection
 
 from codewell.errors import InvalidInput
-from codewell.memory.kinds.residents import Spending
-from codewell.memory.records import decode
-from codewell.model.agents import Spent, Usage, UsageRequest, UsageStats
+from codewell.features.agents.requests import Spent, Usage, UsageRequest, UsageStats
+from codewell.features.agents.service.roster import Agent
+from codewell.features.memory.model.kinds.residents import Spending
+from codewell.features.memory.model.records import decode
+from codewell.features.memory.service.ledger import Ledger, reads
+from codewell.features.memory.service.names import local_now
+from codewell.features.memory.service.rows import CODEWELL, first_row
+from codewell.features.memory.store import records
+from codewell.features.memory.store.rows import TEAM, Selection
 from codewell.model.answers import timestamp
-from codewell.model.memory import TEAM, Selection
-from codewell.service.agents.roster import Agent
 from codewell.service.callers import Role
 from codewell.service.core import Core, Session
-from codewell.service.memory.ledger import Ledger, reads
-from codewell.service.memory.names import local_now
-from codewell.service.memory.rows import CODEWELL, first_row
-from codewell.store import records
 
 MAX_DAYS = 3660
 

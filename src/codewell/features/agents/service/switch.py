@@ -1,11 +1,11 @@
 """Whether a server has resident agents. It loads none of them, nor memory, to find out."""
 
 from codewell.errors import NotFound
-from codewell.model.memory import EVERYTHING
+from codewell.features.agents.settings import AgentSettings
+from codewell.features.memory.settings import groups_on
+from codewell.features.memory.store import records
+from codewell.features.memory.store.rows import EVERYTHING
 from codewell.service.core import Core
-from codewell.settings.agents import AgentSettings
-from codewell.settings.memory import groups_on
-from codewell.store import records
 
 
 async def are_on(core: Core) -> bool:

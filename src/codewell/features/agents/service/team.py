@@ -4,10 +4,10 @@ import time
 
 from codewell.model.index import Repo
 from codewell.model.server import Token
-from codewell.service.access import caller_of, environment_users
+from codewell.service.auth.access import caller_of
 from codewell.service.callers import Caller, Role
 from codewell.service.core import Core, Session
-from codewell.service.repos import may_read
+from codewell.service.repos.catalogue import may_read
 from codewell.store import tokens
 
 
@@ -19,7 +19,7 @@ async def everyone(core: Core) -> list[Caller]:
     """A caller for each token that works, with its role and repositories."""
     stored = filter(is_active, await core.database.read(tokens.list_all))
     return [
-        *[await caller_of(core, digest) for digest in core.part(environment_users)],
+        *[await caller_of(core, digest) for digest in core.environment_users],
         *(Caller(t.user_id, Role(t.role), None if t.grants is None else frozenset(t.grants)) for t in stored),
     ]
 

@@ -9,28 +9,28 @@ from dataclasses import replace
 from msgspec import structs
 from sqlalchemy import Connection
 
-from codewell.agents import prompts
 from codewell.errors import Forbidden, InvalidInput, Unauthenticated
-from codewell.memory.kinds.agents_own import Passage, Signal, Summary
-from codewell.memory.kinds.jottings import Page, Reply, Topic
-from codewell.memory.kinds.residents import Claim
-from codewell.memory.kinds.sessions import Log
-from codewell.memory.records import Body, Record, decode
-from codewell.model.agents import Tick
-from codewell.model.memory import TEAM, Selection
-from codewell.service import repos
-from codewell.service.access import token_digest
-from codewell.service.agents import roster
-from codewell.service.agents.team import open_to_all
-from codewell.service.agents.toolbox import Toolbox, ToolSpec
-from codewell.service.agents.working import Work, begin
+from codewell.features.agents.models import prompts
+from codewell.features.agents.requests import Tick
+from codewell.features.agents.service import roster
+from codewell.features.agents.service.team import open_to_all
+from codewell.features.agents.service.toolbox import Toolbox, ToolSpec
+from codewell.features.agents.service.working import Work, begin
+from codewell.features.memory.model.kinds.agents_own import Passage, Signal, Summary
+from codewell.features.memory.model.kinds.jottings import Page, Reply, Topic
+from codewell.features.memory.model.kinds.residents import Claim
+from codewell.features.memory.model.kinds.sessions import Log
+from codewell.features.memory.model.records import Body, Record, decode
+from codewell.features.memory.service import jottings
+from codewell.features.memory.service.clearance import ANYONE
+from codewell.features.memory.service.failures import recording_failure
+from codewell.features.memory.service.ledger import Ledger, writes
+from codewell.features.memory.service.rows import keep
+from codewell.features.memory.store import records
+from codewell.features.memory.store.rows import TEAM, Selection
+from codewell.service.callers import token_digest
 from codewell.service.core import Core, Session
-from codewell.service.memory import jottings
-from codewell.service.memory.clearance import ANYONE
-from codewell.service.memory.failures import recording_failure
-from codewell.service.memory.ledger import Ledger, writes
-from codewell.service.memory.rows import keep
-from codewell.store import records
+from codewell.service.repos import catalogue
 
 MAX_REVIEWED, REVIEWED_CHARS, PAGE_CHARS = 100, 1500, 50_000
 CLAIM_MARGIN_SECONDS = 60  # a claim outlasts the longest turn by this much, and a crash by no more
@@ -84,7 +84,7 @@ async def _begin(
             f"{agent.name} is on Letta, where a turn cannot be held to team-wide data; name another"
         )
     roster.endpoint(core, agent)
-    registered = await repos.readable(Session(core, replace(ANYONE, grants=None)))
+    registered = await catalogue.readable(Session(core, replace(ANYONE, grants=None)))
     shared = await open_to_all(core, registered)
     anyone = replace(ANYONE, grants=frozenset(repo.id for repo in shared))
     offered = replace(toolbox, specs={name: spec for name, spec in toolbox.specs.items() if is_offered(spec)})

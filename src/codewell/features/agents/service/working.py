@@ -9,24 +9,24 @@ from typing import Any
 
 import msgspec
 
-from codewell.agents import extras, prompts
-from codewell.agents.errors import TimedOut
-from codewell.agents.turns import Line, Listener, Outcome, Task
 from codewell.errors import CodewellError, explain
-from codewell.memory import labels
-from codewell.memory.kinds.agents_own import BLOCK_LIMITS
-from codewell.model.agents import Event, Usage
+from codewell.features.agents.models import extras, prompts
+from codewell.features.agents.models.errors import TimedOut
+from codewell.features.agents.models.turns import Line, Listener, Outcome, Task
+from codewell.features.agents.requests import Event, Usage
+from codewell.features.agents.service import roster, spending
+from codewell.features.agents.service.roster import Agent
+from codewell.features.agents.service.team import open_to_all
+from codewell.features.agents.service.toolbox import Toolbox, ToolSpec
+from codewell.features.memory.model import labels
+from codewell.features.memory.model.kinds.agents_own import BLOCK_LIMITS
+from codewell.features.memory.service.blocks import blocks_of
+from codewell.features.memory.service.clearance import Turn
+from codewell.features.memory.service.ledger import Ledger, reads
+from codewell.features.memory.service.names import local_now, person_of
 from codewell.model.index import Repo
-from codewell.service.agents import roster, spending
-from codewell.service.agents.roster import Agent
-from codewell.service.agents.team import open_to_all
-from codewell.service.agents.toolbox import Toolbox, ToolSpec
 from codewell.service.callers import Caller, Role
 from codewell.service.core import Core
-from codewell.service.memory.blocks import blocks_of
-from codewell.service.memory.clearance import Turn
-from codewell.service.memory.ledger import Ledger, reads
-from codewell.service.memory.names import local_now, person_of
 from codewell.store.repos import list_all
 
 _INDEX_GROUPS = ("code", "health")  # they read repositories without the ledger, which would note it
@@ -108,8 +108,8 @@ class Work:
 
     async def _run(self, task: Task, offers: list[ToolSpec], listen: Listener) -> Outcome:
         endpoint = roster.endpoint(self.core, self.agent)
-        await extras.load("agents", "codewell.agents.loop")
-        from codewell.agents import loop
+        await extras.load("agents", "codewell.features.agents.models.loop")
+        from codewell.features.agents.models import loop
 
         return await loop.run(endpoint, task, offers, self._call, self.usage, listen)
 

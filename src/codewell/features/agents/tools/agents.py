@@ -4,16 +4,16 @@ from typing import Annotated
 
 from pydantic import Field
 
-from codewell.bridge import remembering as say
-from codewell.bridge.remembering import Agent, Expected
-from codewell.bridge.residents import toolbox
-from codewell.bridge.tools import Reply, tool
-from codewell.memory.text import with_warnings
-from codewell.model.agents import SendRequest, Slot
-from codewell.service.agents import conversing, roles, roster
+from codewell.features.agents.requests import SendRequest, Slot
+from codewell.features.agents.service import conversing, roles, roster
+from codewell.features.agents.toolbox import toolbox
+from codewell.features.memory.model.text import with_warnings
+from codewell.features.memory.service.records import Found
+from codewell.features.memory.tools import shared as say
+from codewell.features.memory.tools.shared import Agent, Expected
 from codewell.service.callers import Role
 from codewell.service.core import Session
-from codewell.service.memory.records import Found
+from codewell.tools.declaration import Reply, tool
 
 Question = Annotated[
     str, Field(description="It sees your earlier messages to it, and nothing else of yours.")

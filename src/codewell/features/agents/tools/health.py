@@ -2,8 +2,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from codewell.bridge.tools import Reply, tool
 from codewell.service.core import Session
+from codewell.tools.declaration import Reply, tool
 
 
 @tool(read_only=True, open_world=True)
@@ -11,8 +11,8 @@ async def verify_agent_tools(
     session: Session, agent: Annotated[str | None, Field(description="Default: the default agent.")] = None
 ) -> Reply:
     """Compare the tools that a resident agent has with those that its role names. It repairs nothing."""
-    from codewell.bridge.residents import toolbox  # it imports every group
-    from codewell.service.agents.inspecting import verify_tools
+    from codewell.features.agents.service.inspecting import verify_tools
+    from codewell.features.agents.toolbox import toolbox
 
     report = await verify_tools(session, toolbox(), agent)
     lines = [

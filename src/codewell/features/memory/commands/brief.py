@@ -28,8 +28,8 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Print what a coding agent should know as a session starts."""
-    from codewell.memory.text import with_warnings
-    from codewell.service.memory.brief import BriefRequest, brief
+    from codewell.features.memory.model.text import with_warnings
+    from codewell.features.memory.service.brief import BriefRequest, brief
 
     try:
         answer = ask(brief, BriefRequest(agent, project, not short, max_tokens), "GET /api/memory/brief")

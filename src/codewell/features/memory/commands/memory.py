@@ -32,8 +32,8 @@ def search(
     as_json: JsonOption = False,
 ) -> None:
     """Search every kind of record by words and meaning."""
-    from codewell.memory.text import anchor_text
-    from codewell.service.memory.browsing import MemorySearch, search_notes
+    from codewell.features.memory.model.text import anchor_text
+    from codewell.features.memory.service.browsing import MemorySearch, search_notes
 
     answer = ask(search_notes, MemorySearch(query, kind, project, limit), "GET /api/memory/search")
     if as_json:
@@ -49,7 +49,7 @@ def export(
     file: Annotated[Path | None, typer.Argument(help="Where to write. Default: stdout.")] = None,
 ) -> None:
     """Write all of memory as JSON Lines, with full history and images, private records included."""
-    from codewell.service.memory.transfer import export
+    from codewell.features.memory.service.transfer import export
 
     target = None if str(file) == "-" else file
     if target and (target.is_dir() or not target.parent.is_dir()):
@@ -76,7 +76,7 @@ def import_(
     as_json: JsonOption = False,
 ) -> None:
     """Add an export's records with their history, all or nothing. Running it again changes nothing."""
-    from codewell.service.memory.transfer import import_
+    from codewell.features.memory.service.transfer import import_
 
     lines = text_of(file.read(), file.name).split("\n")
     done = _here(lambda session: import_(session, lines))
@@ -94,7 +94,7 @@ def reattach(
     new: Annotated[str, typer.Argument(help="The indexed repository that has its code now.")],
 ) -> None:
     """Point anchors at a repository whose source has changed, as from a folder to its git URL."""
-    from codewell.service.memory.transfer import reattach
+    from codewell.features.memory.service.transfer import reattach
 
     _here(lambda session: reattach(session, old, new))
     terminal.say(f"The anchors of {old} now follow {new}.")

@@ -29,7 +29,7 @@ def sync(
     as_json: JsonOption = False,
 ) -> None:
     """Store each SKILL.md that is new or has changed, under its folder's name. Nothing is deleted."""
-    from codewell.service.memory.skills import FILE_NAME, SyncRequest, sync
+    from codewell.features.memory.service.skills import FILE_NAME, SyncRequest, sync
 
     paths = paths or [Path(".claude/skills") if Path(".claude/skills").is_dir() else Path()]
     texts: dict[str, str] = {}

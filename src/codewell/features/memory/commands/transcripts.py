@@ -14,7 +14,7 @@ from codewell.errors import InvalidInput
 from codewell.settings import load_settings
 
 if TYPE_CHECKING:
-    from codewell.memory.claude_code import Message
+    from codewell.features.memory.model.claude_code import Message
 
 BATCH_CHARS = 500_000  # even at six bytes each, within what a server takes in one request
 
@@ -36,8 +36,13 @@ def import_(
     as_json: JsonOption = False,
 ) -> None:
     """Import Claude Code's transcripts, with secrets redacted. Run it again to add what is new."""
-    from codewell.memory.claude_code import read_messages
-    from codewell.service.memory.transcripts import MAX_MESSAGES, Imported, ImportRequest, import_messages
+    from codewell.features.memory.model.claude_code import read_messages
+    from codewell.features.memory.service.transcripts import (
+        MAX_MESSAGES,
+        Imported,
+        ImportRequest,
+        import_messages,
+    )
 
     usual = Path(load_settings().environment.get("CLAUDE_CONFIG_DIR", "~/.claude"), "projects")
     files = files_in(paths or [usual], lambda name: name.endswith(".jsonl"))

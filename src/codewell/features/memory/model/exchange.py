@@ -11,10 +11,10 @@ from msgspec import Meta, Raw, Struct
 
 from codewell.credentials import blank_transcript
 from codewell.errors import InvalidInput
-from codewell.memory import labels
-from codewell.memory.kinds.sessions import TranscriptLine
-from codewell.memory.records import decode, kind_named
-from codewell.model.memory import Row, State, Version
+from codewell.features.memory.model import labels
+from codewell.features.memory.model.kinds.sessions import TranscriptLine
+from codewell.features.memory.model.records import decode, kind_named
+from codewell.features.memory.store.rows import Row, State, Version
 
 FORMAT = 1
 

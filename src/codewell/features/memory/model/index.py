@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from codewell.embeddings.base import Vectors, cosines_with
-from codewell.memory.records import Body, decode
-from codewell.model.memory import Selection
+from codewell.features.memory.model.records import Body, decode
+from codewell.features.memory.store.record_vectors import Change
+from codewell.features.memory.store.rows import Selection
 from codewell.search.terms import packed_terms
-from codewell.store.record_vectors import Change
 
 GROUPED_BY = ("scope", "audience", "state", "type", "subject", "status")
 _SLOT = np.dtype([("group", "i4"), ("length", "f4"), ("created", "f8"), ("live", "?"), ("embedded", "?")])

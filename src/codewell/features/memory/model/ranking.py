@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from codewell.memory.index import Findings
+from codewell.features.memory.model.index import Findings
 from codewell.search.query import parse_query
 from codewell.search.terms import term, words
 

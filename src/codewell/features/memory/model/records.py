@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from importlib import import_module
 from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 import msgspec
 
 from codewell.errors import InvalidInput, TooLarge
-from codewell.memory import kinds
-from codewell.model.discovery import modules_in
-from codewell.model.memory import Row
+from codewell.features.memory.model import kinds
+from codewell.features.memory.store.rows import Row
 
 MAX_BODY_BYTES = 1_000_000
 
@@ -73,7 +73,9 @@ class Record(Generic[B]):
 
 @cache
 def all_kinds() -> dict[str, type[Body]]:
-    declared = (value for module in modules_in(kinds) for value in vars(module).values())
+    declared = (
+        value for name in kinds.MODULES for value in vars(import_module(f".{name}", kinds.__name__)).values()
+    )
     bodies = (value for value in declared if isinstance(value, type) and issubclass(value, Body))
     return dict(sorted((body.kind, body) for body in set(bodies) if hasattr(body, "kind")))
 

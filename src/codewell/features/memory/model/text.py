@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from codewell.model.memory import TEAM
+from codewell.features.memory.store.rows import TEAM
 from codewell.model.notes import Note, NoteAnchor
 
 

@@ -1,1 +1,1 @@
-"""Memory's pages, which `codewell.api.routes.memory` switches on."""
+"""Memory's pages."""

@@ -5,14 +5,14 @@ from typing import Annotated, Literal
 from fastapi import Form, Response
 
 from codewell.errors import CodewellError, Conflict, InvalidInput, TooLarge
-from codewell.memory.kinds.jottings import Page, Reply, Topic
-from codewell.model.merging import Clashed, Fields
-from codewell.service.memory import deleting, jottings, records
-from codewell.service.memory.notes import note_of
-from codewell.web.editing import base_of, typed_text
+from codewell.features.memory.merging import Clashed, Fields
+from codewell.features.memory.model.kinds.jottings import Page, Reply, Topic
+from codewell.features.memory.pages.editing import base_of, typed_text
+from codewell.features.memory.pages.records import Skip, deletion_page
+from codewell.features.memory.pages.showing import markdown
+from codewell.features.memory.service import deleting, jottings, records
+from codewell.features.memory.service.notes import note_of
 from codewell.web.links import url
-from codewell.web.memory.records import Skip, deletion_page
-from codewell.web.memory.showing import markdown
 from codewell.web.paging import by_offset
 from codewell.web.routing import page_router, see_other
 from codewell.web.visits import SignedIn, Visit

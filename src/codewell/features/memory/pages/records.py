@@ -6,11 +6,11 @@ from typing import Annotated, Literal
 from fastapi import Form, Query, Response
 
 from codewell.errors import Conflict
-from codewell.memory.records import Body
-from codewell.service.memory import anchors, browsing, deleting, records, reviewing
-from codewell.service.memory.notes import note_at, note_of, present, shown_versions
+from codewell.features.memory.model.records import Body
+from codewell.features.memory.pages.showing import difference, markdown, text_difference
+from codewell.features.memory.service import anchors, browsing, deleting, records, reviewing
+from codewell.features.memory.service.notes import note_at, note_of, present, shown_versions
 from codewell.web.links import url
-from codewell.web.memory.showing import difference, markdown, text_difference
 from codewell.web.paging import by_offset
 from codewell.web.routing import page_router, see_other
 from codewell.web.visits import SignedIn, Visit

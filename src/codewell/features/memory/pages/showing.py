@@ -7,7 +7,7 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from codewell.memory.text import fields_text
+from codewell.features.memory.model.text import fields_text
 
 MAX_DIFF_LINES = 5000  # past it, comparing could take seconds
 MAX_MARKED_CHARS = 4000

@@ -1,13 +1,13 @@
-"""Memory's routes, which `codewell.api.routes.memory` switches on."""
+"""Memory's routes, and what they share."""
 
 from typing import Annotated, Any
 
 from fastapi import Depends
 from fastapi.security import HTTPBearer
 
+from codewell.features.memory.service.notes import present
+from codewell.features.memory.service.records import Found
 from codewell.service.core import Session
-from codewell.service.memory.notes import present
-from codewell.service.memory.records import Found
 from codewell.web.visits import SignedIn
 
 Json = dict[str, Any]

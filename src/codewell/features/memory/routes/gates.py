@@ -1,8 +1,8 @@
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from codewell.api.memory import TokenOrCookie
-from codewell.service.memory import builds
+from codewell.features.memory.routes import TokenOrCookie
+from codewell.features.memory.service import builds
 
 router = APIRouter(prefix="/api/gates", tags=["memory"])
 

@@ -3,10 +3,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response, UploadFile
 
-from codewell.api.memory import Json, TokenOrCookie, listed
-from codewell.memory.kinds.jottings import Page, Reply, Topic
-from codewell.service.memory import deleting, images, jottings, records
-from codewell.service.memory.notes import note_of
+from codewell.features.memory.model.kinds.jottings import Page, Reply, Topic
+from codewell.features.memory.routes import Json, TokenOrCookie, listed
+from codewell.features.memory.service import deleting, images, jottings, records
+from codewell.features.memory.service.notes import note_of
 
 router = APIRouter(prefix="/jottings", tags=["jottings"])
 

@@ -2,13 +2,13 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends
 
-from codewell.api.memory import Json
 from codewell.api.sessions import Authenticated
+from codewell.features.memory.routes import Json
+from codewell.features.memory.service import browsing, records
+from codewell.features.memory.service.brief import Brief, BriefRequest, brief
+from codewell.features.memory.service.browsing import MemorySearch
+from codewell.features.memory.service.notes import present, shown_versions
 from codewell.model.notes import Notes
-from codewell.service.memory import browsing, records
-from codewell.service.memory.brief import Brief, BriefRequest, brief
-from codewell.service.memory.browsing import MemorySearch
-from codewell.service.memory.notes import present, shown_versions
 
 router = APIRouter(prefix="/api/memory", tags=["memory"])
 

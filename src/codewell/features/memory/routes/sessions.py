@@ -1,14 +1,14 @@
 from fastapi import APIRouter
 
-from codewell.api.memory import Json, listed
 from codewell.api.sessions import Authenticated
-from codewell.memory.kinds.agents_own import Summary
-from codewell.memory.kinds.sessions import LogLevel
-from codewell.model.memory import Selection
-from codewell.service.memory import records, sessions, transcripts
-from codewell.service.memory.names import reach
-from codewell.service.memory.notes import note_of
-from codewell.service.memory.transcripts import Imported, ImportRequest
+from codewell.features.memory.model.kinds.agents_own import Summary
+from codewell.features.memory.model.kinds.sessions import LogLevel
+from codewell.features.memory.routes import Json, listed
+from codewell.features.memory.service import records, sessions, transcripts
+from codewell.features.memory.service.names import reach
+from codewell.features.memory.service.notes import note_of
+from codewell.features.memory.service.transcripts import Imported, ImportRequest
+from codewell.features.memory.store.rows import Selection
 
 router = APIRouter(prefix="/api/memory", tags=["memory"])
 

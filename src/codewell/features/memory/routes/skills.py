@@ -1,8 +1,8 @@
 from fastapi import APIRouter
 
 from codewell.api.sessions import Authenticated
-from codewell.service.memory import skills
-from codewell.service.memory.skills import SkillsSync, SyncRequest
+from codewell.features.memory.service import skills
+from codewell.features.memory.service.skills import SkillsSync, SyncRequest
 
 router = APIRouter(prefix="/api/memory", tags=["memory"])
 

@@ -1,33 +1,25 @@
 """Anchors follow their code. Whatever shows one first brings it up to date, so a flag is never late."""
 
-import asyncio
-from collections import defaultdict
 from collections.abc import Collection
 
 from sqlalchemy import Connection
 
 from codewell.errors import Gone, InvalidInput, NotFound, SourceError, StillIndexing
-from codewell.memory.kinds.fabric import Anchor, AnchoredRepo
-from codewell.memory.records import Record, decode, opened
+from codewell.features.memory.model.kinds.fabric import Anchor, AnchoredRepo
+from codewell.features.memory.model.records import Record, decode, opened
+from codewell.features.memory.service.clearance import anchored_repos
+from codewell.features.memory.service.ledger import Pin
+from codewell.features.memory.service.locating import anchor_for, follow
+from codewell.features.memory.service.rows import CODEWELL, add_version, keep
+from codewell.features.memory.service.state import state_of
+from codewell.features.memory.store import records
+from codewell.features.memory.store.rows import Row
 from codewell.model.index import Repo, Snapshot
-from codewell.model.memory import Row
+from codewell.service.code.places import Place, find_target
 from codewell.service.core import Core, Session
-from codewell.service.memory.clearance import anchored_repos
-from codewell.service.memory.ledger import Pin
-from codewell.service.memory.locating import anchor_for, follow
-from codewell.service.memory.rows import CODEWELL, add_version, keep
-from codewell.service.opening import open_snapshots
-from codewell.service.places import Place, find_target
-from codewell.service.repos import choose, may_read
-from codewell.store import records, repos, snapshots
-
-
-class _Progress:
-    def __init__(self, _core: Core) -> None:
-        self.tracked: dict[
-            str, tuple[str, int]
-        ] = {}  # by anchors' repository id: the snapshot, and the clock
-        self.locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+from codewell.service.repos.catalogue import choose, may_read
+from codewell.service.repos.snapshots import open_snapshots
+from codewell.store import repos, snapshots
 
 
 async def pin(session: Session, target: str, repo: str | None) -> Pin:
@@ -73,20 +65,20 @@ async def follow_pushes(core: Core) -> None:
 
 
 async def _track(core: Core, repo_id: str, repo: Repo, snapshot: Snapshot) -> None:
-    progress = core.part(_Progress)
-    async with progress.locks[repo_id]:
-        last_snapshot, last_tick = progress.tracked.get(repo_id, ("", 0))
+    state = state_of(core)
+    async with state.following[repo_id]:
+        last_snapshot, last_tick = state.followed.get(repo_id, ("", 0))
         now, rows = await core.database.read(
             _anchors, repo_id, last_tick if last_snapshot == snapshot.id else 0
         )
         moves = []
         for row in rows:
             anchor = decode(Anchor, row.body)
-            if (followed := await follow(await core.hot.view(snapshot), anchor)) != anchor:
+            if (followed := await follow(await core.cache.view(snapshot), anchor)) != anchor:
                 moves.append((row, followed))
         is_news = bool(moves) or last_snapshot != snapshot.id
         if not is_news or await core.database.write(_record, repo_id, repo, snapshot, moves):
-            progress.tracked[repo_id] = snapshot.id, now
+            state.followed[repo_id] = snapshot.id, now
 
 
 def _anchors(connection: Connection, repo_id: str, after: int) -> tuple[int, list[Row]]:

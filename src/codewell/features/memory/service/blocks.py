@@ -7,8 +7,8 @@ from typing import Literal
 from msgspec.structs import replace
 
 from codewell.errors import Ambiguous, Forbidden, InvalidInput, NotFound
-from codewell.memory import labels
-from codewell.memory.kinds.agents_own import (
+from codewell.features.memory.model import labels
+from codewell.features.memory.model.kinds.agents_own import (
     BLOCK_LIMITS,
     PROTECTED_BLOCKS,
     Access,
@@ -16,10 +16,10 @@ from codewell.memory.kinds.agents_own import (
     Passage,
     block_limit,
 )
-from codewell.memory.records import Record, Remark
-from codewell.model.memory import Selection
-from codewell.service.memory.ledger import Ledger, reads, writes
-from codewell.service.memory.names import agent_scope, checked_name, local_day, name_in
+from codewell.features.memory.model.records import Record, Remark
+from codewell.features.memory.service.ledger import Ledger, reads, writes
+from codewell.features.memory.service.names import agent_scope, checked_name, local_day, name_in
+from codewell.features.memory.store.rows import Selection
 
 OPEN_THREADS = "open_threads"
 OPERATING_BLOCKS = (

@@ -4,24 +4,24 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
-from codewell.memory import labels
-from codewell.memory.kinds.agents_own import Signal
-from codewell.memory.kinds.fabric import Failure
-from codewell.memory.kinds.projects import Entry
-from codewell.memory.kinds.sessions import Item, TranscriptLine
-from codewell.memory.records import Body, Record
-from codewell.memory.text import indented
+from codewell.features.memory.model import labels
+from codewell.features.memory.model.kinds.agents_own import Signal
+from codewell.features.memory.model.kinds.fabric import Failure
+from codewell.features.memory.model.kinds.projects import Entry
+from codewell.features.memory.model.kinds.sessions import Item, TranscriptLine
+from codewell.features.memory.model.records import Body, Record
+from codewell.features.memory.model.text import indented
+from codewell.features.memory.service import anchors
+from codewell.features.memory.service.blocks import OPEN_THREADS, blocks_of, open_lines, thread_text
+from codewell.features.memory.service.code_notes import outdated
+from codewell.features.memory.service.ledger import Ledger, reads
+from codewell.features.memory.service.names import agent_of, local_now, project_of, reach
+from codewell.features.memory.service.notes import note_of, notes_of
+from codewell.features.memory.store.rows import Selection
 from codewell.model.answers import timestamp
-from codewell.model.memory import Selection
 from codewell.model.notes import Note
 from codewell.service.core import Session
-from codewell.service.memory import anchors
-from codewell.service.memory.blocks import OPEN_THREADS, blocks_of, open_lines, thread_text
-from codewell.service.memory.code_notes import outdated
-from codewell.service.memory.ledger import Ledger, reads
-from codewell.service.memory.names import agent_of, local_now, project_of, reach
-from codewell.service.memory.notes import note_of, notes_of
-from codewell.service.repos import may_read
+from codewell.service.repos.catalogue import may_read
 from codewell.store import repos, runs
 
 LATEST_SIGNALS, LATEST_ITEMS = 5, 15

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass
 
-from codewell.memory.kinds.fabric import Project
-from codewell.memory.records import Body, browsable_kinds, kind_named
-from codewell.model.memory import EVERYTHING, SHOWING, Selection
+from codewell.features.memory.model.kinds.fabric import Project
+from codewell.features.memory.model.records import Body, browsable_kinds, kind_named
+from codewell.features.memory.service import searching
+from codewell.features.memory.service.code_notes import outdated
+from codewell.features.memory.service.ledger import Ledger, reads
+from codewell.features.memory.service.names import checked_name, project_of
+from codewell.features.memory.service.notes import present
+from codewell.features.memory.service.records import MAX_LISTED, Found, page_of
+from codewell.features.memory.store.rows import EVERYTHING, SHOWING, Selection
 from codewell.model.notes import Notes
 from codewell.service.core import Session
-from codewell.service.memory import searching
-from codewell.service.memory.code_notes import outdated
-from codewell.service.memory.ledger import Ledger, reads
-from codewell.service.memory.names import checked_name, project_of
-from codewell.service.memory.notes import present
-from codewell.service.memory.records import MAX_LISTED, Found, page_of
 
 PAGE_SIZE = 30
 

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from msgspec.structs import replace
 
 from codewell.errors import Conflict, InvalidInput, NotFound
-from codewell.memory.kinds.projects import (
+from codewell.features.memory.model.kinds.projects import (
     WORK_TYPES,
     Approval,
     Build,
@@ -19,12 +19,12 @@ from codewell.memory.kinds.projects import (
     TestResult,
     WorkType,
 )
-from codewell.memory.records import Record
-from codewell.model.memory import Selection
-from codewell.service.memory import entries
-from codewell.service.memory.ledger import Ledger, reads, writes
-from codewell.service.memory.names import name_in, project_scope
-from codewell.service.memory.rows import changed
+from codewell.features.memory.model.records import Record
+from codewell.features.memory.service import entries
+from codewell.features.memory.service.ledger import Ledger, reads, writes
+from codewell.features.memory.service.names import name_in, project_scope
+from codewell.features.memory.service.rows import changed
+from codewell.features.memory.store.rows import Selection
 
 MAX_ITEMS = 1000
 _BUILD = "build"

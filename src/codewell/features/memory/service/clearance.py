@@ -6,16 +6,17 @@ from functools import cached_property
 
 from sqlalchemy import Connection
 
-from codewell.memory import labels
-from codewell.memory.kinds.fabric import AnchoredRepo, Project
-from codewell.memory.records import decode
+from codewell.features.memory.model import labels
+from codewell.features.memory.model.kinds.fabric import AnchoredRepo, Project
+from codewell.features.memory.model.records import decode
+from codewell.features.memory.service.names import person_of
+from codewell.features.memory.store import records
+from codewell.features.memory.store.rows import EVERYTHING
 from codewell.model.index import Repo
-from codewell.model.memory import EVERYTHING
 from codewell.service.callers import Caller, Role
 from codewell.service.core import Core, Session
-from codewell.service.memory.names import person_of
-from codewell.service.repos import may_read
-from codewell.store import records, repos
+from codewell.service.repos.catalogue import may_read
+from codewell.store import repos
 
 # Holds only what the whole team does. As one of a turn's `people`, it limits the turn to team-wide records.
 ANYONE = Caller("", Role.COLLABORATOR, grants=frozenset())

@@ -5,18 +5,19 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from codewell.errors import InvalidInput, NotFound
-from codewell.memory.kinds.fabric import Anchor
-from codewell.memory.records import Body, Record
-from codewell.model.memory import Selection
+from codewell.features.memory.model.kinds.fabric import Anchor
+from codewell.features.memory.model.records import Body, Record
+from codewell.features.memory.service import anchors
+from codewell.features.memory.service.ledger import Ledger, reads
+from codewell.features.memory.service.locating import Location, locate
+from codewell.features.memory.service.notes import notes_of
+from codewell.features.memory.store.rows import Selection
+from codewell.model.answers import SnapshotInfo
 from codewell.model.notes import Note, Notes
 from codewell.model.paths import normal_path
+from codewell.service.code.places import Place, find_symbol, find_target
 from codewell.service.core import Session
-from codewell.service.memory import anchors
-from codewell.service.memory.ledger import Ledger, reads
-from codewell.service.memory.locating import Location, locate
-from codewell.service.memory.notes import notes_of
-from codewell.service.opening import Opened, open_snapshots
-from codewell.service.places import Place, find_symbol, find_target
+from codewell.service.repos.snapshots import Opened, open_snapshots
 from codewell.store.sql import slices
 
 MAX_NOTES = 200
@@ -57,8 +58,9 @@ async def on_file(session: Session, repo: str, snapshot_id: str, path: str) -> N
     return await _notes(session, opened, [path], lambda _anchor: True)
 
 
-async def touched_by(session: Session, opened: Opened, changed: Mapping[str, Sequence[str]]) -> Notes:
+async def touched_by(session: Session, info: SnapshotInfo, changed: Mapping[str, Sequence[str]]) -> Notes:
     """`changed` has the qualified names of the changed symbols by path, old and new alike."""
+    [opened] = (await open_snapshots(session, [info.repo], info.snapshot_id)).opened
 
     def is_touched(anchor: Anchor) -> bool:
         return anchor.symbol is None or any(_nested(anchor.symbol, name) for name in changed[anchor.path])

@@ -5,16 +5,16 @@ from collections import Counter
 from dataclasses import dataclass
 
 from codewell.errors import Conflict
-from codewell.memory.kinds.fabric import Link
-from codewell.memory.kinds.jottings import Image, Page, Reply
-from codewell.memory.records import Body, Record, browsable_kinds
-from codewell.model.memory import Selection
+from codewell.features.memory.model.kinds.fabric import Link
+from codewell.features.memory.model.kinds.jottings import Image, Page, Reply
+from codewell.features.memory.model.records import Body, Record, browsable_kinds
+from codewell.features.memory.service import images
+from codewell.features.memory.service.ledger import Ledger, reads, writes
+from codewell.features.memory.service.records import MAX_LISTED, check_flagged
+from codewell.features.memory.store import records
+from codewell.features.memory.store.rows import Selection
 from codewell.model.wording import counted
 from codewell.service.core import Session
-from codewell.service.memory import images
-from codewell.service.memory.ledger import Ledger, reads, writes
-from codewell.service.memory.records import MAX_LISTED, check_flagged
-from codewell.store import records
 
 _NOUNS = {Page.kind: ("page", "pages"), Reply.kind: ("reply", "replies")}
 

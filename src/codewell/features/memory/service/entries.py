@@ -3,8 +3,8 @@
 from typing import Any
 
 from codewell.errors import Conflict, InvalidInput, NotFound
-from codewell.memory import labels
-from codewell.memory.kinds.projects import (
+from codewell.features.memory.model import labels
+from codewell.features.memory.model.kinds.projects import (
     APPENDED,
     WITH_IDS,
     WORK_TYPES,
@@ -13,13 +13,13 @@ from codewell.memory.kinds.projects import (
     Entry,
     EntryType,
 )
-from codewell.memory.records import Record
-from codewell.model.memory import Selection
-from codewell.service.memory.blocks import remark
-from codewell.service.memory.ledger import Ledger, Pin, reads, writes
-from codewell.service.memory.names import checked_name, local_now, name_in, project_scope
-from codewell.service.memory.records import MAX_LISTED, Found, page_of
-from codewell.service.memory.rows import changed
+from codewell.features.memory.model.records import Record
+from codewell.features.memory.service.blocks import remark
+from codewell.features.memory.service.ledger import Ledger, Pin, reads, writes
+from codewell.features.memory.service.names import checked_name, local_now, name_in, project_scope
+from codewell.features.memory.service.records import MAX_LISTED, Found, page_of
+from codewell.features.memory.service.rows import changed
+from codewell.features.memory.store.rows import Selection
 
 
 def known_scope(ledger: Ledger, project: str | None) -> str:

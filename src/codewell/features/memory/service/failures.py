@@ -5,9 +5,9 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from codewell.errors import StoreError, explain
-from codewell.memory.kinds.fabric import Failure
+from codewell.features.memory.model.kinds.fabric import Failure
+from codewell.features.memory.service.rows import keep
 from codewell.service.core import Core
-from codewell.service.memory.rows import keep
 
 
 @asynccontextmanager

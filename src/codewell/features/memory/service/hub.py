@@ -3,13 +3,13 @@
 from typing import Any
 
 from codewell.errors import NotFound
-from codewell.memory.kinds.projects import Component, Risk
-from codewell.memory.records import Record
-from codewell.model.memory import Selection
-from codewell.service.memory.blocks import remark
-from codewell.service.memory.ledger import Ledger, reads, writes
-from codewell.service.memory.names import checked_name, project_scope
-from codewell.service.memory.rows import changed
+from codewell.features.memory.model.kinds.projects import Component, Risk
+from codewell.features.memory.model.records import Record
+from codewell.features.memory.service.blocks import remark
+from codewell.features.memory.service.ledger import Ledger, reads, writes
+from codewell.features.memory.service.names import checked_name, project_scope
+from codewell.features.memory.service.rows import changed
+from codewell.features.memory.store.rows import Selection
 
 SEEDS = ("vitals", "danger_zones", "assumptions")
 

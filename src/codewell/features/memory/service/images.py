@@ -7,30 +7,21 @@ import time
 from sqlalchemy import Connection
 
 from codewell.errors import InvalidInput, TooLarge
-from codewell.memory.kinds.fabric import Link
-from codewell.memory.kinds.jottings import Image, Page
-from codewell.memory.records import Body, Record
-from codewell.memory.uploads import Folder, Uploads, media_type
-from codewell.model.memory import TEAM, Selection
+from codewell.features.memory.model.kinds.fabric import Link
+from codewell.features.memory.model.kinds.jottings import Image, Page
+from codewell.features.memory.model.records import Body, Record
+from codewell.features.memory.model.uploads import media_type
+from codewell.features.memory.service.ledger import Ledger, reads, writes
+from codewell.features.memory.service.state import state_of
+from codewell.features.memory.store import records
+from codewell.features.memory.store.rows import TEAM, Selection
 from codewell.service.core import Core, Session
-from codewell.service.memory.ledger import Ledger, reads, writes
-from codewell.service.memory.names import settings_of
-from codewell.store import records
 
 MAX_BYTES = 10 * 2**20
 SHOWS = "shows"  # the relation of a page or reply to an image
 UNSHOWN_KEPT_SECONDS = 7 * 86400
 ADDRESS = "/jottings/images/"
 _ADDRESSED = re.compile(rf"{ADDRESS}(image-[0-9a-f]{{12}})")
-
-
-def uploads(core: Core) -> Uploads:
-    """As a part of the core."""
-    if bucket := settings_of(core).s3_bucket:
-        from codewell.memory.bucket import Bucket
-
-        return Bucket(bucket, core.settings.environment)
-    return Folder(core.settings.home / "uploads")
 
 
 async def upload(session: Session, data: bytes, page_id: str | None) -> Record[Image]:
@@ -41,7 +32,7 @@ async def upload(session: Session, data: bytes, page_id: str | None) -> Record[I
     # The record comes first, so that there are never bytes that nothing knows of.
     image = await _add(session, Image(found, len(data)), page_id)
     try:
-        await asyncio.to_thread(lambda: session.core.part(uploads).put(image.id, data, found))
+        await asyncio.to_thread(lambda: state_of(session.core).uploads.put(image.id, data, found))
     except BaseException:
         await session.core.database.write(records.erase, [image.id])
         raise
@@ -58,7 +49,9 @@ def _add(ledger: Ledger, body: Image, page_id: str | None) -> Record[Image]:
 
 async def download(session: Session, image_id: str) -> tuple[bytes, str]:
     image = await reads(Ledger.get)(session, Image, image_id)
-    return await asyncio.to_thread(lambda: session.core.part(uploads).get(image.id)), image.body.media_type
+    return await asyncio.to_thread(
+        lambda: state_of(session.core).uploads.get(image.id)
+    ), image.body.media_type
 
 
 def note_shown(ledger: Ledger, record: Record[Body], content: str) -> None:
@@ -69,7 +62,7 @@ def note_shown(ledger: Ledger, record: Record[Body], content: str) -> None:
 
 async def discard_unshown(core: Core, ids: list[str]) -> None:
     for image_id in ids:
-        await asyncio.to_thread(core.part(uploads).delete, image_id)
+        await asyncio.to_thread(state_of(core).uploads.delete, image_id)
         await core.database.write(records.erase, [image_id])
 
 

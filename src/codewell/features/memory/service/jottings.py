@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from codewell.errors import Conflict, InvalidInput
-from codewell.memory.kinds.jottings import Page, Reply, Shelving, Topic
-from codewell.memory.records import Body, Record
-from codewell.model.memory import TEAM, Selection
-from codewell.model.merging import Fields, merge
+from codewell.features.memory.merging import Fields, merge
+from codewell.features.memory.model.kinds.jottings import Page, Reply, Shelving, Topic
+from codewell.features.memory.model.records import Body, Record
+from codewell.features.memory.service import images, searching
+from codewell.features.memory.service.ledger import Ledger, reads, writes
+from codewell.features.memory.service.records import Found, page_of
+from codewell.features.memory.store.rows import TEAM, Selection
 from codewell.service.core import Session
-from codewell.service.memory import images, searching
-from codewell.service.memory.ledger import Ledger, reads, writes
-from codewell.service.memory.records import Found, page_of
 from codewell.store.sql import slices
 
 B = TypeVar("B", bound=Body)

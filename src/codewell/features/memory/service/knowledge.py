@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from codewell.errors import Conflict, NotFound
-from codewell.memory.kinds.knowledge import (
+from codewell.features.memory.model.kinds.knowledge import (
     Conversation,
     ConversationEntry,
     ConversationStatus,
@@ -14,11 +14,11 @@ from codewell.memory.kinds.knowledge import (
     DocType,
     Lesson,
 )
-from codewell.memory.records import Record
-from codewell.model.memory import TEAM, Selection
+from codewell.features.memory.model.records import Record
+from codewell.features.memory.service.ledger import Ledger, Pin, reads, writes
+from codewell.features.memory.service.names import checked_name, home_scope, local_day, reach
+from codewell.features.memory.store.rows import TEAM, Selection
 from codewell.service.core import Core
-from codewell.service.memory.ledger import Ledger, Pin, reads, writes
-from codewell.service.memory.names import checked_name, home_scope, local_day, reach
 
 OUTCOMES_FOR_A_VERDICT = 3
 

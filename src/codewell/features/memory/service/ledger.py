@@ -4,7 +4,6 @@ A use case is a plain function of a `Ledger`. `@reads` or `@writes` turns it int
 `async def name(session, …)`. Writes run one at a time, so a function may read, decide and write.
 """
 
-import asyncio
 from collections.abc import Callable, Collection, Coroutine, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import wraps
@@ -14,16 +13,18 @@ from msgspec import structs
 from sqlalchemy import Connection
 
 from codewell.errors import Conflict, Forbidden, InvalidInput, NotFound
-from codewell.memory import labels
-from codewell.memory.kinds.fabric import Anchor, AnchoredRepo, Link, Project
-from codewell.memory.records import Body, Record, opened
-from codewell.model.memory import EVERYTHING, SHOWING, Row, Selection, State, Version
+from codewell.features.memory.model import labels
+from codewell.features.memory.model.kinds.fabric import Anchor, AnchoredRepo, Link, Project
+from codewell.features.memory.model.records import Body, Record, opened
+from codewell.features.memory.service.clearance import Clearance, Turn
+from codewell.features.memory.service.names import agent_scope, name_in, person_of
+from codewell.features.memory.service.rows import add_version, changed, first_row, keep
+from codewell.features.memory.service.state import state_of
+from codewell.features.memory.store import records
+from codewell.features.memory.store.rows import EVERYTHING, SHOWING, Row, Selection, State, Version
 from codewell.service.callers import Role
-from codewell.service.core import Core, Session
-from codewell.service.memory.clearance import Clearance, Turn
-from codewell.service.memory.names import agent_scope, name_in, person_of
-from codewell.service.memory.rows import add_version, changed, first_row, keep
-from codewell.store import records, repos
+from codewell.service.core import Session
+from codewell.store import repos
 
 B = TypeVar("B", bound=Body)
 P = ParamSpec("P")
@@ -284,11 +285,6 @@ def _checked_note(note: str | None) -> str | None:
     return note
 
 
-def written(_core: Core) -> asyncio.Event:
-    """As a part of the core: set whenever this process has written."""
-    return asyncio.Event()
-
-
 def reads(
     use_case: Callable[Concatenate[Ledger, P], T],
 ) -> Callable[Concatenate[Session, P], Coroutine[Any, Any, T]]:
@@ -309,7 +305,7 @@ def writes(
             return use_case(Ledger(connection, session), *args, **kwargs)
 
         result = await session.core.database.write_durably(alone)
-        session.core.part(written).set()
+        state_of(session.core).written.set()
         return result
 
     return run

@@ -7,13 +7,13 @@ import numpy as np
 from sqlalchemy import Connection
 
 from codewell.embeddings.base import Embedder
-from codewell.memory.index import Shelf
-from codewell.memory.ranking import pieces
-from codewell.memory.records import Body, opened
-from codewell.model.memory import Row
+from codewell.features.memory.model.index import Shelf
+from codewell.features.memory.model.ranking import pieces
+from codewell.features.memory.model.records import Body, opened
+from codewell.features.memory.store import record_vectors, records
+from codewell.features.memory.store.record_vectors import Change
+from codewell.features.memory.store.rows import Row
 from codewell.service.core import Core
-from codewell.store import record_vectors, records
-from codewell.store.record_vectors import Change
 
 CHANGES_PER_READ = 5000
 RECORDS_PER_BATCH = 32

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from codewell.indexer.hot import View
-from codewell.memory import tracking
-from codewell.memory.kinds.fabric import Anchor, AnchorStatus
-from codewell.memory.tracking import Code
+from codewell.features.memory.model import tracking
+from codewell.features.memory.model.kinds.fabric import Anchor, AnchorStatus
+from codewell.features.memory.model.tracking import Code
 from codewell.model.code import split_lines
 from codewell.model.index import File
-from codewell.service.places import Place
+from codewell.service.code.places import Place
+from codewell.snapshots.cache import View
 
 MAX_FILES = 40  # looked through for one anchor
 

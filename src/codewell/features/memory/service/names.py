@@ -4,22 +4,18 @@ from datetime import UTC, date, datetime, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from codewell.errors import InvalidInput, Misconfigured
-from codewell.model.memory import TEAM
+from codewell.features.memory.settings import MemorySettings
+from codewell.features.memory.store.rows import TEAM
 from codewell.service.callers import Caller
 from codewell.service.core import Core, Session
-from codewell.settings.memory import MemorySettings
 
 ALL = "*"
 FALLBACK_PROJECT = "default"
 MAX_NAME_CHARS = 120
 
 
-def _read_settings(core: Core) -> MemorySettings:
-    return core.settings.section(MemorySettings)
-
-
 def settings_of(core: Core) -> MemorySettings:
-    return core.part(_read_settings)
+    return core.settings.section(MemorySettings)
 
 
 def checked_name(name: str, what: str, *, keep_case: bool = False) -> str:

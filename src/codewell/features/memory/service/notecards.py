@@ -1,10 +1,10 @@
 """Notecards, in the order in which to attend to them."""
 
-from codewell.memory.kinds.knowledge import Notecard
-from codewell.model.memory import Selection
-from codewell.service.memory.ledger import Ledger, reads
-from codewell.service.memory.names import reach
-from codewell.service.memory.records import MAX_LISTED, Found
+from codewell.features.memory.model.kinds.knowledge import Notecard
+from codewell.features.memory.service.ledger import Ledger, reads
+from codewell.features.memory.service.names import reach
+from codewell.features.memory.service.records import MAX_LISTED, Found
+from codewell.features.memory.store.rows import Selection
 
 
 @reads

@@ -6,14 +6,14 @@ from itertools import zip_longest
 
 import msgspec
 
-from codewell.memory.kinds.fabric import Anchor, Link
-from codewell.memory.records import Body, Record, opened
+from codewell.features.memory.model.kinds.fabric import Anchor, Link
+from codewell.features.memory.model.records import Body, Record, opened
+from codewell.features.memory.service import anchors
+from codewell.features.memory.service.ledger import Ledger, reads
+from codewell.features.memory.store.rows import Selection, Version
 from codewell.model.answers import timestamp
-from codewell.model.memory import Selection, Version
 from codewell.model.notes import Note, NoteAnchor, NoteLink, Notes, NoteVersion
 from codewell.service.core import Session
-from codewell.service.memory import anchors
-from codewell.service.memory.ledger import Ledger, reads
 from codewell.store.sql import slices
 
 TITLE_CHARS, GIST_CHARS = 100, 400

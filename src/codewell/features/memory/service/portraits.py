@@ -1,13 +1,13 @@
 """An agent's notes on how a teammate works."""
 
 from codewell.errors import Forbidden
-from codewell.memory import labels
-from codewell.memory.kinds.agents_own import Layer, Portrait
-from codewell.memory.records import Record
-from codewell.model.memory import Selection
-from codewell.service.memory.blocks import remark
-from codewell.service.memory.ledger import Ledger, reads, writes
-from codewell.service.memory.names import agent_scope, checked_name
+from codewell.features.memory.model import labels
+from codewell.features.memory.model.kinds.agents_own import Layer, Portrait
+from codewell.features.memory.model.records import Record
+from codewell.features.memory.service.blocks import remark
+from codewell.features.memory.service.ledger import Ledger, reads, writes
+from codewell.features.memory.service.names import agent_scope, checked_name
+from codewell.features.memory.store.rows import Selection
 
 
 @reads

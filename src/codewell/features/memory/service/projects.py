@@ -6,15 +6,21 @@ from typing import Any
 import msgspec
 
 from codewell.errors import Conflict, InvalidInput, Misconfigured
-from codewell.memory.kinds.fabric import Project, Visibility
-from codewell.memory.kinds.projects import Artifact, Entry, ProjectState
-from codewell.memory.records import Record
-from codewell.model.memory import TEAM, Selection
+from codewell.features.memory.model.kinds.fabric import Project, Visibility
+from codewell.features.memory.model.kinds.projects import Artifact, Entry, ProjectState
+from codewell.features.memory.model.records import Record
+from codewell.features.memory.service.ledger import Ledger, Pin, reads, writes
+from codewell.features.memory.service.names import (
+    checked_name,
+    local_now,
+    name_in,
+    project_scope,
+    settings_of,
+)
+from codewell.features.memory.service.notes import preview
+from codewell.features.memory.service.rows import changed
+from codewell.features.memory.store.rows import TEAM, Selection
 from codewell.service.core import Core
-from codewell.service.memory.ledger import Ledger, Pin, reads, writes
-from codewell.service.memory.names import checked_name, local_now, name_in, project_scope, settings_of
-from codewell.service.memory.notes import preview
-from codewell.service.memory.rows import changed
 
 GATES = {
     "discover": [],

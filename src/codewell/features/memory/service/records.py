@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from codewell.errors import Conflict, InvalidInput, NotFound
-from codewell.memory.kinds.fabric import Anchor, Link
-from codewell.memory.records import Body, Record, decode
-from codewell.model.memory import Selection, Version
-from codewell.service.memory.ledger import Ledger, Pin, reads, writes
-from codewell.service.memory.names import checked_name, home_scope
-from codewell.service.memory.rows import changed
-from codewell.store import records
+from codewell.features.memory.model.kinds.fabric import Anchor, Link
+from codewell.features.memory.model.records import Body, Record, decode
+from codewell.features.memory.service.ledger import Ledger, Pin, reads, writes
+from codewell.features.memory.service.names import checked_name, home_scope
+from codewell.features.memory.service.rows import changed
+from codewell.features.memory.store import records
+from codewell.features.memory.store.rows import Selection, Version
 
 B = TypeVar("B", bound=Body)
 

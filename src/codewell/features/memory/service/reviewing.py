@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 
 from codewell.errors import CodewellError, Conflict, NotFound
-from codewell.memory.kinds.fabric import Anchor
-from codewell.memory.records import Body, Record
-from codewell.memory.tracking import Code
+from codewell.features.memory.model.kinds.fabric import Anchor
+from codewell.features.memory.model.records import Body, Record
+from codewell.features.memory.model.tracking import Code
+from codewell.features.memory.service import anchors, records
+from codewell.features.memory.service.ledger import Ledger, reads
+from codewell.features.memory.service.locating import locate
+from codewell.features.memory.service.notes import note_of
 from codewell.model.notes import Note
+from codewell.service.code.places import Place
 from codewell.service.core import Session
-from codewell.service.memory import anchors, records
-from codewell.service.memory.ledger import Ledger, reads
-from codewell.service.memory.locating import locate
-from codewell.service.memory.notes import note_of
-from codewell.service.opening import Opened, open_snapshots
-from codewell.service.places import Place
+from codewell.service.repos.snapshots import Opened, open_snapshots
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 from msgspec import structs
 from sqlalchemy import Connection
 
-from codewell.memory import labels
-from codewell.memory.records import Body, Record, decode, encode, opened
-from codewell.model.memory import TEAM, Row, Selection, State
-from codewell.store import record_vectors, records
+from codewell.features.memory.model import labels
+from codewell.features.memory.model.records import Body, Record, decode, encode, opened
+from codewell.features.memory.store import record_vectors, records
+from codewell.features.memory.store.rows import TEAM, Row, Selection, State
 
 B = TypeVar("B", bound=Body)
 

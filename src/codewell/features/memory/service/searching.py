@@ -8,15 +8,16 @@ from typing import Any
 
 from codewell.embeddings.base import Vectors
 from codewell.errors import EmbedderError, InvalidInput
-from codewell.memory import ranking
-from codewell.memory.index import Findings
-from codewell.memory.records import Body
-from codewell.model.memory import EVERYTHING, Selection
+from codewell.features.memory.model import ranking
+from codewell.features.memory.model.index import Findings
+from codewell.features.memory.model.records import Body
+from codewell.features.memory.service.ledger import Ledger, reads
+from codewell.features.memory.service.library import RECORDS_PER_BATCH
+from codewell.features.memory.service.records import Found, select
+from codewell.features.memory.service.state import state_of
+from codewell.features.memory.store.rows import EVERYTHING, Selection
 from codewell.service.core import Session
-from codewell.service.meaning import embed_query
-from codewell.service.memory.ledger import Ledger, reads, written
-from codewell.service.memory.library import RECORDS_PER_BATCH, Library
-from codewell.service.memory.records import Found, select
+from codewell.service.search.meaning import embed_query
 
 MAX_QUERY_CHARS = 4000
 MAX_RESULTS = 50
@@ -33,11 +34,11 @@ async def search(
     keep: Callable[[dict[str, Any]], bool] | None = None,
     every_word: bool = False,
 ) -> Found:
-    """`keep` can test the columns of `codewell.memory.index.GROUPED_BY`; `selection` those, and ids."""
+    """`keep` can test the columns of `index.GROUPED_BY`; `selection` those, and ids."""
     if not query.strip() or len(query) > MAX_QUERY_CHARS:
         raise InvalidInput(f"give a query of 1 to {MAX_QUERY_CHARS:,} characters")
     query = query.encode(errors="replace").decode()
-    library, limit = session.core.part(Library), min(max(limit, 1), MAX_RESULTS)
+    library, limit = state_of(session.core).library, min(max(limit, 1), MAX_RESULTS)
     terms = ranking.terms_of(query, every_word=every_word)
     vector, warnings = await _meaning(session, query) if not every_word else (None, [])
 
@@ -51,7 +52,9 @@ async def search(
     embedder = session.core.embedder
     if embedder and vector is not None and 0 < len(await library.lacking(kinds)) <= RECORDS_PER_BATCH:
         # What was written a moment ago should be found by its meaning too.
-        filling = session.core.once(("embed records", *kinds), partial(library.embed_some, embedder, kinds))
+        filling = session.core.tasks.once(
+            ("embed records", *kinds), partial(library.embed_some, embedder, kinds)
+        )
         await asyncio.wait([filling], timeout=WAIT_FOR_VECTORS_SECONDS)
     findings = await look()
     while True:
@@ -62,7 +65,7 @@ async def search(
         await library.still_there(missing)
         findings = await look()
     if lacking := sum(part.unembedded for part in findings):
-        session.core.part(written).set()
+        state_of(session.core).written.set()
         warnings.append(f"{lacking:,} records have no vectors yet, and were searched by words alone")
     return Found([found[record_id] for record_id in scores], query=query, scores=scores, warnings=warnings)
 
@@ -83,7 +86,7 @@ async def _meaning(session: Session, query: str) -> tuple[Vectors | None, list[s
         vector = await embed_query(session, session.core.embedder, query)
     except EmbedderError as error:
         return None, [f"searched by words alone: {error}"]
-    session.core.part(Library).dimensions = len(vector)
+    state_of(session.core).library.dimensions = len(vector)
     return vector, []
 
 

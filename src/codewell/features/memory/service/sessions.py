@@ -5,12 +5,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from codewell.errors import Conflict, NotFound
-from codewell.memory.kinds.sessions import ITEM_STATUSES, Item, ItemType, Log, LogLevel, WorkSession
-from codewell.memory.records import Body, Record
-from codewell.model.memory import Selection
-from codewell.service.memory.ledger import Ledger, Pin, reads, writes
-from codewell.service.memory.names import home_scope, reach
-from codewell.service.memory.records import MAX_LISTED, Found, page_of
+from codewell.features.memory.model.kinds.sessions import (
+    ITEM_STATUSES,
+    Item,
+    ItemType,
+    Log,
+    LogLevel,
+    WorkSession,
+)
+from codewell.features.memory.model.records import Body, Record
+from codewell.features.memory.service.ledger import Ledger, Pin, reads, writes
+from codewell.features.memory.service.names import home_scope, reach
+from codewell.features.memory.service.records import MAX_LISTED, Found, page_of
+from codewell.features.memory.store.rows import Selection
 
 
 @dataclass(frozen=True)

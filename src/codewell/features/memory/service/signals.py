@@ -3,13 +3,12 @@
 from datetime import date
 
 from codewell.errors import InvalidInput
-from codewell.memory.kinds.agents_own import Block, Portrait, Signal
-from codewell.memory.records import Record
-from codewell.model.memory import EVERYTHING
-from codewell.service.access import environment_users
+from codewell.features.memory.model.kinds.agents_own import Block, Portrait, Signal
+from codewell.features.memory.model.records import Record
+from codewell.features.memory.service.ledger import Ledger, Pin, reads, writes
+from codewell.features.memory.service.names import agent_of, home_scope, local_day, name_in, settings_of
+from codewell.features.memory.store.rows import EVERYTHING
 from codewell.service.callers import Role
-from codewell.service.memory.ledger import Ledger, Pin, reads, writes
-from codewell.service.memory.names import agent_of, home_scope, local_day, name_in, settings_of
 from codewell.store import tokens
 
 TYPES = ("relational", "directional", "texture")
@@ -54,7 +53,7 @@ def checked_filters(
 
 
 def _choices(ledger: Ledger) -> tuple[list[str], list[str]]:
-    callers = [user.caller for user in ledger.core.part(environment_users).values()]
+    callers = [user.caller for user in ledger.core.environment_users.values()]
     stored = [token for token in tokens.list_all(ledger.connection) if not token.revoked_at]
     users = {(one.id, one.role.value, one.agent) for one in [*callers, ledger.session.caller]}
     users |= {(token.user_id, token.role, token.agent) for token in stored}

@@ -4,14 +4,14 @@ import hashlib
 from dataclasses import dataclass, field, replace
 
 from codewell.errors import InvalidInput, NotFound
-from codewell.memory.kinds.projects import Skill
-from codewell.memory.records import Record
-from codewell.model.memory import TEAM, Selection
+from codewell.features.memory.model.kinds.projects import Skill
+from codewell.features.memory.model.records import Record
+from codewell.features.memory.service.ledger import Ledger, reads, writes
+from codewell.features.memory.service.names import checked_name
+from codewell.features.memory.store.rows import TEAM, Selection
 from codewell.model.paths import path_filter
 from codewell.service.core import Session
-from codewell.service.memory.ledger import Ledger, reads, writes
-from codewell.service.memory.names import checked_name
-from codewell.service.opening import open_snapshots
+from codewell.service.repos.snapshots import open_snapshots
 
 USUAL_LAYER = "phase-active"
 FILE_NAME = "skill.md"  # in any letter case; its folder names the skill

@@ -7,18 +7,18 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from codewell.errors import InvalidInput
-from codewell.memory import labels
-from codewell.memory.claude_code import Message, kept_text
-from codewell.memory.kinds.sessions import TranscriptLine, Utterance
-from codewell.memory.records import all_kinds, opened
-from codewell.model.memory import Selection
+from codewell.features.memory.model import labels
+from codewell.features.memory.model.claude_code import Message, kept_text
+from codewell.features.memory.model.kinds.sessions import TranscriptLine, Utterance
+from codewell.features.memory.model.records import all_kinds, opened
+from codewell.features.memory.service import searching
+from codewell.features.memory.service.ledger import Ledger, reads, writes
+from codewell.features.memory.service.names import checked_name, settings_of
+from codewell.features.memory.service.records import Found, page_of
+from codewell.features.memory.service.rows import add_version, first_row
+from codewell.features.memory.store import records
+from codewell.features.memory.store.rows import Selection
 from codewell.service.core import Core, Session
-from codewell.service.memory import searching
-from codewell.service.memory.ledger import Ledger, reads, writes
-from codewell.service.memory.names import checked_name, settings_of
-from codewell.service.memory.records import Found, page_of
-from codewell.service.memory.rows import add_version, first_row
-from codewell.store import records
 
 MAX_MESSAGES = 500  # in one request
 

@@ -8,17 +8,17 @@ import msgspec
 from sqlalchemy import Connection
 
 from codewell.errors import Conflict, Forbidden, NotFound
-from codewell.memory import labels
-from codewell.memory.exchange import End, Exported, Header, exported, imported, read_lines
-from codewell.memory.kinds.fabric import AnchoredRepo
-from codewell.memory.kinds.jottings import Image
-from codewell.model.memory import Row, Selection, Version
-from codewell.service import repos
+from codewell.features.memory.model import labels
+from codewell.features.memory.model.exchange import End, Exported, Header, exported, imported, read_lines
+from codewell.features.memory.model.kinds.fabric import AnchoredRepo
+from codewell.features.memory.model.kinds.jottings import Image
+from codewell.features.memory.service.clearance import anchored_repos
+from codewell.features.memory.service.rows import keep
+from codewell.features.memory.service.state import state_of
+from codewell.features.memory.store import record_vectors, records
+from codewell.features.memory.store.rows import Row, Selection, Version
 from codewell.service.core import Core, Session
-from codewell.service.memory.clearance import anchored_repos
-from codewell.service.memory.images import uploads
-from codewell.service.memory.rows import keep
-from codewell.store import record_vectors, records
+from codewell.service.repos import catalogue
 
 BATCH = 1000
 _ADVICE = "nothing was imported. Delete it here, or import into an empty database"
@@ -43,7 +43,7 @@ async def export(session: Session, write: Callable[[bytes], object]) -> tuple[in
 
     def image_of(row: Row) -> bytes | None:
         try:
-            return session.core.part(uploads).get(row.id) if row.kind == Image.kind else None
+            return state_of(session.core).uploads.get(row.id) if row.kind == Image.kind else None
         except NotFound as error:
             warnings.append(f"an image's bytes were left out: {error}")
             return None
@@ -99,7 +99,9 @@ def _merge(connection: Connection, core: Core, batch: list[Exported], done: Tran
         if ours[: len(theirs)] != theirs[: len(ours)]:
             raise Conflict(f"{row.id} has been changed both here and in the file; {_ADVICE}")
         if one.image is not None:
-            core.part(uploads).put(row.id, one.image, msgspec.json.decode(row.body, type=Image).media_type)
+            state_of(core).uploads.put(
+                row.id, one.image, msgspec.json.decode(row.body, type=Image).media_type
+            )
         if ours:
             row = _merged(here[row.id], row)
             if row == here[row.id]:
@@ -122,7 +124,7 @@ def _merged(ours: Row, theirs: Row) -> Row:
 async def reattach(session: Session, old_name: str, new_name: str) -> None:
     """Points the anchors of a repository that is no longer indexed at one that is."""
     session.caller.require_owner("reattach anchors")
-    repo, core = await repos.existing(session, new_name), session.core
+    repo, core = await catalogue.existing(session, new_name), session.core
     loose = [known for known, now in (await core.database.read(anchored_repos, core)).values() if now is None]
     if not (chosen := [known for known in loose if known.name.lower() == old_name.lower()]):
         names = ", ".join(sorted({known.name for known in loose})) or "none"

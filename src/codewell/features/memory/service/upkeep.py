@@ -4,13 +4,12 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from codewell.memory.records import browsable_kinds
-from codewell.service.chores import job_boundary
+from codewell.features.memory.model.records import browsable_kinds
+from codewell.features.memory.service import anchors, images, transcripts
+from codewell.features.memory.service.failures import recording_failure
+from codewell.features.memory.service.state import state_of
 from codewell.service.core import Core
-from codewell.service.memory import anchors, images, transcripts
-from codewell.service.memory.failures import recording_failure
-from codewell.service.memory.ledger import written
-from codewell.service.memory.library import Library
+from codewell.service.sync.chores import job_boundary
 
 LOOK_EVERY_SECONDS = 3
 TIDY_EVERY_SECONDS = 3600
@@ -19,7 +18,7 @@ MAX_BACK_OFF_SECONDS = 300
 
 async def look_after(core: Core) -> None:
     await asyncio.gather(
-        _repeat(core, "embedding memory", embed_all, LOOK_EVERY_SECONDS, core.part(written)),
+        _repeat(core, "embedding memory", embed_all, LOOK_EVERY_SECONDS, state_of(core).written),
         _repeat(core, "following anchors", anchors.follow_pushes, LOOK_EVERY_SECONDS),
         _repeat(core, "expiring transcripts", transcripts.expire, TIDY_EVERY_SECONDS),
         _repeat(core, "clearing away images", images.sweep, TIDY_EVERY_SECONDS),
@@ -28,7 +27,7 @@ async def look_after(core: Core) -> None:
 
 async def embed_all(core: Core) -> None:
     """It also loads the search index, so that the first search need not."""
-    library, kinds = core.part(Library), [kind for kind in browsable_kinds().values() if kind.embedded]
+    library, kinds = state_of(core).library, [kind for kind in browsable_kinds().values() if kind.embedded]
     shelves = await library.shelves(kinds)
     if core.embedder and any(shelf.lacking(library.dimensions, 1) for shelf in shelves):
         async with core.database.try_lock("memory vectors") as alone:

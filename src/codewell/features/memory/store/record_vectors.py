@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, and_, bindparam, delete, select, update
 
-from codewell.store.records import lock, ticks
+from codewell.features.memory.store.records import lock, ticks
+from codewell.features.memory.store.tables import record_vectors, records
 from codewell.store.sql import upsert
-from codewell.store.tables.memory import record_vectors, records
 
 
 class Change(NamedTuple):

@@ -6,9 +6,9 @@ from typing import Any, Literal
 from msgspec.structs import asdict
 from sqlalchemy import ColumnElement, Connection, Select, delete, false, func, insert, or_, select, update
 
-from codewell.model.memory import Row, Selection, Version
+from codewell.features.memory.store.rows import Row, Selection, Version
+from codewell.features.memory.store.tables import record_audiences, record_clock, record_versions, records
 from codewell.store.sql import hold, slices, upsert
-from codewell.store.tables.memory import record_audiences, record_clock, record_versions, records
 
 Order = Literal["newest", "oldest", "changed", "key"]
 

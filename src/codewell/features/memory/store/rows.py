@@ -30,7 +30,7 @@ class Row(Struct, frozen=True, gc=False):
     scope: str
     key: str
     parent: str | None
-    audience: str  # see `codewell.service.memory.clearance`
+    audience: str  # see `codewell.features.memory.service.clearance`
     type: str | None  # these three are copied from the body, to filter by
     subject: str | None
     status: str | None

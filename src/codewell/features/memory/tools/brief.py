@@ -4,14 +4,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from codewell.bridge import remembering as say
-from codewell.bridge.remembering import Agent, Expected, Within
-from codewell.bridge.tools import Reply, tool
-from codewell.memory.text import indented, with_warnings
+from codewell.features.memory.model.text import indented, with_warnings
+from codewell.features.memory.service import blocks, brief
+from codewell.features.memory.service.brief import MAX_TOKENS, MIN_TOKENS, USUAL_TOKENS, Brief, BriefRequest
+from codewell.features.memory.service.notes import note_of
+from codewell.features.memory.tools import shared as say
+from codewell.features.memory.tools.shared import Agent, Expected, Within
 from codewell.service.core import Session
-from codewell.service.memory import blocks, brief
-from codewell.service.memory.brief import MAX_TOKENS, MIN_TOKENS, USUAL_TOKENS, Brief, BriefRequest
-from codewell.service.memory.notes import note_of
+from codewell.tools.declaration import Reply, tool
 
 
 @tool(read_only=True)

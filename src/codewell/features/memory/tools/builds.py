@@ -5,17 +5,17 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from codewell.bridge import remembering as say
-from codewell.bridge.remembering import ChangeNote, Expected, Project
-from codewell.bridge.tools import Reply, tool
-from codewell.memory.kinds.projects import Build, TestResult, WorkStatus, WorkType
-from codewell.memory.text import note_text
+from codewell.features.memory.model.kinds.projects import Build, TestResult, WorkStatus, WorkType
+from codewell.features.memory.model.text import note_text
+from codewell.features.memory.service import builds
+from codewell.features.memory.service.builds import Planned, WorkItem
+from codewell.features.memory.service.names import name_in
+from codewell.features.memory.service.notes import note_of, preview
+from codewell.features.memory.tools import shared as say
+from codewell.features.memory.tools.shared import ChangeNote, Expected, Project
 from codewell.service.callers import Role
 from codewell.service.core import Session
-from codewell.service.memory import builds
-from codewell.service.memory.builds import Planned, WorkItem
-from codewell.service.memory.names import name_in
-from codewell.service.memory.notes import note_of, preview
+from codewell.tools.declaration import Reply, tool
 
 
 class Item(BaseModel):

@@ -4,13 +4,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from codewell.bridge import remembering as say
-from codewell.bridge.remembering import Limit, Offset, Query, Skip
-from codewell.bridge.tools import Reply, tool
-from codewell.memory.kinds import jottings as kinds
+from codewell.features.memory.model.kinds import jottings as kinds
+from codewell.features.memory.service import jottings, records
+from codewell.features.memory.service.notes import note_of
+from codewell.features.memory.tools import shared as say
+from codewell.features.memory.tools.shared import Limit, Offset, Query, Skip
 from codewell.service.core import Session
-from codewell.service.memory import jottings, records
-from codewell.service.memory.notes import note_of
+from codewell.tools.declaration import Reply, tool
 
 InTopic = Annotated[str | None, Field(description="Only this topic. Default: all.")]
 

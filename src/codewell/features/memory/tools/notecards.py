@@ -4,13 +4,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from codewell.bridge import remembering as say
-from codewell.bridge.remembering import AnchorTo, Confirmed, Expected, InRepo, Project, Skip, Within
-from codewell.bridge.tools import Reply, tool
-from codewell.memory.kinds.knowledge import CardSource, CardStatus, Notecard
+from codewell.features.memory.model.kinds.knowledge import CardSource, CardStatus, Notecard
+from codewell.features.memory.service import notecards, records
+from codewell.features.memory.service.anchors import optional_pin
+from codewell.features.memory.tools import shared as say
+from codewell.features.memory.tools.shared import AnchorTo, Confirmed, Expected, InRepo, Project, Skip, Within
 from codewell.service.core import Session
-from codewell.service.memory import notecards, records
-from codewell.service.memory.anchors import optional_pin
+from codewell.tools.declaration import Reply, tool
 
 _PRIORITY = Field(ge=1, le=5, description="1 is the most urgent, 5 the least.")
 

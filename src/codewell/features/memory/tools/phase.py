@@ -5,12 +5,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from codewell.bridge import remembering as say
-from codewell.bridge.remembering import AnchorTo, Expected, InRepo, Project
-from codewell.bridge.tools import Reply, tool
+from codewell.features.memory.service import projects
+from codewell.features.memory.service.anchors import optional_pin
+from codewell.features.memory.tools import shared as say
+from codewell.features.memory.tools.shared import AnchorTo, Expected, InRepo, Project
 from codewell.service.core import Session
-from codewell.service.memory import projects
-from codewell.service.memory.anchors import optional_pin
+from codewell.tools.declaration import Reply, tool
 
 Phase = Annotated[str, Field(description="One of the phases that get_project_state lists.")]
 

@@ -4,14 +4,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from codewell.bridge import remembering as say
-from codewell.bridge.remembering import Agent, Expected, Skip
-from codewell.bridge.tools import Reply, tool
-from codewell.memory.kinds.agents_own import Layer
+from codewell.features.memory.model.kinds.agents_own import Layer
+from codewell.features.memory.service import portraits
+from codewell.features.memory.service.records import Found
+from codewell.features.memory.tools import shared as say
+from codewell.features.memory.tools.shared import Agent, Expected, Skip
 from codewell.service.callers import Role
 from codewell.service.core import Session
-from codewell.service.memory import portraits
-from codewell.service.memory.records import Found
+from codewell.tools.declaration import Reply, tool
 
 Person = Annotated[str, Field(description="The teammate's user id.")]
 _LAYERS = "forming holds first impressions; trusted, what has been borne out."

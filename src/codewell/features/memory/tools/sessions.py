@@ -4,8 +4,25 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from codewell.bridge import remembering as say
-from codewell.bridge.remembering import (
+from codewell.features.memory.model.kinds.sessions import (
+    Item,
+    ItemStatus,
+    ItemType,
+    Log,
+    LogLevel,
+    SessionType,
+    WorkSession,
+)
+from codewell.features.memory.model.records import Body, Record
+from codewell.features.memory.service import records, sessions, transcripts
+from codewell.features.memory.service.anchors import optional_pin
+from codewell.features.memory.service.names import local_day, reach
+from codewell.features.memory.service.notes import title_of
+from codewell.features.memory.service.searching import search_or_list
+from codewell.features.memory.service.sessions import Items, NewItem
+from codewell.features.memory.store.rows import Selection
+from codewell.features.memory.tools import shared as say
+from codewell.features.memory.tools.shared import (
     Day,
     Expected,
     InRepo,
@@ -16,17 +33,8 @@ from codewell.bridge.remembering import (
     Skip,
     Within,
 )
-from codewell.bridge.tools import Reply, tool
-from codewell.memory.kinds.sessions import Item, ItemStatus, ItemType, Log, LogLevel, SessionType, WorkSession
-from codewell.memory.records import Body, Record
-from codewell.model.memory import Selection
 from codewell.service.core import Session
-from codewell.service.memory import records, sessions, transcripts
-from codewell.service.memory.anchors import optional_pin
-from codewell.service.memory.names import local_day, reach
-from codewell.service.memory.notes import title_of
-from codewell.service.memory.searching import search_or_list
-from codewell.service.memory.sessions import Items, NewItem
+from codewell.tools.declaration import Reply, tool
 
 
 class Anchored(BaseModel):

@@ -7,17 +7,17 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from codewell.bridge.fitting import adjustable, asked
-from codewell.bridge.tools import MAX_REPLY_BYTES, Reply
 from codewell.errors import InvalidInput
-from codewell.memory.ranking import excerpt
-from codewell.memory.records import Body, Record
-from codewell.memory.text import fields_text, note_text, with_warnings
+from codewell.features.memory.model.ranking import excerpt
+from codewell.features.memory.model.records import Body, Record
+from codewell.features.memory.model.text import fields_text, note_text, with_warnings
+from codewell.features.memory.service import deleting, records
+from codewell.features.memory.service.notes import present
+from codewell.features.memory.service.records import Found
 from codewell.model.notes import Note, Notes
 from codewell.service.core import Session
-from codewell.service.memory import deleting, records
-from codewell.service.memory.notes import present
-from codewell.service.memory.records import Found
+from codewell.tools.declaration import MAX_REPLY_BYTES, Reply
+from codewell.tools.fitting import adjustable, asked
 
 BUDGET = MAX_REPLY_BYTES - 1500  # the rest is for warnings
 

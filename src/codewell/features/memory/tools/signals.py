@@ -4,16 +4,16 @@ from typing import Annotated
 
 from pydantic import Field
 
-from codewell.bridge import remembering as say
-from codewell.bridge.remembering import AnchorTo, Day, InRepo, Limit, Project, Within
-from codewell.bridge.tools import Reply, tool
-from codewell.memory.kinds.agents_own import Signal, Summary
-from codewell.model.memory import Selection
+from codewell.features.memory.model.kinds.agents_own import Signal, Summary
+from codewell.features.memory.service import records, signals
+from codewell.features.memory.service.anchors import optional_pin
+from codewell.features.memory.service.names import local_day, reach
+from codewell.features.memory.service.searching import search_or_list
+from codewell.features.memory.store.rows import Selection
+from codewell.features.memory.tools import shared as say
+from codewell.features.memory.tools.shared import AnchorTo, Day, InRepo, Limit, Project, Within
 from codewell.service.core import Session
-from codewell.service.memory import records, signals
-from codewell.service.memory.anchors import optional_pin
-from codewell.service.memory.names import local_day, reach
-from codewell.service.memory.searching import search_or_list
+from codewell.tools.declaration import Reply, tool
 
 _TYPES = (
     "relational (how people work together), directional (where the work is heading), texture (how it felt), "

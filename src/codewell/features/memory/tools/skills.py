@@ -5,12 +5,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from codewell.bridge import remembering as say
-from codewell.bridge.remembering import Expected, Offset
-from codewell.bridge.tools import Reply, tool
-from codewell.memory.kinds.projects import Skill
+from codewell.features.memory.model.kinds.projects import Skill
+from codewell.features.memory.service import records, skills
+from codewell.features.memory.tools import shared as say
+from codewell.features.memory.tools.shared import Expected, Offset
 from codewell.service.core import Session
-from codewell.service.memory import records, skills
+from codewell.tools.declaration import Reply, tool
 
 Slug = Annotated[str, Field(description="The skill's name, which is that of its SKILL.md's folder.")]
 

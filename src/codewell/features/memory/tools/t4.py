@@ -4,16 +4,16 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from codewell.bridge import remembering as say
-from codewell.bridge.remembering import AnchorTo, Expected, InRepo, Limit, Offset, Query, Skip
-from codewell.bridge.tools import Reply, tool
-from codewell.memory.kinds.fabric import Visibility
-from codewell.memory.kinds.projects import APPENDED, WITH_IDS, Entry, EntryType
-from codewell.model.memory import Selection
+from codewell.features.memory.model.kinds.fabric import Visibility
+from codewell.features.memory.model.kinds.projects import APPENDED, WITH_IDS, Entry, EntryType
+from codewell.features.memory.service import entries, projects
+from codewell.features.memory.service.anchors import optional_pin
+from codewell.features.memory.service.searching import search
+from codewell.features.memory.store.rows import Selection
+from codewell.features.memory.tools import shared as say
+from codewell.features.memory.tools.shared import AnchorTo, Expected, InRepo, Limit, Offset, Query, Skip
 from codewell.service.core import Session
-from codewell.service.memory import entries, projects
-from codewell.service.memory.anchors import optional_pin
-from codewell.service.memory.searching import search
+from codewell.tools.declaration import Reply, tool
 
 Slug = Annotated[str, Field(description="The project's name.")]
 EntryId = Annotated[

@@ -3,11 +3,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from codewell.bridge.clipping import clip
-from codewell.bridge.fitting import adjustable
-from codewell.bridge.text import footer, numbered
-from codewell.bridge.tools import MAX_REPLY_BYTES, Reply, tool
 from codewell.service.core import Session
+from codewell.tools.clipping import clip
+from codewell.tools.declaration import MAX_REPLY_BYTES, Reply, tool
+from codewell.tools.fitting import adjustable
+from codewell.tools.text import footer, numbered
 
 
 @tool(read_only=True, open_world=True)
@@ -23,7 +23,7 @@ async def read_github_file(
 ) -> Reply:
     """Read a file or list a folder live from GitHub. Use it for a repository that is not indexed, such as
     a dependency; otherwise read_code is quicker. Credential files and ignored files are refused."""
-    from codewell.service.live import read_live  # its HTTP client would slow every start
+    from codewell.service.code.live_read import read_live
 
     live = await read_live(session, path, repo, ref, start_line, end_line)
     title = f"{live.repo} {live.path or '/'} at {live.ref or 'the default branch'}"

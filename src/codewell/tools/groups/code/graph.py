@@ -3,11 +3,6 @@ from typing import Annotated, TypeVar
 
 from pydantic import Field
 
-from codewell.bridge.fitting import asked
-from codewell.bridge.graph_text import graph_text, history_text, impact_text
-from codewell.bridge.groups.code import RefName, RepoName
-from codewell.bridge.text import footer
-from codewell.bridge.tools import Reply, tool
 from codewell.model.graph import (
     Direction,
     EdgeKind,
@@ -18,10 +13,15 @@ from codewell.model.graph import (
     ImpactAnswer,
     ImpactRequest,
 )
+from codewell.service.code.history import history
 from codewell.service.core import Session
-from codewell.service.graph import traverse
-from codewell.service.history import history
-from codewell.service.impact import impact
+from codewell.service.graph.edges import traverse
+from codewell.service.graph.impact import impact
+from codewell.tools.declaration import Reply, tool
+from codewell.tools.fitting import asked
+from codewell.tools.graph_text import graph_text, history_text, impact_text
+from codewell.tools.groups.code import RefName, RepoName
+from codewell.tools.text import footer
 
 Answer = TypeVar("Answer", GraphAnswer, ImpactAnswer, HistoryAnswer)
 

@@ -3,14 +3,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from codewell.bridge.fitting import adjustable
-from codewell.bridge.graph_text import outline_text
-from codewell.bridge.groups.code import RefName, RepoName
-from codewell.bridge.text import footer
-from codewell.bridge.tools import Reply, tool
-from codewell.model.outline import OutlineRequest
+from codewell.model.graph import OutlineRequest
+from codewell.service.code.outline import outline
 from codewell.service.core import Session
-from codewell.service.outline import outline
+from codewell.tools.declaration import Reply, tool
+from codewell.tools.fitting import adjustable
+from codewell.tools.graph_text import outline_text
+from codewell.tools.groups.code import RefName, RepoName
+from codewell.tools.text import footer
 
 
 @tool(read_only=True)

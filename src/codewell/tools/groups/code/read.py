@@ -3,14 +3,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from codewell.bridge.clipping import clip
-from codewell.bridge.fitting import adjustable
-from codewell.bridge.groups.code import RefName, RepoName
-from codewell.bridge.text import footer, numbered
-from codewell.bridge.tools import MAX_REPLY_BYTES, Reply, tool
 from codewell.model.answers import FileAnswer, FileRequest
+from codewell.service.code.files import read
 from codewell.service.core import Session
-from codewell.service.reading import read
+from codewell.tools.clipping import clip
+from codewell.tools.declaration import MAX_REPLY_BYTES, Reply, tool
+from codewell.tools.fitting import adjustable
+from codewell.tools.groups.code import RefName, RepoName
+from codewell.tools.text import footer, numbered
 
 
 @tool(read_only=True)

@@ -3,15 +3,15 @@ from typing import Annotated
 
 from pydantic import Field
 
-from codewell.bridge.clipping import MAX_LINE_CHARS, clip_results, cut_long_lines
-from codewell.bridge.fitting import adjustable, asked
-from codewell.bridge.groups.code import RefName, RepoName
-from codewell.bridge.text import footer, search_text
-from codewell.bridge.tools import MAX_REPLY_BYTES, Reply, tool
 from codewell.model.answers import Mode, RelatedRequest, SearchAnswer, SearchRequest
 from codewell.service.core import Session
-from codewell.service.related import related
-from codewell.service.search import search
+from codewell.service.search.related import related
+from codewell.service.search.search import search
+from codewell.tools.clipping import MAX_LINE_CHARS, clip_results, cut_long_lines
+from codewell.tools.declaration import MAX_REPLY_BYTES, Reply, tool
+from codewell.tools.fitting import adjustable, asked
+from codewell.tools.groups.code import RefName, RepoName
+from codewell.tools.text import footer, search_text
 
 USUAL_RESULTS, MAX_RESULTS = 5, 10
 MAX_LINES = 1000  # about as many short ones as a reply holds

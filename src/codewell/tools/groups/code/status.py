@@ -1,11 +1,11 @@
 from dataclasses import replace
 
-from codewell.bridge.groups.code import RepoName
-from codewell.bridge.text import status_text
-from codewell.bridge.tools import Reply, tool
 from codewell.model.status import StatusRequest
 from codewell.service.core import Session
-from codewell.service.status import status
+from codewell.service.repos.status import status
+from codewell.tools.declaration import Reply, tool
+from codewell.tools.groups.code import RepoName
+from codewell.tools.text import status_text
 
 LISTED_FILES = 80
 

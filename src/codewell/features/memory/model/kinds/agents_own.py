@@ -5,8 +5,8 @@
 from typing import Literal
 
 from codewell.errors import InvalidInput
-from codewell.memory import labels
-from codewell.memory.records import Body, Remark, require
+from codewell.features.memory.model import labels
+from codewell.features.memory.model.records import Body, Remark, require
 
 PROTECTED_BLOCKS = ("user_registry", "api_keys", "visibility_settings", "billing")
 BLOCK_LIMITS = {"always_loaded_core": 10_000, "project_state": 10_000, "pending_thoughts": 8_000}

@@ -4,8 +4,8 @@
 
 from typing import Literal
 
-from codewell.memory import labels
-from codewell.memory.records import Body
+from codewell.features.memory.model import labels
+from codewell.features.memory.model.records import Body
 
 Visibility = Literal["private", "shared"]
 AnchorStatus = Literal["current", "changed", "gone"]
@@ -62,7 +62,7 @@ class Anchor(Body, frozen=True):
     symbol: str | None
     commit: str | None  # at which it was made
     status: AnchorStatus
-    # What `codewell.memory.tracking` knows the code by.
+    # What `codewell.features.memory.model.tracking` knows the code by.
     file_key: str
     digest: str
     sketch: list[int]

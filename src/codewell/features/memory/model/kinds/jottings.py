@@ -4,7 +4,7 @@
 
 from typing import Literal
 
-from codewell.memory.records import Body, require
+from codewell.features.memory.model.records import Body, require
 
 Shelving = Literal["active", "archived"]
 

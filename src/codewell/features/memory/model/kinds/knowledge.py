@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from codewell.memory.records import Body, require
+from codewell.features.memory.model.records import Body, require
 
 LessonKind = Literal["convention", "preference", "gotcha", "recovery"]
 Validation = Literal["unvalidated", "validated", "disputed", "superseded"]

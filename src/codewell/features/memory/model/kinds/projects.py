@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from codewell.errors import InvalidInput
-from codewell.memory.records import Body, Remark, require
+from codewell.features.memory.model.records import Body, Remark, require
 
 OnceType = Literal[
     "tech_context", "data_mapping", "design_identity", "sprint_screen", "research_gaps", "retro"

@@ -5,10 +5,10 @@
 from urllib.parse import urlsplit
 
 from codewell.errors import InvalidInput
-from codewell.memory import labels
-from codewell.memory.kinds.sessions import Utterance
-from codewell.memory.records import Body, require
-from codewell.model.agents import Citation, Provider, Slot, Usage
+from codewell.features.agents.requests import Citation, Provider, Slot, Usage
+from codewell.features.memory.model import labels
+from codewell.features.memory.model.kinds.sessions import Utterance
+from codewell.features.memory.model.records import Body, require
 
 DEFAULT_ROLE = "assistant"
 MAX_STEPS, MAX_SLOT_CHARS, MAX_FIELD_CHARS = 100, 20_000, 500

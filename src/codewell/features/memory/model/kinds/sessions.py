@@ -5,7 +5,7 @@
 from typing import Literal
 
 from codewell.errors import InvalidInput
-from codewell.memory.records import Body, require
+from codewell.features.memory.model.records import Body, require
 
 SessionType = Literal["build", "brainstorm", "planning", "debug", "research", "mixed"]
 ItemType = Literal["decision", "open_thread", "next_step", "key_context"]

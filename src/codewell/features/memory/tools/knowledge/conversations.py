@@ -2,8 +2,15 @@ from typing import Annotated
 
 from pydantic import Field
 
-from codewell.bridge import remembering as say
-from codewell.bridge.remembering import (
+from codewell.features.memory.model.kinds.knowledge import Conversation, ConversationEntry, ConversationStatus
+from codewell.features.memory.model.records import Body
+from codewell.features.memory.service import knowledge, records
+from codewell.features.memory.service.anchors import optional_pin
+from codewell.features.memory.service.names import reach
+from codewell.features.memory.service.searching import search_or_list
+from codewell.features.memory.store.rows import Selection
+from codewell.features.memory.tools import shared as say
+from codewell.features.memory.tools.shared import (
     AnchorTo,
     InRepo,
     Limit,
@@ -13,15 +20,8 @@ from codewell.bridge.remembering import (
     Skip,
     Within,
 )
-from codewell.bridge.tools import Reply, tool
-from codewell.memory.kinds.knowledge import Conversation, ConversationEntry, ConversationStatus
-from codewell.memory.records import Body
-from codewell.model.memory import Selection
 from codewell.service.core import Session
-from codewell.service.memory import knowledge, records
-from codewell.service.memory.anchors import optional_pin
-from codewell.service.memory.names import reach
-from codewell.service.memory.searching import search_or_list
+from codewell.tools.declaration import Reply, tool
 
 
 @tool(read_only=False)

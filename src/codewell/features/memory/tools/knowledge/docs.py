@@ -2,15 +2,24 @@ from typing import Annotated
 
 from pydantic import Field
 
-from codewell.bridge import remembering as say
-from codewell.bridge.remembering import AnchorTo, ChangeNote, Expected, InRepo, Offset, Project, Skip, Within
-from codewell.bridge.tools import Reply, tool
-from codewell.memory.kinds.knowledge import Doc, DocType
-from codewell.model.memory import Selection
+from codewell.features.memory.model.kinds.knowledge import Doc, DocType
+from codewell.features.memory.service import knowledge, records
+from codewell.features.memory.service.anchors import optional_pin
+from codewell.features.memory.service.names import reach
+from codewell.features.memory.store.rows import Selection
+from codewell.features.memory.tools import shared as say
+from codewell.features.memory.tools.shared import (
+    AnchorTo,
+    ChangeNote,
+    Expected,
+    InRepo,
+    Offset,
+    Project,
+    Skip,
+    Within,
+)
 from codewell.service.core import Session
-from codewell.service.memory import knowledge, records
-from codewell.service.memory.anchors import optional_pin
-from codewell.service.memory.names import reach
+from codewell.tools.declaration import Reply, tool
 
 Name = Annotated[str, Field(description="A short name, such as release-checklist.")]
 

@@ -3,16 +3,16 @@ from typing import Annotated
 
 from pydantic import Field
 
-from codewell.bridge import remembering as say
-from codewell.bridge.remembering import AnchorTo, InRepo, Limit, Offset, Project, Query, Within
-from codewell.bridge.tools import Reply, tool
-from codewell.memory.kinds.knowledge import Lesson, LessonKind
-from codewell.model.memory import Selection
+from codewell.features.memory.model.kinds.knowledge import Lesson, LessonKind
+from codewell.features.memory.service import knowledge, records
+from codewell.features.memory.service.anchors import optional_pin
+from codewell.features.memory.service.names import reach
+from codewell.features.memory.service.searching import search
+from codewell.features.memory.store.rows import Selection
+from codewell.features.memory.tools import shared as say
+from codewell.features.memory.tools.shared import AnchorTo, InRepo, Limit, Offset, Project, Query, Within
 from codewell.service.core import Session
-from codewell.service.memory import knowledge, records
-from codewell.service.memory.anchors import optional_pin
-from codewell.service.memory.names import reach
-from codewell.service.memory.searching import search
+from codewell.tools.declaration import Reply, tool
 
 
 @tool(read_only=False)

@@ -3,16 +3,16 @@ from typing import Annotated
 
 from pydantic import Field
 
-from codewell.bridge import remembering as say
-from codewell.bridge.remembering import Agent, ChangeNote, Expected, Offset
-from codewell.bridge.tools import Reply, tool
 from codewell.errors import NotFound
-from codewell.memory.kinds.agents_own import Block
-from codewell.memory.records import Body, Record
-from codewell.model.memory import Version
+from codewell.features.memory.model.kinds.agents_own import Block
+from codewell.features.memory.model.records import Body, Record
+from codewell.features.memory.service import blocks, records
+from codewell.features.memory.service.notes import note_at, preview, shown_versions
+from codewell.features.memory.store.rows import Version
+from codewell.features.memory.tools import shared as say
+from codewell.features.memory.tools.shared import Agent, ChangeNote, Expected, Offset
 from codewell.service.core import Session
-from codewell.service.memory import blocks, records
-from codewell.service.memory.notes import note_at, preview, shown_versions
+from codewell.tools.declaration import Reply, tool
 
 Label = Annotated[
     str,

@@ -2,17 +2,26 @@ from typing import Annotated
 
 from pydantic import Field
 
-from codewell.bridge import remembering as say
-from codewell.bridge.remembering import Agent, AnchorTo, Confirmed, InRepo, Limit, Project, Query, Within
-from codewell.bridge.tools import Reply, tool
-from codewell.memory.kinds.agents_own import Passage
-from codewell.model.memory import Selection
+from codewell.features.memory.model.kinds.agents_own import Passage
+from codewell.features.memory.service import blocks, records
+from codewell.features.memory.service.anchors import optional_pin
+from codewell.features.memory.service.names import agent_of, reach
+from codewell.features.memory.service.searching import search
+from codewell.features.memory.store.rows import Selection
+from codewell.features.memory.tools import shared as say
+from codewell.features.memory.tools.shared import (
+    Agent,
+    AnchorTo,
+    Confirmed,
+    InRepo,
+    Limit,
+    Project,
+    Query,
+    Within,
+)
 from codewell.service.callers import Role
 from codewell.service.core import Session
-from codewell.service.memory import blocks, records
-from codewell.service.memory.anchors import optional_pin
-from codewell.service.memory.names import agent_of, reach
-from codewell.service.memory.searching import search
+from codewell.tools.declaration import Reply, tool
 
 
 @tool(read_only=False, roles=[Role.OWNER, Role.COLLABORATOR])

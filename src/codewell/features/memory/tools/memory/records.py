@@ -2,14 +2,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from codewell.bridge import remembering as say
-from codewell.bridge.remembering import Confirmed, Expected, InRepo, Limit, Offset, Query, Within
-from codewell.bridge.tools import Reply, tool
-from codewell.memory.records import Body
+from codewell.features.memory.model.records import Body
+from codewell.features.memory.service import anchors, browsing, code_notes, records
+from codewell.features.memory.service.notes import note_at, shown_versions
+from codewell.features.memory.service.records import Found
+from codewell.features.memory.tools import shared as say
+from codewell.features.memory.tools.shared import Confirmed, Expected, InRepo, Limit, Offset, Query, Within
 from codewell.service.core import Session
-from codewell.service.memory import anchors, browsing, code_notes, records
-from codewell.service.memory.notes import note_at, shown_versions
-from codewell.service.memory.records import Found
+from codewell.tools.declaration import Reply, tool
 
 RecordId = Annotated[str, Field(description="The id of a record of any kind, such as lesson-3f9a2c1b7e04.")]
 

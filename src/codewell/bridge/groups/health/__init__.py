@@ -1,1 +1,0 @@
-"""Checking that the server and what it depends on are working."""

@@ -1,0 +1,1 @@
+"""What can be left out. `codewell.app` names each, and nothing in the core imports one."""

@@ -1,0 +1,1 @@
+"""The team's versioned memory. `feature.py` says what it adds to Codewell."""

@@ -1,0 +1,1 @@
+"""Who a request is from: tokens, and signing a browser in."""

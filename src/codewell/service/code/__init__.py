@@ -1,0 +1,1 @@
+"""Reading code: files, outlines, history, and what is not indexed."""

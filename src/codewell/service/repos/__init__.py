@@ -1,0 +1,1 @@
+"""Which repositories there are, and which snapshot of one a request is answered from."""

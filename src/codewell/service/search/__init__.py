@@ -1,0 +1,1 @@
+"""Searching. `search.py` follows one from its request to its answer."""
