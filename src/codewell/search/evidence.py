@@ -7,11 +7,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from codewell.search.bm25 import rarity, saturation
 from codewell.search.corpus import Matches, Scope, Scores
 from codewell.search.postings import Field
 from codewell.search.query import Query
-
-K1, B = 1.2, 0.75
 
 
 @dataclass(frozen=True)
@@ -132,10 +131,6 @@ class Evidence:
         return _standing(self.similarities.files, self.scope.files, self.best_words)
 
 
-def rarity(holders: NDArray[np.int64], among: int) -> Scores:
-    return np.log1p((among - holders + 0.5) / (holders + 0.5))
-
-
 def total(found: Matches, weights: Scores, places: int) -> Scores:
     return np.asarray(np.bincount(found.places, weights, places), np.float64)
 
@@ -149,8 +144,8 @@ def scaled(scores: Scores) -> Scores:
 
 def _bm25(found: Matches, lengths: NDArray[np.floating], total_length: float, among: int) -> Scores:
     weights = rarity(np.bincount(found.terms), among)[found.terms]
-    damping = K1 * (1 - B) + (K1 * B * among / max(total_length, 1)) * lengths[found.places]
-    return total(found, weights * found.counts / (found.counts + damping), len(lengths))
+    fullness = saturation(found.counts, lengths[found.places], max(total_length, 1) / max(among, 1))
+    return total(found, weights * fullness, len(lengths))
 
 
 def _standing(cosines: NDArray[np.float32], wanted: NDArray[np.bool_], stand_in: Scores) -> Scores:

@@ -21,6 +21,7 @@ from codewell.store import repos, snapshots
 LOOK_EVERY_SECONDS = 3
 RETRY_DOWNLOAD_SECONDS = 60
 MAX_BACK_OFF_SECONDS = 300
+LEAST_REST_SECONDS = 0.2  # however often a chore is woken
 REPOS_AT_ONCE = 3  # so that one large repository does not hold up a push to another
 
 log = logging.getLogger("codewell")
@@ -50,11 +51,21 @@ def job_boundary(job: str) -> Iterator[None]:
         log.exception("%s failed", job)
 
 
-async def every(seconds: float, job: str, work: Callable[[], Awaitable[object]]) -> None:
+async def every(
+    seconds: float, job: str, work: Callable[[], Awaitable[object]], wake: asyncio.Event | None = None
+) -> None:
+    """Repeats the work, sooner if it is woken, and ever later while it fails."""
+    wake, failures = wake or asyncio.Event(), 0
     while True:
+        wake.clear()
+        failures += 1
         with job_boundary(job):
             await work()
-        await asyncio.sleep(seconds)
+            failures = 0
+        await asyncio.sleep(min(2**failures, MAX_BACK_OFF_SECONDS) if failures else LEAST_REST_SECONDS)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await wake.wait()
 
 
 async def fill_vectors(core: Core, is_ours: Callable[[Repo], bool]) -> None:
@@ -70,16 +81,13 @@ async def fill_vectors(core: Core, is_ours: Callable[[Repo], bool]) -> None:
             failed = 0
         failures[repo.id] = failed, time.monotonic() + min(2**failed - 1, MAX_BACK_OFF_SECONDS)
 
-    while core.embedder:
-        core.backlog.vectors_wanted.clear()
-        with job_boundary("looking for missing vectors"):
-            for repo in await lacking_vectors(core):
-                if is_ours(repo) and time.monotonic() >= failures.get(repo.id, (0, 0.0))[1]:
-                    core.tasks.once(("vectors", repo.id), partial(fill, repo))
-        await asyncio.sleep(0.2)  # every search of an unfinished snapshot wakes us
-        with suppress(TimeoutError):
-            async with asyncio.timeout(LOOK_EVERY_SECONDS):
-                await core.backlog.vectors_wanted.wait()
+    async def look() -> None:
+        for repo in await lacking_vectors(core):
+            if is_ours(repo) and time.monotonic() >= failures.get(repo.id, (0, 0.0))[1]:
+                core.tasks.once(("vectors", repo.id), partial(fill, repo))
+
+    if core.embedder:
+        await every(LOOK_EVERY_SECONDS, "looking for missing vectors", look, core.backlog.vectors_wanted)
 
 
 async def lacking_vectors(core: Core) -> list[Repo]:
