@@ -68,3 +68,33 @@ def test_members_and_bases():
         }
     """})  # fmt: skip
     assert edges(graph, "a.php:Base", "in") == ["inherits Cart"]
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "expected"),
+    [
+        ("a.rb", "class Job\n  def initialize; end\nend\ndef user\n  Job.new\nend\n", ["?calls user"]),
+        ("a.py", "class Job:\n    def initialize(self): ...\ndef user():\n    Job()\n", []),
+        ("a.js", "class Job { initialize() {} }\nfunction user() { new Job(); }\n", []),
+    ],
+)
+def test_a_constructor_has_that_name_only_in_its_own_language(path, code, expected):
+    assert edges(graph_of({path: code}), f"{path}:Job.initialize", "in") == expected
+
+
+def test_a_file_named_init_stands_for_its_folder_only_in_lua():
+    graph = graph_of({
+        "boot/init.h": "",
+        "main.c": '#include "init.h"\n',
+        "shop/init.lua": "",
+        "main.lua": 'require("shop")\n',
+    })  # fmt: skip
+    assert edges(graph, "boot/init.h", "in") == ["?imports main.c"]
+    assert edges(graph, "shop/init.lua", "in") == ["?imports main.lua"]
+
+
+def test_only_javascript_gives_every_function_an_apply_method():
+    check({
+        "a.py": "class Task:\n    def apply(self): ...\n@task\ndef job(): ...\njob.apply()  # -> ?Task.apply\n",
+        "a.js": "class Cart { add() {} }\nfunction make() { return new Cart(); }\nmake.apply().add();  // -> Cart.add\n",
+    })  # fmt: skip

@@ -7,7 +7,13 @@ from codewell.graph.resolve.resolver import Resolver
 from codewell.graph.resolve.values import Entity, Outside, Slot, parts_of
 from codewell.languages.kinds import TYPE_KINDS
 
-_CONSTRUCTORS = frozenset({"__init__", "__new__", "constructor", "initialize", "__construct", "init"})
+_CONSTRUCTORS = {
+    "python": ("__init__", "__new__"),
+    **dict.fromkeys(("javascript", "typescript", "tsx", "kotlin"), ("constructor",)),
+    "ruby": ("initialize",),
+    "php": ("__construct",),
+    "swift": ("init",),
+}
 
 
 class Hierarchy:
@@ -112,7 +118,7 @@ class Hierarchy:
             return False
         if symbol.file.language in ("java", "csharp", "cpp"):
             return name == owners[-1]
-        is_special = name in _CONSTRUCTORS and (name != "init" or symbol.file.language == "swift")
+        is_special = name in _CONSTRUCTORS.get(symbol.file.language or "", ())
         return is_special and symbol.parent.definition.kind in TYPE_KINDS
 
     def constructors_run(self, built: Symbol, user: Symbol, line: int) -> list[Symbol] | None:

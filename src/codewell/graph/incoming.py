@@ -237,7 +237,8 @@ class Users:
             paths = self._resolver.rules_of(file).likely_importers(file)
         else:
             stem = file.path.rpartition("/")[2].partition(".")[0]
-            paths = set(reader.files_mentioning(file.folder.rpartition("/")[2] if stem == "init" else stem))
+            is_folder = stem == "init" and file.language == "lua"
+            paths = set(reader.files_mentioning(file.folder.rpartition("/")[2] if is_folder else stem))
         for user in self._load(paths - {file.path}):
             for index, site in user.sites:
                 # In Python only a module's own name can import it; its symbols come with an `Import` too.

@@ -26,6 +26,7 @@ Json = dict[str, Any]
 class EcmaRules(Rules):
     languages = frozenset({"javascript", "typescript", "tsx"})
     constructor, overloads = "constructor", True
+    function_methods = ("bind", "call", "apply")
     shapes = by_word(
         list="Array ReadonlyArray Set ReadonlySet Iterable IterableIterator AsyncIterable"
         " Generator AsyncGenerator",

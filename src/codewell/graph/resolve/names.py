@@ -111,7 +111,8 @@ def declared(resolver: Resolver, holder: Entity, bindings: list[ir.Binding], spa
 def member(resolver: Resolver, value: Value, name: str, space: int) -> Value:
     match value:
         case Entity() if value.scope.kind == Kind.FUNCTION:
-            return Outside("." + name, (value,)) if name in ("bind", "call", "apply") else None
+            is_built_in = name in resolver.rules_of(value.file).function_methods
+            return Outside("." + name, (value,)) if is_built_in else None
         case Entity():
             return _entity_member(resolver, value, name, space)
         case Package(language):

@@ -17,6 +17,7 @@ class Rules:
     languages: ClassVar[frozenset[str]]
     constructor: ClassVar[str] = ""
     call_operator: ClassVar[str] = "()"
+    function_methods: ClassVar[tuple[str, ...]] = ()
 
     reassigns: ClassVar[bool] = False  # a name means whichever assignments reach it
     overloads: ClassVar[bool] = False  # one name has several declarations, which a call chooses among
