@@ -1,1 +1,0 @@
-"""From a syntax tree to `graph.ir.Facts`: one extractor per language family."""
