@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from codewell.errors import Ambiguous
+from codewell.languages.table import LANGUAGES
 from codewell.model.answers import FileRequest, SearchRequest
 from codewell.search.query import parse_query
 from codewell.search.terms import packed_terms, term, words
@@ -236,4 +237,4 @@ def test_any_text_splits_the_same_way_as_a_query_and_as_code(text):
     as_code = memoryview(packed_terms(text.encode())[0]).cast("I").tolist()
     assert as_code == [term(word) for word in words(text)]
     assert set(parse_query(text).terms) <= set(as_code)
-    assert all(frame.line >= 0 for frame in read_frames(f"at {text}.js:1"))
+    assert all(frame.line >= 0 for frame in read_frames(LANGUAGES.conventions, f"at {text}.js:1"))

@@ -20,7 +20,7 @@ import time
 from pathlib import Path
 
 from codewell.app import open_core
-from codewell.graph.facts import extract_facts
+from codewell.languages.facts import extract_facts
 from codewell.languages.parse import parse
 from codewell.model.answers import SearchRequest
 from codewell.model.graph import GraphRequest

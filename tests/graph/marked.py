@@ -8,11 +8,11 @@ also be found from the other end, among its target's callers.
 import re
 from textwrap import dedent
 
-from codewell.graph.facts import extract_facts
 from codewell.graph.files import Symbol
 from codewell.graph.graph import Graph
+from codewell.languages.facts import extract_facts
 from codewell.languages.parse import parse
-from codewell.languages.table import language_of_path
+from codewell.languages.table import LANGUAGES, language_of_path
 
 _MARK = re.compile(r" +(?:#|//|--) -> (.*)$", re.MULTILINE)
 
@@ -41,7 +41,7 @@ class Texts:
 
 
 def graph_of(files):
-    return Graph(Texts({path: _MARK.sub("", dedent(text)) for path, text in files.items()}))
+    return Graph(Texts({path: _MARK.sub("", dedent(text)) for path, text in files.items()}), LANGUAGES)
 
 
 def label(symbol):

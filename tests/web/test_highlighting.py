@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from codewell.languages.table import BY_NAME, language_of_path
+from codewell.languages.table import LANGUAGES, language_of_path
 from codewell.model.answers import SearchAnswer, SearchResult
 from codewell.web.excerpts import excerpts
 from codewell.web.highlighting import Stretch, highlighted, visible
@@ -43,7 +43,7 @@ def test_every_grammar_s_sample_is_coloured_and_unchanged():
     st.integers(0, 5),
 )
 def test_colours_and_marks_never_change_the_text(text, language, start):
-    assert language in BY_NAME
+    assert language in {row.name for row in LANGUAGES}
     lines = highlighted(text, language, {1: [Stretch(start, start + 3)]})
     assert [as_text(line) for line in lines] == text.split("\n")
 

@@ -1,1 +1,1 @@
-"""The code graph: facts extracted per blob, resolved lazily against a snapshot."""
+"""The code graph: each file's facts, resolved lazily against a snapshot by the rules that it is given."""

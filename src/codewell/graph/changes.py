@@ -4,7 +4,6 @@ from collections import Counter
 from typing import Literal, NamedTuple
 
 from codewell.graph.files import File, Symbol
-from codewell.languages.table import has_grammar
 
 Status = Literal["added", "changed", "deleted"]
 
@@ -41,7 +40,9 @@ def changes_at(version: Version, first: int, last: int) -> list[Change]:
     """What editing these lines would change."""
     lines: dict[Symbol, list[str]] = {}
     for number, line in enumerate(version.text.split("\n")[first - 1 : last], first):
-        lines.setdefault(version.file.symbol_at(number), []).extend([line] * bool(line.strip()))
+        own = lines.setdefault(version.file.symbol_at(number), [])
+        if line.strip():
+            own.append(line)
     written = {symbol: own for symbol, own in lines.items() if own} or lines
     return [Change(symbol, "changed", own) for symbol, own in written.items()]
 
@@ -50,7 +51,7 @@ def _own_lines(version: Version | None) -> dict[Symbol, list[str]]:
     if version is None:
         return {}
     file, lines = version.file, version.text.split("\n")
-    symbols = file.symbols() if has_grammar(file.language or "") else []
+    symbols = file.symbols() if file.language.grammar else []
     owners = [file.symbol_at(number) if symbols else Symbol(file, -1) for number in range(len(lines) + 1)]
     for symbol in symbols:
         first, last = symbol.definition.doc_line, symbol.definition.start_line

@@ -14,8 +14,6 @@ BY_NAME = "matched by name alone"
 BY_TEXT = "the name appears in the text"
 DISPATCH = "through {}, which this overrides"
 
-_FAMILIES = ({"javascript", "typescript", "tsx"}, {"c", "cpp"}, {"java", "kotlin", "scala"})
-
 
 class Edge(NamedTuple):
     kind: str
@@ -60,8 +58,3 @@ def in_order(edges: list[Edge]) -> list[Edge]:
     for edge in sure + [edge for edge in edges if edge.is_guess]:
         distinct.setdefault(edge[:4], edge)
     return list(distinct.values())
-
-
-def family(language: str | None) -> set[str]:
-    """The languages whose code can name this one's definitions."""
-    return next((group for group in _FAMILIES if language in group), {language or ""})

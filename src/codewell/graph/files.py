@@ -8,13 +8,16 @@ from typing import NamedTuple, Protocol
 
 from codewell.graph import ir
 from codewell.model.code import Definition
+from codewell.model.language import Language, Languages
+
+PACKAGE = Language("package")  # of the stand-in file for a folder that is imported whole
 
 
 class Reader(Protocol):
     """One snapshot. Its methods may block, so the graph runs outside the event loop."""
 
     @property
-    def languages(self) -> Mapping[str, str | None]:
+    def languages(self) -> Mapping[str, str]:
         """Every indexed path, with its language."""
 
     def analyses(self, paths: Collection[str]) -> Mapping[str, tuple[list[Definition], bytes]]:
@@ -30,13 +33,14 @@ class Reader(Protocol):
 
 
 class File:
-    def __init__(self, path: str, language: str | None, definitions: list[Definition], facts: bytes) -> None:
+    def __init__(self, path: str, language: Language, definitions: list[Definition], facts: bytes) -> None:
         self.path = path
         self.language = language
         self.definitions = definitions
         self.facts = ir.decode(facts)
         self.expressions = self.facts.expressions
         self.scopes = self.facts.scopes
+        self.is_deep = language.rules is not None  # else names are resolved only within the file
 
     def __repr__(self) -> str:
         return f"File({self.path!r})"
@@ -139,6 +143,14 @@ class File:
             named.setdefault(symbol.definition.name, []).append(symbol)
         return named
 
+    @cached_property
+    def qualified(self) -> dict[str, list["Symbol"]]:
+        """Its symbols by qualified name."""
+        named: dict[str, list[Symbol]] = {}
+        for symbol in self.symbols():
+            named.setdefault(symbol.definition.qualified, []).append(symbol)
+        return named
+
     def symbols(self) -> list["Symbol"]:
         return [Symbol(self, index) for index in range(len(self.definitions))]
 
@@ -159,7 +171,7 @@ class Symbol(NamedTuple):
             return self.file.definitions[self.number]
         path, lengths = self.file.path, self.file.facts.line_lengths
         lines = max(1, len(lengths) - (lengths[-1:] == [0]))
-        kind = "package" if self.file.language == PACKAGE else "file"
+        kind = "package" if self.file.language is PACKAGE else "file"
         return Definition(path, path, kind, 1, lines, 1, "", -1)
 
     @property
@@ -177,13 +189,11 @@ class Symbol(NamedTuple):
         return self.file.path, self.number
 
 
-PACKAGE = "package"  # the language of the stand-in file for a folder that is imported whole
-
-
 class Files:
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: Reader, table: Languages) -> None:
         self.reader = reader
-        self.languages = reader.languages
+        self.table = table
+        self.languages = reader.languages  # the name of each path's
         self.weight = 0  # expressions and definitions held, to which memory use is proportional
         self._loaded: dict[str, File] = {}
 
@@ -193,13 +203,17 @@ class Files:
     def __getitem__(self, path: str) -> File:
         return self._loaded.get(path) or self.load([path])[0]
 
+    def language_of(self, path: str) -> Language:
+        return self.table[self.languages[path]]
+
     def load(self, paths: Iterable[str]) -> list[File]:
         """Fetches in one batch whichever are not yet in memory."""
         wanted = list(paths)
         if missing := {path for path in wanted if path not in self._loaded}:
             analyses = self.reader.analyses(missing)
             for path in missing:
-                file = self._loaded[path] = File(path, self.languages[path], *analyses.get(path, ([], b"")))
+                language = self.language_of(path)
+                file = self._loaded[path] = File(path, language, *analyses.get(path, ([], b"")))
                 self.weight += len(file.expressions) + len(file.definitions)
         return [self._loaded[path] for path in wanted]
 

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from itertools import islice
 
 from codewell.graph import ir
-from codewell.graph.edges import BY_NAME, KIND_OF_ROLE, ONE_OF_SEVERAL, Edge, Hop, family, in_order
+from codewell.graph.edges import BY_NAME, KIND_OF_ROLE, ONE_OF_SEVERAL, Edge, Hop, in_order
 from codewell.graph.files import File, Files, Reader, Symbol, nearest
 from codewell.graph.hierarchy import Hierarchy
 from codewell.graph.incoming import MAX_SITES, Users, is_own_declaration
 from codewell.graph.resolve.resolver import Resolver
-from codewell.languages.kinds import CALLABLE_KINDS, TYPE_KINDS
+from codewell.model.code import CALLABLE_KINDS, TYPE_KINDS
+from codewell.model.language import Languages
 
 MAX_NAMESAKES = 3  # offered for a call that cannot be resolved
 _NAMESAKE_FILES = 12
@@ -20,8 +21,8 @@ _BYTES_PER_ITEM = 250  # an expression, a definition, an edge or an answer, with
 class Graph:
     """Not safe for two threads at once."""
 
-    def __init__(self, reader: Reader) -> None:
-        self.files = Files(reader)
+    def __init__(self, reader: Reader, languages: Languages) -> None:
+        self.files = Files(reader, languages)
         self.resolver = Resolver(self.files)
         self.hierarchy = Hierarchy(self.resolver)
         self._hops: dict[tuple[str, Symbol], Hop] = {}
@@ -92,9 +93,10 @@ class Graph:
         limits, remarks = [], []
         if len(sites) > MAX_SITES:
             limits.append(f"only its first {MAX_SITES:,} names were checked")
-        if file.language not in self.resolver.rules:
+        if not file.is_deep:
             remarks.append(
-                f"in {file.language}, only calls, bases and imports are followed; across files, by name alone"
+                f"in {file.language.name}, only calls, bases and imports are followed; "
+                "across files, by name alone"
             )
         if not file.facts.is_complete:
             limits.append(f"{file.path} nests too deeply to be followed to its end")
@@ -102,10 +104,9 @@ class Graph:
 
     def _implemented_traits(self, symbol: Symbol) -> Iterator[Edge]:
         for block in self.hierarchy.extensions(symbol):
-            for base in (block.file.expressions[index] for index in block.scope.bases):
-                if isinstance(base, ir.Instance) and isinstance(
-                    site := block.file.expressions[base.type], ir.Site
-                ):
+            expressions = block.file.expressions
+            for base in (expressions[index] for index in block.scope.bases):
+                if isinstance(base, ir.Instance) and isinstance(site := expressions[base.type], ir.Site):
                     yield from self.edges_at(block.file, base.type, site)
 
     def edges_at(self, file: File, index: int, site: ir.Site, *, guess_reads: bool = False) -> list[Edge]:
@@ -115,42 +116,38 @@ class Graph:
         if targets is None:
             guesses = self.namesakes(file, site) if site.role != ir.READ or guess_reads else []
             return [Edge(kind, source, target, line, BY_NAME) for target in guesses]
-        is_named_path = isinstance(site, ir.Import) and file.language not in self.resolver.rules
+        is_named_path = isinstance(site, ir.Import) and not file.is_deep
         doubt = ONE_OF_SEVERAL if len(targets) > 1 else BY_NAME if is_named_path else None
         edges = [Edge(kind, source, target, line, doubt) for target in targets]
         return [edge for edge in edges if not is_own_declaration(edge)]
 
     def namesakes(self, file: File, site: ir.Site) -> list[Symbol]:
         """The nearest definitions that an unresolved site could mean."""
-        languages = family(file.language)
+        languages = self.files.table.family(file.language)
         defining = [
             path
             for path in self.files.reader.files_defining(site.name)
             if self.files.languages[path] in languages
         ]
-        is_deep, found = file.language in self.resolver.rules, []
+        found = []
         for other in self.files.load(nearest(defining, file.path, _NAMESAKE_FILES)):
             for symbol in other.named.get(site.name, ()):
                 definition = symbol.definition
                 is_member = "." in definition.qualified
-                fits = not is_deep or site.role == ir.IMPORT or is_member == isinstance(site, ir.Member)
-                is_static = (
-                    other is not file
-                    and other.path.endswith(".c")
-                    and definition.signature.startswith("static ")
-                )
-                if fits and not is_static and definition.kind not in ("test", "impl"):
+                fits = not file.is_deep or site.role == ir.IMPORT or is_member == isinstance(site, ir.Member)
+                is_hidden = other is not file and other.language.naming.is_hidden(other.path, definition)
+                if fits and not is_hidden and definition.kind not in ("test", "impl"):
                     found.append(symbol)
         real = [symbol for symbol in found if symbol.definition.kind != "prototype"]
         return (real or found)[:MAX_NAMESAKES]
 
     def definitions_at(self, file: File, line: int, name: str) -> list[Edge]:
         """What a name on a line means. A name that is defined there means itself."""
-        is_default = any(renaming.name == name for renaming in file.renamings.get("default", ()))
+        is_default = any(renaming.name == name for renaming in file.renamings.get(ir.DEFAULT_EXPORT, ()))
         sites = [
             (index, site)
             for index, site in file.sites_between(line, line)
-            if name in (site.name, *site.name.split(".")) or (is_default and site.name == "default")
+            if name in (site.name, *site.name.split(".")) or (is_default and site.name == ir.DEFAULT_EXPORT)
         ]
         edges = [edge for index, site in sites for edge in self.edges_at(file, index, site, guess_reads=True)]
         if edges:
@@ -160,6 +157,6 @@ class Graph:
             if first == line or (not sites and first < line <= last):
                 return [Edge("references", symbol, symbol, line)]
         # These languages have no sites for types and values, so the name is all that we have.
-        is_unlisted = not sites and file.language not in self.resolver.rules
+        is_unlisted = not sites and not file.is_deep
         guesses = self.namesakes(file, ir.Name(name, 0, 0)) if is_unlisted else []
         return [Edge("references", file.symbol_at(line), found, line, BY_NAME) for found in guesses]

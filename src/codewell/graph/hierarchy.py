@@ -2,18 +2,10 @@
 
 from codewell.graph import ir
 from codewell.graph.files import Symbol
-from codewell.graph.resolve import calls, names
+from codewell.graph.resolve import calls
 from codewell.graph.resolve.resolver import Resolver
 from codewell.graph.resolve.values import Entity, Outside, Slot, parts_of
-from codewell.languages.kinds import TYPE_KINDS
-
-_CONSTRUCTORS = {
-    "python": ("__init__", "__new__"),
-    **dict.fromkeys(("javascript", "typescript", "tsx", "kotlin"), ("constructor",)),
-    "ruby": ("initialize",),
-    "php": ("__construct",),
-    "swift": ("init",),
-}
+from codewell.model.code import TYPE_KINDS
 
 
 class Hierarchy:
@@ -28,11 +20,7 @@ class Hierarchy:
 
     def _owner(self, member: Symbol) -> Entity | None:
         file = member.file
-        if (
-            file.language not in self._resolver.rules
-            or member.number not in file.declarations
-            or member.number < 0
-        ):
+        if not file.is_deep or member.number < 0 or member.number not in file.declarations:
             return None
         number, _ = file.declarations[member.number]
         if file.scopes[number].kind not in (ir.Kind.CLASS, ir.Kind.INTERFACE, ir.Kind.EXTENSION):
@@ -46,7 +34,7 @@ class Hierarchy:
             return Symbol(owner.file, owner.scope.definition)
         prefix = symbol.definition.qualified.rpartition(".")[0]
         if prefix and symbol.parent.definition.qualified != prefix:
-            return next((s for s in symbol.file.symbols() if s.definition.qualified == prefix), symbol.parent)
+            return symbol.file.qualified.get(prefix, [symbol.parent])[0]
         return symbol.parent
 
     def extensions(self, symbol: Symbol) -> list[Entity]:
@@ -78,7 +66,8 @@ class Hierarchy:
         if owner is None or self.is_constructor(member):
             return []
         number, binding = member.file.declarations[member.number]
-        start = Entity(member.file, number, is_instance=True) if member.file.language == "rust" else owner
+        rules = self._resolver.rules_of(member.file)
+        start = Entity(member.file, number, is_instance=True) if rules.overrides_by_block else owner
         found = [
             Symbol(ancestor.file, other.definition)
             for ancestor in self._resolver.ask(lambda: self._resolver.ancestors(start)) or ()
@@ -87,57 +76,48 @@ class Hierarchy:
             if other.definition >= 0 and other.space & binding.space
         ]
         found = [base for base in dict.fromkeys(found) if self.holder(base) != self.holder(member)]
-        if member.file.language == "go":  # an embedded struct's method is hidden, not overridden
-            return [base for base in found if base.parent.definition.kind == "interface"]
-        return [base for base in found if member.file.language != "java" or _arity(base) == _arity(member)]
+        return [base for base in found if rules.overrides(member, base)]
 
     def satisfies(self, member: Symbol, required: Symbol) -> bool:
-        """Whether `required` is a method of a Go interface that `member`'s type has all the methods of."""
-        if member.file.language != "go" or required.definition.name != member.definition.name:
+        """Whether `required` belongs to an interface that `member`'s type has all the methods of."""
+        resolver = self._resolver
+        is_implicit = member.file.is_deep and resolver.rules_of(member.file).has_implicit_interfaces
+        if not is_implicit or required.definition.name != member.definition.name:
             return False
-        owner, interface, resolver = self._owner(member), self._owner(required), self._resolver
+        owner, interface = self._owner(member), self._owner(required)
         if owner is None or interface is None or interface.scope.kind != ir.Kind.INTERFACE:
             return False
-        return all(
-            resolver.ask(
-                lambda: [isinstance(resolver.member(owner, name), Slot) for name in interface.scope.names]
-            )
-            or ()
-        )
+        found = resolver.ask(lambda: [resolver.member(owner, name) for name in interface.scope.names])
+        return all(isinstance(method, Slot) for method in found or ())
 
     def has_foreign_base(self, member: Symbol) -> bool:
         owner = self._owner(member)
-        ancestors = owner and self._resolver.ask(lambda: self._resolver.ancestors(owner))
-        return any(
-            isinstance(base, Outside) and base.name not in names.EMPTY_BASES for base in ancestors or ()
-        )
+        if owner is None:
+            return False
+        ancestors = self._resolver.ask(lambda: self._resolver.ancestors(owner)) or ()
+        empty = self._resolver.rules_of(member.file).empty_bases
+        return any(isinstance(base, Outside) and base.name not in empty for base in ancestors)
 
     def is_constructor(self, symbol: Symbol) -> bool:
         *owners, name = symbol.definition.qualified.split(".")
         if symbol.definition.kind not in ("method", "function") or not owners:
             return False
-        if symbol.file.language in ("java", "csharp", "cpp"):
+        naming = symbol.file.language.naming
+        if naming.constructor_has_class_name:
             return name == owners[-1]
-        is_special = name in _CONSTRUCTORS.get(symbol.file.language or "", ())
-        return is_special and symbol.parent.definition.kind in TYPE_KINDS
+        return name in naming.constructors and symbol.parent.definition.kind in TYPE_KINDS
 
     def constructors_run(self, built: Symbol, user: Symbol, line: int) -> list[Symbol] | None:
         """The constructors that building a class on that line may run. None if the language does not say."""
         resolver, entity, file = self._resolver, self._entity(built), user.file
-        if entity is None or file.language not in resolver.rules:
+        if entity is None or not file.is_deep:
             return None
         name = resolver.rules_of(built.file).constructor
         found = parts_of(resolver.ask(lambda: resolver.member(entity, name, ir.ANY)))
         sites = [
             index for index, site in file.sites_between(line, line) if site.name == built.definition.name
         ]
-        if len(found) > 1 and (
-            call := next((file.calls[index] for index in sites if index in file.calls), None)
-        ):
+        call = next((file.calls[index] for index in sites if index in file.calls), None)
+        if call and len(found) > 1:
             found = resolver.ask(lambda: calls.fitting(resolver, found, file, call, ())) or found
         return [Symbol(slot.file, slot.binding.definition) for slot in found if isinstance(slot, Slot)]
-
-
-def _arity(method: Symbol) -> int:
-    body = method.file.expressions[method.file.declarations[method.number][1].value]
-    return len(method.file.scopes[body.scope].parameters) if isinstance(body, ir.Body) else -1

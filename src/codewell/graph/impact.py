@@ -2,7 +2,6 @@
 
 import heapq
 import math
-import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
@@ -12,14 +11,14 @@ from codewell.graph.changes import Change
 from codewell.graph.edges import Edge
 from codewell.graph.files import Symbol
 from codewell.graph.graph import Graph
-from codewell.languages.kinds import CALLABLE_KINDS, TYPE_KINDS
+from codewell.model.code import CALLABLE_KINDS, TYPE_KINDS
 
 MAX_FOLLOWED = 300  # symbols whose users are looked up, beyond the changed ones
 MAX_CHANGES = 500
 MAX_TEST_DISTANCE = 6
 MAX_LIMITS_TOLD = 3
 
-TEST_NAME = re.compile(r"test|Test|Benchmark|Example|Fuzz|should|it_")
+_TEST_NAMES = ("test", "Test", "should", "it_")
 
 
 class Reach(NamedTuple):
@@ -73,7 +72,7 @@ def trace(
         if reach.symbol in impact.reached:
             continue
         impact.reached[symbol := reach.symbol] = reach
-        is_test = is_test_path(symbol.file.path) and TEST_NAME.match(symbol.definition.name)
+        is_test = is_test_path(symbol.file.path) and has_test_name(graph, symbol)
         is_dead_end = reach.distance and (symbol.number < 0 or symbol.definition.kind == "test" or is_test)
         if is_dead_end or reach.distance >= max(depth, MAX_TEST_DISTANCE):
             continue
@@ -106,6 +105,10 @@ def trace(
     return impact
 
 
+def has_test_name(graph: Graph, symbol: Symbol) -> bool:
+    return symbol.definition.name.startswith(_TEST_NAMES + graph.files.table.conventions.test_names)
+
+
 def _as_one(uses: list[User]) -> User:
     first = uses[0]
     lines = {use.edge.line for use in uses if use.distance == first.distance} - {first.edge.line}
@@ -115,7 +118,7 @@ def _as_one(uses: list[User]) -> User:
 def _steps(graph: Graph, reach: Reach, follows_imports: bool) -> Iterator[Reach]:
     symbol = reach.symbol
     edges = [edge for edge in graph.hop(symbol, "in").edges if edge.kind != "imports" or follows_imports]
-    if reach.distance and symbol.file.language in graph.resolver.rules:
+    if reach.distance and symbol.file.is_deep:
         edges = [edge for edge in edges if not edge.is_guess]
     spread = 1 + math.log(len({edge.source for edge in edges}) or 1) / 4  # a hub says little of each user
     for edge in edges:

@@ -1,24 +1,21 @@
 """Who uses a symbol. Only the files that mention one of its names are read, and only those sites resolved."""
 
+import re
+from collections.abc import Iterable
+
 from codewell.graph import ir
-from codewell.graph.edges import BY_NAME, DISPATCH, KIND_OF_ROLE, ONE_OF_SEVERAL, Edge, Hop, family, in_order
-from codewell.graph.files import PACKAGE, File, Symbol, closeness, nearest
+from codewell.graph.edges import BY_NAME, BY_TEXT, DISPATCH, KIND_OF_ROLE, ONE_OF_SEVERAL, Edge, Hop, in_order
+from codewell.graph.files import PACKAGE, File, Files, Symbol, closeness, nearest
 from codewell.graph.hierarchy import Hierarchy
-from codewell.graph.mentions import MAX_MENTIONING, mentions
 from codewell.graph.resolve.resolver import Resolver
-from codewell.languages.kinds import TYPE_KINDS, VALUE_KINDS
+from codewell.model.code import VALUE_KINDS
 
 MAX_FILES = 1500
 MAX_SITES = 20_000
 MAX_GUESSES = 50  # if the name is shared; a name with one definition may have MAX_SITES
+MAX_MENTIONING = 200  # files whose text is searched
 
-_COMPONENTS = frozenset({"vue", "svelte", "astro"})
-_EMBEDDING = {
-    "python": {"notebook"},
-    "javascript": _COMPONENTS,
-    "typescript": _COMPONENTS,
-}  # we do not parse these
-_PROSE = frozenset({"markdown", "rst", "text", "asciidoc", "latex"})
+_COMMENT = re.compile(r"\s*(?://|/\*|\*[ /]|\*$|#[ !#]|#$|--)")
 
 
 class Users:
@@ -27,8 +24,8 @@ class Users:
     def __init__(self, resolver: Resolver, hierarchy: Hierarchy, symbol: Symbol) -> None:
         self._resolver, self._hierarchy, self._symbol = resolver, hierarchy, symbol
         self._files, self._name = resolver.files, symbol.definition.name
-        self._is_deep = symbol.file.language in resolver.rules
-        self._family = family(symbol.file.language)
+        self._language, self._is_deep = symbol.file.language, symbol.file.is_deep
+        self._family = self._files.table.family(self._language)
         self._overridden = hierarchy.overridden(symbol)
         self._edges: list[Edge] = []
         self._guesses: list[Edge] = []
@@ -51,12 +48,12 @@ class Users:
     def _find_users(self) -> None:
         symbol, reader = self._symbol, self._files.reader
         is_constructor = self._hierarchy.is_constructor(symbol)
-        mentioning = (
-            {symbol.file.path}
-            if self._is_private()
-            else {symbol.file.path, *reader.files_mentioning(self._name)}
-        )
-        pending = [({self._name, "<init>"} if is_constructor else {self._name}, mentioning)]
+        mentioning, names = {symbol.file.path}, {self._name}
+        if not self._is_private():
+            mentioning.update(reader.files_mentioning(self._name))
+        if is_constructor and self._is_deep:
+            names.add(self._resolver.rules_of(symbol.file).constructor)  # what `super(…)` names
+        pending = [(names, mentioning)]
         exported = set[tuple[str, File | None]]()
         while pending:
             names, paths = pending.pop()
@@ -75,15 +72,10 @@ class Users:
         return {name}, set(self._files.reader.files_mentioning(name))
 
     def _is_private(self) -> bool:
-        signature, file = self._symbol.definition.signature, self._symbol.file
-        if file.language in ("c", "cpp"):
-            is_header = file.path.rpartition(".")[2].startswith(("h", "in"))
-            is_local = (
-                signature.startswith(("static ", "#"))
-                and self._symbol.parent.definition.kind not in TYPE_KINDS
-            )
-            return is_local and not is_header
-        return not self._is_deep and signature.startswith(("private ", "defp ", "local function "))
+        symbol, naming = self._symbol, self._language.naming
+        if self._is_deep:
+            return False
+        return naming.is_private(symbol.file.path, symbol.definition, symbol.parent.definition)
 
     def _load(self, paths: set[str]) -> list[File]:
         wanted = [path for path in paths if self._files.languages[path] in self._family]
@@ -106,7 +98,7 @@ class Users:
                 self._sites_left -= 1
                 if self._sites_left >= 0:
                     self._check(file, index, site)
-            for renaming in file.renamings.get(name, ()) if file.language in self._resolver.rules else ():
+            for renaming in file.renamings.get(name, ()) if file.is_deep else ():
                 pending.append(renaming.name)
                 if self._is_export(file, renaming.scope, renaming.binding):
                     exported.append(renaming.name)
@@ -135,13 +127,13 @@ class Users:
 
     def _may_mean_it(self, file: File, site: ir.Name | ir.Member) -> bool:
         definition = self._symbol.definition
-        if file.language in ("c", "bash"):
+        if file.language.naming.members_are_fields:
             return isinstance(site, ir.Member) == (definition.kind == "field")
-        if file.language not in self._resolver.rules or site.role == ir.IMPORT:
+        if not file.is_deep or site.role == ir.IMPORT:
             return True
         is_member = definition.kind in ("method", "field") or "." in definition.qualified
         if isinstance(site, ir.Name):
-            return not is_member and (site.space != ir.FIXTURE or "conftest" in self._symbol.file.path)
+            return not is_member and self._resolver.rules_of(file).may_mean(site, self._symbol)
         is_nested = (
             self._symbol.parent.definition.kind in ("function", "method") and definition.kind == "function"
         )
@@ -154,11 +146,12 @@ class Users:
     def _add_guesses(self, mentioning: set[str], is_constructor: bool) -> None:
         symbol, languages = self._symbol, self._files.languages
         is_used = is_constructor or any(edge.kind != "imports" and not edge.doubt for edge in self._edges)
-        unparsed = set(_EMBEDDING.get(symbol.file.language or "", ()))
+        unparsed = set(self._language.embedded_in.split())
         if not self._is_deep and not is_constructor:
             unparsed |= self._family  # only their calls are sites
         if not is_used:
-            unparsed = {language or "" for language in map(languages.get, mentioning)} - _PROSE
+            rows = map(self._files.language_of, mentioning)
+            unparsed = {row.name for row in rows if row.content not in ("documentation", "prose")}
         paths = [
             path for path in mentioning if languages[path] in unparsed and not path.endswith("lock.json")
         ]
@@ -168,10 +161,10 @@ class Users:
                 f"was searched for {self._name}"
             )
         guesses = self._ranked(self._guesses)
-        guesses += mentions(self._files, symbol, paths, quoted_in=self._quoting_languages()) if paths else []
-        is_unique = (
-            not self._is_deep and len(self._files.reader.files_defining(self._name)) <= 2
-        )  # and its header
+        if paths:
+            guesses += _mentions(self._files, symbol, paths, quoted_in=self._quoting_languages())
+        # One definition may be in two files: its own and its header.
+        is_unique = not self._is_deep and len(self._files.reader.files_defining(self._name)) <= 2
         if len(guesses) > (room := MAX_SITES if is_unique else MAX_GUESSES):
             self._limits.append(
                 f"{len(guesses) - room:,} less likely uses of the name {self._name} are not listed"
@@ -179,15 +172,13 @@ class Users:
         self._edges += guesses[:room]
         self._edges += self._overrides()
         if not self._is_deep:
-            self._remarks.append(
-                f"in {symbol.file.language}, uses from other files are matched by name alone"
-            )
+            self._remarks.append(f"in {self._language.name}, uses from other files are matched by name alone")
         elif not is_used:
             self._remarks.append(self._why_unused())
 
     def _quoting_languages(self) -> set[str]:
         """Other languages' code can only name the symbol in a string."""
-        code = {file.language or "" for file in self._searched} | set(self._resolver.rules)
+        code = {file.language.name for file in self._searched} | set(self._resolver.rules)
         return code if self._is_deep else code - self._family
 
     def _ranked(self, guesses: list[Edge]) -> list[Edge]:
@@ -206,26 +197,20 @@ class Users:
             return []
         edges = []
         for other in (other for file in self._searched for other in file.named.get(self._name, ())):
-            if other != symbol:
-                if symbol in hierarchy.overridden(other):
-                    edges.append(Edge("inherits", other, symbol, other.definition.start_line))
-                elif hierarchy.satisfies(other, symbol):
-                    edges.append(
-                        Edge(
-                            "inherits",
-                            other,
-                            symbol,
-                            other.definition.start_line,
-                            "has the interface's methods",
-                        )
-                    )
+            if other == symbol:
+                continue
+            edge = Edge("inherits", other, symbol, other.definition.start_line)
+            if symbol in hierarchy.overridden(other):
+                edges.append(edge)
+            elif hierarchy.satisfies(other, symbol):
+                edges.append(edge._replace(doubt="has the interface's methods"))
         return edges
 
     def _why_unused(self) -> str:
         symbol = self._symbol
         if self._overridden or self._hierarchy.has_foreign_base(symbol):
             how = "through a base class or interface"
-        elif self._name.startswith("__") and self._name.endswith("__"):
+        elif self._resolver.rules_of(symbol.file).is_called_implicitly(self._name):
             how = "by the language itself"
         else:
             how = "by dynamic dispatch, through a decorator or a name in a string, or from another repository"
@@ -236,25 +221,45 @@ class Users:
         if self._is_deep:
             paths = self._resolver.rules_of(file).likely_importers(file)
         else:
-            stem = file.path.rpartition("/")[2].partition(".")[0]
-            is_folder = stem == "init" and file.language == "lua"
-            paths = set(reader.files_mentioning(file.folder.rpartition("/")[2] if is_folder else stem))
+            paths = set(reader.files_mentioning(self._language.naming.import_word(file.path)))
         for user in self._load(paths - {file.path}):
             for index, site in user.sites:
-                # In Python only a module's own name can import it; its symbols come with an `Import` too.
-                is_symbol = (
-                    user.language == "python" and type(site) is ir.Member and site.name not in file.path
-                )
-                targets = (
-                    self._resolver.targets(user, index) if site.role == ir.IMPORT and not is_symbol else ()
-                )
-                if any(_stands_for(target, file) for target in targets or ()):
+                if site.role != ir.IMPORT:
+                    continue
+                if user.is_deep and not self._resolver.rules_of(user).may_import(site, file):
+                    continue
+                if any(_stands_for(target, file) for target in self._resolver.targets(user, index) or ()):
                     line, doubt = user.line_at(site.at), None if self._is_deep else BY_NAME
                     self._edges.append(Edge("imports", user.symbol_at(line), self._symbol, line, doubt))
 
 
+def _mentions(files: Files, symbol: Symbol, paths: Iterable[str], *, quoted_in: set[str]) -> list[Edge]:
+    """Where the name appears in text that no site explains: strings, templates, configuration.
+
+    In the languages `quoted_in`, whose sites are all known, only a mention in a string counts.
+    """
+    name = symbol.definition.name
+    word = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])")
+    quoted = re.compile(rf"""["'`][\w.:/#-]{{0,200}}{word.pattern}["'`(]""")
+    chosen = nearest(paths, symbol.file.path, MAX_MENTIONING)
+    texts = files.reader.texts(chosen)
+    edges = []
+    for file in files.load(path for path in chosen if word.search(texts[path])):
+        if name in (file.facts.public or ()):
+            continue
+        pattern = quoted if file.language.name in quoted_in else word
+        explained = {file.line_at(site.at) for _, site in file.sites_named.get(name, ())}
+        declared = {found.signature for found in file.definitions if found.name == name}
+        for number, line in enumerate(texts[file.path].split("\n"), 1):
+            if name in line and number not in explained and pattern.search(line) and not _COMMENT.match(line):
+                text = " ".join(line.split()).rstrip("{:;, ")
+                if not any(text in signature or signature in text for signature in declared):
+                    edges.append(Edge("references", file.symbol_at(number), symbol, number, BY_TEXT))
+    return edges
+
+
 def _stands_for(imported: Symbol, file: File) -> bool:
-    is_its_package = imported.file.language == PACKAGE and imported.file.path == (file.folder or ".")
+    is_its_package = imported.file.language is PACKAGE and imported.file.path == (file.folder or ".")
     return imported.file is file or is_its_package
 
 

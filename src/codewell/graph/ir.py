@@ -24,9 +24,9 @@ SILENT: Final = 4
 # Namespaces, as bits: one word may name both a type and a value.
 VALUE: Final = 1
 TYPE: Final = 2
-METHOD: Final = 4  # Java's and Rust's methods, which fields do not hide
+METHOD: Final = 4  # where fields do not hide methods
 MACRO: Final = 8
-FIXTURE: Final = 16  # pytest's
+FIXTURE: Final = 16  # what a test runner passes to a test, by the name of its parameter
 ANY: Final = VALUE | TYPE | METHOD | MACRO
 
 
@@ -105,7 +105,7 @@ class Step(IntEnum):
     UNWRAP = 5  # what `?` gives
     SUPER = 6
     CLASS = 7  # the class of an instance
-    REQUIRE = 8  # a module, as CommonJS sees it
+    REQUIRE = 8  # what `require` gives: the module, or what it exports as a whole
     EXPECTED = 9  # the type that its context expects of a function or object literal
     ARGUMENT = 10  # the type that a call expects of its argument number `key`
     PARAMETER = 11  # parameter number `key` of a function literal, typed by its context
@@ -127,7 +127,8 @@ PRIMITIVES: Final = ("unknown", "null", "string", "number", "boolean", "opaque")
 UNKNOWN, NULL, STRING, NUMBER, BOOLEAN, OPAQUE = range(len(PRIMITIVES))
 
 WHOLE_MODULE: Final = "="  # the export that `module.exports = …` makes
-MODULE_NAMES: Final = ("default", WHOLE_MODULE)  # exports that each importer names as it likes
+DEFAULT_EXPORT: Final = "default"
+MODULE_NAMES: Final = (DEFAULT_EXPORT, WHOLE_MODULE)  # exports that each importer names as it likes
 END: Final = 2**31  # a position after every other
 
 
@@ -148,7 +149,7 @@ class Kind(IntEnum):
     OBJECT = 2  # an object literal or an anonymous type
     CLASS = 3
     INTERFACE = 4
-    EXTENSION = 5  # members written apart from their type: Rust's `impl`, Go's methods
+    EXTENSION = 5  # members written apart from their type, as in an `impl` block
     ALIAS = 6
     MODULE = 7
 
@@ -173,7 +174,7 @@ class Facts(Struct, array_like=True, omit_defaults=True, gc=False):
     scopes: list[Scope]  # the first is the file's
     exports: int = 0  # the scope that importers see
     package: str = ""
-    public: tuple[str, ...] | None = None  # Python's `__all__`
+    public: tuple[str, ...] | None = None  # the names that a wildcard import brings, if the file lists them
     is_complete: bool = True  # false if the code nests too deeply to follow
 
 

@@ -7,8 +7,7 @@ from typing import NamedTuple
 from codewell.graph import ir
 from codewell.graph.files import File, Symbol
 from codewell.graph.graph import Graph
-from codewell.languages.kinds import CALLABLE_KINDS, VALUE_KINDS
-from codewell.languages.table import has_grammar
+from codewell.model.code import CALLABLE_KINDS, VALUE_KINDS
 
 MAX_FILES = 160  # inside the folder, and half as many outside it
 
@@ -21,7 +20,7 @@ class Overview(NamedTuple):
 
 def overview(graph: Graph, folder: str, is_minor: Callable[[str], bool]) -> Overview:
     """`is_minor` tells tests, examples and the like, whose definitions and uses count for less."""
-    code = [path for path, language in graph.files.languages.items() if has_grammar(language or "")]
+    code = [path for path in graph.files.languages if graph.files.language_of(path).grammar]
     inside = _sample([path for path in code if path.startswith(folder)], MAX_FILES, is_minor)
     outside = _sample([path for path in code if not path.startswith(folder)], MAX_FILES // 2, is_minor)
     files = graph.files.load(inside + outside)
@@ -63,10 +62,9 @@ def _used_by(graph: Graph, file: File) -> set[Symbol]:
         if isinstance(site, ir.Import):
             continue
         targets = graph.resolver.targets(file, index)
-        if targets is None and file.language not in graph.resolver.rules:
-            is_rare = len(graph.files.reader.files_defining(site.name)) <= 2 and not isinstance(
-                site, ir.Member
-            )
+        if targets is None and not file.is_deep:
+            defining = graph.files.reader.files_defining(site.name)
+            is_rare = len(defining) <= 2 and not isinstance(site, ir.Member)
             targets = tuple(graph.namesakes(file, site)[:1]) if is_rare or site.name[:1].isupper() else ()
         used.update(targets if targets and len(targets) == 1 else ())
     return used
@@ -76,6 +74,5 @@ def _belongs_on_a_map(symbol: Symbol, is_used: bool) -> bool:
     kind, around = symbol.definition.kind, symbol.parent.definition.kind
     if kind in ("test", "impl") or around in CALLABLE_KINDS:
         return False
-    return is_used or (
-        around in ("file", "module") and not (kind == "module" and symbol.file.language in ("cpp", "csharp"))
-    )
+    is_namespace = kind == "module" and symbol.file.language.naming.modules_are_namespaces
+    return is_used or (around in ("file", "module") and not is_namespace)

@@ -64,12 +64,12 @@ def _patch(file: PatchedFile) -> Patch:
     for hunk in file:
         before = [line.value.removesuffix("\n").removeprefix("\ufeff") for line in hunk.source_lines()]
         after = [line.value.removesuffix("\n").removeprefix("\ufeff") for line in hunk.target_lines()]
-        forward.append(Hunk(hunk.source_start - bool(before), before, after))
-        backward.append(Hunk(hunk.target_start - bool(after), after, before))
+        forward.append(Hunk(hunk.source_start - (1 if before else 0), before, after))
+        backward.append(Hunk(hunk.target_start - (1 if after else 0), after, before))
     old, new = _unquoted(file.source_file), _unquoted(file.target_file)
     # Git's prefixes differ between the two sides; without them the paths start alike.
-    has_prefixes = all(re.match(r"[abciwo12]/|/dev/null", path) for path in (old, new)) and old != new
-    old, new = (path if path == "/dev/null" else path[2 * has_prefixes :] for path in (old, new))
+    if old != new and all(re.match(r"[abciwo12]/|/dev/null", path) for path in (old, new)):
+        old, new = (path if path == "/dev/null" else path[2:] for path in (old, new))
     paths = (None if old == "/dev/null" else old, None if new == "/dev/null" else new)
     return Patch(*paths, forward, backward, file.is_binary_file)
 
@@ -78,13 +78,8 @@ def _unquoted(path: str) -> str:
     """Git writes `"a/\\344\\270\\255.py"` for a name that is not plain ASCII."""
     if not path.startswith('"'):
         return path
-    return (
-        path.strip('"')
-        .encode()
-        .decode("unicode_escape")
-        .encode("latin-1", "replace")
-        .decode(errors="replace")
-    )
+    unescaped = path.strip('"').encode().decode("unicode_escape")
+    return unescaped.encode("latin-1", "replace").decode(errors="replace")
 
 
 def versions(patch: Patch, texts: Mapping[str, str]) -> tuple[str | None, str | None] | None:

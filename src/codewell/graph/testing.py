@@ -9,15 +9,12 @@ from typing import NamedTuple
 from codewell.graph.changes import Change
 from codewell.graph.files import File, Symbol
 from codewell.graph.graph import Graph
-from codewell.graph.impact import TEST_NAME, Reach
-from codewell.languages.kinds import CALLABLE_KINDS
-from codewell.languages.table import has_grammar
+from codewell.graph.impact import Reach, has_test_name
+from codewell.model.code import CALLABLE_KINDS
 from codewell.model.index import Commit
 from codewell.model.wording import counted
 
 MAX_RELATED_FILES = 8  # test files taken for their name or their history alone
-
-_TEST_MARK = re.compile(r"@\w*Test\b|#\[[\w:]*test\b|\[(?:Test|Fact|Theory)|@test\b")
 
 
 class RankedTest(NamedTuple):
@@ -39,13 +36,15 @@ class TestRanking:
         terms: Callable[[str], set[int]],
     ) -> None:
         self._graph, self._is_test_path, self._terms = graph, is_test_path, terms
-        self._changes = [change for change in changes if not is_test_path(change.symbol.file.path)] or list(
-            changes
-        )
+        self._conventions = graph.files.table.conventions
+        self._test_mark = re.compile("|".join(self._conventions.test_marks))
+        outside_tests = [change for change in changes if not is_test_path(change.symbol.file.path)]
+        self._changes = outside_tests or list(changes)
         self._edited = {change.symbol for change in changes if change.status != "deleted"}
         self._lines: dict[File, list[str]] = {}
         self._changed_paths = {change.symbol.file.path for change in self._changes}
-        self._subjects = set(map(_subject, self._changed_paths)) - {"", "init", "index", "mod", "lib", "main"}
+        anywhere = {"", "lib", "main", *map(_subject, self._conventions.folder_stems)}
+        self._subjects = set(map(_subject, self._changed_paths)) - anywhere
         self._companions = self._changed_together(commits)
 
     def _changed_together(self, commits: Sequence[Commit]) -> dict[str, float]:
@@ -77,7 +76,7 @@ class TestRanking:
         frequency = Counter(term for _, found in own.values() for term in found)
         rarity = {term: wanted[term] * math.log(1 + len(tests) / times) for term, times in frequency.items()}
         overlap = {
-            test: sum(rarity[term] * (1 + (term in title)) for term in sorted(found))
+            test: sum(rarity[term] * (2 if term in title else 1) for term in sorted(found))
             / (1 + len(tests[test]) / 1500) ** 0.5
             for test, (title, found) in own.items()
         }
@@ -89,21 +88,20 @@ class TestRanking:
 
     def _scored(self, test: Symbol, reach: Reach | None, overlap: float) -> RankedTest:
         history, is_namesake = self._companions.get(test.file.path, 0), self._is_namesake(test.file.path)
-        reasons = ["is itself changed"] * (test in self._edited)
-        reasons += (
-            [f"reaches the change in {counted(reach.distance, 'step')}"] if reach and reach.distance else []
-        )
-        reasons += ["shares words with the changed lines"] * (overlap > 0.4)
+        reasons, score = [], reach.strength if reach else 0
+        if test in self._edited:
+            reasons.append("is itself changed")
+            score += 2
+        if reach and reach.distance:
+            reasons.append(f"reaches the change in {counted(reach.distance, 'step')}")
+        if overlap > 0.4:
+            reasons.append("shares words with the changed lines")
         if reasons or test.number < 0:
-            reasons += ["its file has changed with these before"] * (history > 0.25)
-            reasons += ["its file is named after a changed one"] * is_namesake
-        score = (
-            2 * (test in self._edited)
-            + (reach.strength if reach else 0)
-            + overlap
-            + 0.4 * history
-            + 0.2 * is_namesake
-        )
+            if history > 0.25:
+                reasons.append("its file has changed with these before")
+            if is_namesake:
+                reasons.append("its file is named after a changed one")
+        score = score + overlap + 0.4 * history + (0.2 if is_namesake else 0)
         return RankedTest(test, reach, score, reasons)
 
     def _wanted_terms(self) -> dict[int, float]:
@@ -116,18 +114,17 @@ class TestRanking:
         return wanted | {term: wanted.get(term, 0) + 1 for term in self._terms(names)}
 
     def _may_hold_tests(self, symbol: Symbol) -> bool:
-        is_inline = symbol.file.language in ("rust", "zig") and (
+        is_inline = symbol.file.language.has_inline_tests and (
             "test" in symbol.definition.qualified or symbol.definition.kind == "test"
         )
         return is_inline or self._is_test_path(symbol.file.path)
 
     def _related_files(self) -> set[str]:
-        languages = self._graph.files.languages
+        files = self._graph.files
         companions = sorted(self._companions, key=lambda path: (-self._companions[path], path))
-        namesakes = sorted(path for path in languages if self._is_namesake(path) and self._is_test_path(path))
+        namesakes = sorted(filter(self._is_test_path, filter(self._is_namesake, files.languages)))
         code = [
-            [path for path in paths if has_grammar(languages[path] or "")]
-            for paths in (companions, namesakes)
+            [path for path in paths if files.language_of(path).grammar] for paths in (companions, namesakes)
         ]
         return {path for paths in code for path in paths[:MAX_RELATED_FILES]}
 
@@ -143,15 +140,15 @@ class TestRanking:
             if found.kind == "test" and symbol.number not in groups:
                 tests.append(symbol)
             elif found.kind in ("function", "method") and symbol.parent.definition.kind not in CALLABLE_KINDS:
-                head = " ".join(self._lines[file][found.doc_line - 1 : found.start_line + 2]).partition(
-                    found.name + "("
-                )[0]
-                if (
-                    TEST_NAME.match(found.name) and "fixture" not in head and self._may_hold_tests(symbol)
-                ) or _TEST_MARK.search(head):
+                opening = " ".join(self._lines[file][found.doc_line - 1 : found.start_line + 2])
+                head = opening.partition(found.name + "(")[0]
+                is_named = has_test_name(self._graph, symbol) and "fixture" not in head
+                if (is_named and self._may_hold_tests(symbol)) or self._test_mark.search(head):
                     tests.append(symbol)
         name = file.path.rpartition("/")[2].lower()
-        return tests or [Symbol(file, -1)] * (("test" in name or "spec" in name) and name != "conftest.py")
+        if not tests and ("test" in name or "spec" in name) and name not in self._conventions.test_helpers:
+            return [Symbol(file, -1)]
+        return tests
 
     def _body(self, test: Symbol) -> str:
         found = test.definition

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import msgspec
 
 from codewell.credentials import blank
-from codewell.graph.facts import extract_facts
 from codewell.indexer import documents
 from codewell.indexer.chunker import chunk_lines
 from codewell.indexer.description import Ranges, pack_terms, summarise
 from codewell.indexer.eligibility import BINARY, MINIFIED, is_minified, why_dropped
 from codewell.indexer.jobs import Job
+from codewell.languages.facts import extract_facts
 from codewell.languages.parse import parse
 from codewell.languages.table import language_of_shebang
 from codewell.model.code import Blob, Chunk, Definition, Layout, split_lines

@@ -8,6 +8,7 @@ from itertools import accumulate
 import msgspec
 import numpy as np
 
+from codewell.languages.table import LANGUAGES
 from codewell.model.code import Chunk, Definition, Layout
 from codewell.search.postings import BlobTerms, Field, PostingsBuilder, chunk_text, vector_key
 from codewell.search.terms import exact_term, name_term
@@ -65,7 +66,7 @@ def pack_terms(source: bytes, language: str, layout: Layout, comments: Ranges) -
         vector_keys=np.array(vector_keys, "<i8").tobytes(),
         summary=layout.summary,
         names="\n".join(names),
-        traits=traits_of_content(source, language, layout.definitions),
+        traits=traits_of_content(source, LANGUAGES[language], layout.definitions),
     )
     return msgspec.msgpack.encode(terms)
 

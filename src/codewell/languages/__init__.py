@@ -1,1 +1,1 @@
-"""Which language a file is in, and the definitions and comments that its grammar finds."""
+"""All that is known about each language, a folder for each; and the parsing that they share."""

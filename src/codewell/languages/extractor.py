@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
 
-from tree_sitter import Language, Node
+from tree_sitter import Language, Node, Tree
 
 from codewell.graph import ir
 from codewell.graph.ir import UNKNOWN, VALUE, Binding, Body, Kind, Member, Name, Scope, Step
-from codewell.languages.parse import Parsed
 
 Handler = Callable[[Any, Node], int]
 
@@ -21,16 +20,16 @@ class Extractor:
 
     LEAVES: tuple[tuple[int, str], ...] = ()
 
-    def __init__(self, parsed: Parsed, source: bytes) -> None:
+    def __init__(self, source: bytes, tree: Tree, definition_at: dict[int, int]) -> None:
         self.source = source
         self.expressions: list[ir.AnyExpression] = [ir.Builtin(name) for name in ir.PRIMITIVES]
         self.scopes = [Scope(Kind.MODULE, -1, {})]
         self.scope = 0
         self.facts = ir.Facts(list(map(len, source.split(b"\n"))), self.expressions, self.scopes)
-        self.definition_at = parsed.name_offsets
-        self._root = parsed.tree.root_node
+        self.definition_at = definition_at  # the byte where a name is defined -> its definition
+        self._root = tree.root_node
         extractor: Any = type(self)
-        self._handlers = _handlers(extractor, parsed.tree.language)
+        self._handlers = _handlers(extractor, tree.language)
 
     def run(self) -> ir.Facts:
         for statement in self._root.named_children:

@@ -1,15 +1,23 @@
-"""The other languages: only the sites that their query file captures."""
+"""What one file says about names, stored per blob for the graph to resolve."""
 
 from codewell.graph import ir
 from codewell.languages.parse import Parsed
+from codewell.languages.table import LANGUAGES
 
 _ROLES = {"call": ir.CALL, "inherits": ir.INHERIT}
 _MAX_RECEIVER = 60
 
 
-def shallow_facts(parsed: Parsed, source: bytes) -> ir.Facts:
-    """A `Member` is of a `Builtin` that holds its receiver as written, or of `UNKNOWN` if that is long.
+def extract_facts(parsed: Parsed, source: bytes, language: str) -> bytes:
+    if extractor := LANGUAGES[language].extractor:
+        return ir.encode(extractor(source, parsed.tree, parsed.name_offsets).run())
+    return ir.encode(_shallow_facts(parsed, source))
 
+
+def _shallow_facts(parsed: Parsed, source: bytes) -> ir.Facts:
+    """For a language without an extractor: only the sites that its query captures.
+
+    A `Member` is of a `Builtin` that holds its receiver as written, or of `UNKNOWN` if that is long.
     The file's scope lists the names of local variables, each with the definition that holds it.
     """
     expressions: list[ir.AnyExpression] = [ir.Builtin(name) for name in ir.PRIMITIVES]

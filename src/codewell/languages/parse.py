@@ -12,7 +12,7 @@ A language's query file says what to find, through its capture names:
     @prefix      a decorator or attribute on the lines above a definition
     @comment     a comment or docstring
 
-For a language without an extractor of its own in `graph/extract`, it also finds where edges start:
+For a language without an extractor, it also finds where edges start:
 
     @call, @inherits   a name that is used so, with its `@receiver` if it has one
     @import            a module or file, as written
@@ -20,7 +20,7 @@ For a language without an extractor of its own in `graph/extract`, it also finds
 
 When two patterns match one name, the earlier wins. `(#set! clause)` joins neighbours of the same name
 into one definition. A function directly inside a type becomes a method. A line `; include NAME` stands
-for another query file.
+for another query file in the same folder.
 """
 
 import re
@@ -33,10 +33,8 @@ from pathlib import Path
 from msgspec.structs import replace
 from tree_sitter import Language, Node, Parser, Query, QueryCursor, Tree
 
-from codewell.languages.kinds import CALLABLE_KINDS, KINDS, TYPE_KINDS, VALUE_KINDS
-from codewell.languages.repair import dialect_of, repaired
-from codewell.languages.table import BY_NAME, has_grammar
-from codewell.model.code import Definition
+from codewell.languages.table import LANGUAGES
+from codewell.model.code import CALLABLE_KINDS, KINDS, TYPE_KINDS, VALUE_KINDS, Definition
 
 MAX_SIGNATURE = 200
 MAX_NAME = 200
@@ -84,11 +82,13 @@ class _Grammar:
 
 def parse(source: bytes, language: str) -> Parsed | None:
     """`source` is UTF-8 with LF line ends. None if the language has no grammar."""
-    if not has_grammar(language):
+    row = LANGUAGES[language]
+    if not row.grammar:
         return None
-    language = dialect_of(source, language)
-    grammar = _grammar(language)
-    tree = grammar.parser.parse(repaired(source, language))
+    if row.dialect:
+        row = LANGUAGES[row.dialect(source)]
+    grammar = _grammar(row.name)
+    tree = grammar.parser.parse(row.repair(source) if row.repair else source)
     matches = _Matches(grammar.query, tree)
     outline = _Outline(source, matches.comments, matches.prefixes, grammar.clause_patterns)
     for item in matches.in_source_order():
@@ -108,16 +108,17 @@ def parse(source: bytes, language: str) -> Parsed | None:
 
 @cache
 def _grammar(language: str) -> _Grammar:
-    module, _, function = BY_NAME[language].grammar.partition(":")
+    row = LANGUAGES[language]
+    module, _, function = row.grammar.partition(":")
     grammar = Language(getattr(import_module(module), function or "language")())
-    query = Query(grammar, _query_text(language))
+    query = Query(grammar, _query_text(Path(__file__).parent / (row.folder or language), language))
     clauses = frozenset(i for i in range(query.pattern_count) if "clause" in query.pattern_settings(i))
     return _Grammar(Parser(grammar), query, clauses)
 
 
-def _query_text(name: str) -> str:
-    text = (Path(__file__).parent / "queries" / f"{name}.scm").read_text(encoding="utf-8")
-    return re.sub(r"(?m)^; include (\w+)$", lambda match: _query_text(match[1]), text)
+def _query_text(folder: Path, name: str) -> str:
+    text = (folder / f"{name}.scm").read_text(encoding="utf-8")
+    return re.sub(r"(?m)^; include (\w+)$", lambda match: _query_text(folder, match[1]), text)
 
 
 class _Matches:
@@ -235,10 +236,8 @@ class _Outline:
 
     def _continues(self, index: int, clause: Definition) -> bool:
         last = self.definitions[index]
-        return (last.qualified, last.kind) == (
-            clause.qualified,
-            clause.kind,
-        ) and clause.doc_line - last.end_line <= 3
+        is_namesake = (last.qualified, last.kind) == (clause.qualified, clause.kind)
+        return is_namesake and clause.doc_line - last.end_line <= 3
 
     def _define(self, item: _Found, name_node: Node, parent: int) -> Definition | None:
         kind, name = item.kind, self._text(name_node)

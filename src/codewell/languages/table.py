@@ -1,65 +1,46 @@
-"""One row per language. A row with a grammar also has a query file, `queries/NAME.scm`."""
+"""The list of languages, and which of them a file is in. One with a grammar has its row in its folder."""
 
 import re
-from typing import NamedTuple
 
 from codewell.errors import InvalidInput
+from codewell.languages.bash import BASH
+from codewell.languages.c import CPP, C
+from codewell.languages.csharp import CSHARP
+from codewell.languages.elixir import ELIXIR
+from codewell.languages.go import GO
+from codewell.languages.haskell import HASKELL
+from codewell.languages.java import JAVA
+from codewell.languages.javascript import JAVASCRIPT, TSX, TYPESCRIPT
+from codewell.languages.kotlin import KOTLIN
+from codewell.languages.lua import LUA
+from codewell.languages.php import PHP
+from codewell.languages.python import PYTHON
+from codewell.languages.ruby import RUBY
+from codewell.languages.rust import RUST
+from codewell.languages.scala import SCALA
+from codewell.languages.swift import SWIFT
+from codewell.languages.zig import ZIG
+from codewell.model.language import Language, Languages
 
-
-class Language(NamedTuple):
-    """Lists are words separated by spaces, in lower case."""
-
-    name: str
-    extensions: str = ""
-    grammar: str = ""  # `module`, or `module:function` when the function is not `language`
-    file_names: str = ""
-    interpreters: str = ""
-    aliases: str = ""
-
-
-LANGUAGES = (
-    Language("python", "py pyi pyw", "tree_sitter_python", "sconstruct sconscript", "python pypy uv"),
-    Language("javascript", "js jsx mjs cjs", "tree_sitter_javascript", "jakefile", "node nodejs bun"),
+LANGUAGES = Languages(
+    *(PYTHON, JAVASCRIPT, TYPESCRIPT, TSX, GO, RUST, JAVA),
+    *(C, CPP, CSHARP, RUBY, PHP, KOTLIN, SWIFT, SCALA, ELIXIR, HASKELL, LUA, BASH, ZIG),
+    Language("markdown", "md markdown mdx", content="documentation"),
+    Language("rst", "rst", aliases="restructuredtext", content="documentation"),
+    Language("asciidoc", "adoc asciidoc", content="documentation"),
     Language(
-        "typescript", "ts mts cts", "tree_sitter_typescript:language_typescript", "", "deno ts-node tsx"
+        "text",
+        "txt text",
+        file_names="readme license licence copying notice authors changelog",
+        content="documentation",
     ),
-    Language("tsx", "tsx", "tree_sitter_typescript:language_tsx"),
-    Language("go", "go", "tree_sitter_go", aliases="golang"),
-    Language("rust", "rs", "tree_sitter_rust", interpreters="rust-script"),
-    Language("java", "java", "tree_sitter_java"),
-    Language("c", "c h", "tree_sitter_c"),
-    Language("cpp", "cc cpp cxx c++ hh hpp hxx h++ ipp tpp inl cu cuh ino", "tree_sitter_cpp"),
-    Language("csharp", "cs csx", "tree_sitter_c_sharp", aliases="c# c-sharp c_sharp"),
-    Language(
-        "ruby", "rb rake gemspec ru", "tree_sitter_ruby", "rakefile gemfile vagrantfile podfile", "ruby"
-    ),
-    Language("php", "php phtml", "tree_sitter_php:language_php", interpreters="php"),
-    Language("kotlin", "kt kts", "tree_sitter_kotlin", interpreters="kotlin"),
-    Language("swift", "swift", "tree_sitter_swift", interpreters="swift"),
-    Language("scala", "scala sc sbt", "tree_sitter_scala", interpreters="scala"),
-    Language("elixir", "ex exs", "tree_sitter_elixir", interpreters="elixir"),
-    Language("haskell", "hs", "tree_sitter_haskell", interpreters="runhaskell runghc stack"),
-    Language("lua", "lua rockspec", "tree_sitter_lua", ".luacheckrc", "lua luajit"),
-    Language(
-        "bash",
-        "sh bash bats zsh ksh",
-        "tree_sitter_bash",
-        ".bashrc .bash_profile .profile .zshrc pkgbuild",
-        "sh bash dash ash ksh zsh bats",
-        "shell",
-    ),
-    Language("zig", "zig", "tree_sitter_zig"),
-    Language("markdown", "md markdown mdx"),
-    Language("rst", "rst", aliases="restructuredtext"),
-    Language("asciidoc", "adoc asciidoc"),
-    Language("text", "txt text", file_names="readme license licence copying notice authors changelog"),
-    Language("html", "html htm xhtml"),
+    Language("html", "html htm xhtml", content="page"),
     Language("css", "css scss sass less"),
-    Language("json", "json jsonc json5"),
-    Language("yaml", "yaml yml"),
-    Language("toml", "toml", file_names="pipfile"),
-    Language("ini", "ini cfg conf properties", file_names=".editorconfig"),
-    Language("xml", "xml xsd xsl xslt plist csproj props targets"),
+    Language("json", "json jsonc json5", content="data"),
+    Language("yaml", "yaml yml", content="data"),
+    Language("toml", "toml", file_names="pipfile", content="data"),
+    Language("ini", "ini cfg conf properties", file_names=".editorconfig", content="data"),
+    Language("xml", "xml xsd xsl xslt plist csproj props targets", content="data"),
     Language("sql", "sql"),
     Language("graphql", "graphql gql"),
     Language("proto", "proto", aliases="protobuf"),
@@ -86,10 +67,9 @@ LANGUAGES = (
     Language("powershell", "ps1 psm1", interpreters="pwsh"),
     Language("vim", "vim"),
     Language("assembly", "s asm"),
-    Language("latex", "tex"),
+    Language("latex", "tex", content="prose"),
 )
 
-BY_NAME = {row.name: row for row in LANGUAGES}
 _BY_EXTENSION = {word: row.name for row in LANGUAGES for word in row.extensions.split()}
 _BY_FILE_NAME = {word: row.name for row in LANGUAGES for word in row.file_names.split()}
 _BY_INTERPRETER = {word: row.name for row in LANGUAGES for word in row.interpreters.split()}
@@ -119,9 +99,10 @@ def languages_named(name: str) -> frozenset[str]:
     word = name.strip().lower().lstrip("*.")
     language = _BY_ALIAS.get(word) or _BY_EXTENSION.get(word) or _BY_FILE_NAME.get(word)
     if language is None:
-        raise InvalidInput(f"unknown language {name[:40]!r}; use one of {', '.join(sorted(BY_NAME))}")
-    return frozenset({language, "tsx"} if language == "typescript" else {language})
+        known = ", ".join(sorted(row.name for row in LANGUAGES))
+        raise InvalidInput(f"unknown language {name[:40]!r}; use one of {known}")
+    return frozenset({language, *LANGUAGES[language].includes.split()})
 
 
 def has_grammar(language: str) -> bool:
-    return language in BY_NAME and bool(BY_NAME[language].grammar)
+    return bool(LANGUAGES[language].grammar)

@@ -5,6 +5,12 @@ These are stored as MessagePack arrays, so a new field goes last and has a defau
 
 from msgspec import Struct
 
+# The kinds of definition, in the groups that behave alike.
+TYPE_KINDS = frozenset({"class", "interface", "struct", "enum", "trait", "impl", "object"})
+CALLABLE_KINDS = frozenset({"function", "method", "macro", "test"})
+VALUE_KINDS = frozenset({"variable", "constant", "field"})
+KINDS = TYPE_KINDS | CALLABLE_KINDS | VALUE_KINDS | {"type", "module", "prototype"}
+
 
 class Definition(Struct, frozen=True, array_like=True, gc=False):
     name: str
@@ -43,7 +49,7 @@ class Blob(Struct, frozen=True, array_like=True):
     chunks: int = 0
     terms: bytes = b""  # see `codewell.search.postings`
     layout: bytes = b""
-    facts: bytes = b""  # see `codewell.graph.facts`
+    facts: bytes = b""  # see `codewell.languages.facts`
     text: bytes = b""  # UTF-8 with LF line ends, deflated
 
 

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from codewell.model.index import File
+from codewell.model.language import Languages
 from codewell.search import postings as packed
 from codewell.search.postings import BlobTerms, Field, Postings, PostingsBuilder
 from codewell.search.terms import name_term, opening_term, words
@@ -62,7 +63,7 @@ def unpack_segment(data: bytes) -> Segment:
     return Segment(segment_id, files, *arrays)
 
 
-def build_segment(files: list[File], packed_terms: Sequence[bytes]) -> Segment:
+def build_segment(languages: Languages, files: list[File], packed_terms: Sequence[bytes]) -> Segment:
     blobs = [msgspec.msgpack.decode(terms, type=BlobTerms) for terms in packed_terms]
     first_chunks = np.cumsum([0, *(len(blob.vector_keys) // 8 for blob in blobs)])
     chunk_count = int(first_chunks[-1])
@@ -71,7 +72,7 @@ def build_segment(files: list[File], packed_terms: Sequence[bytes]) -> Segment:
     for file, first in zip(files, first_chunks.tolist(), strict=False):
         folder, _, name = file.path.rpartition("/")
         from_paths.add_text(Field.FOLDER, first, folder.encode())
-        title = file_title(folder, name)
+        title = _title(folder, name, languages.conventions.folder_stems)
         from_paths.add_words(Field.FILE_NAME, first, title.encode())
         for title_term in (name_term(title), *map(opening_term, words(title))):
             from_paths.add_term(Field.FILE_TITLE, first, title_term)
@@ -94,7 +95,7 @@ def build_segment(files: list[File], packed_terms: Sequence[bytes]) -> Segment:
     pairs = list(zip(files, blobs, strict=True))
     summary_keys = [packed.vector_key(packed.summary_text(file.path, blob.summary)) for file, blob in pairs]
     chunk_keys = np.frombuffer(b"".join(blob.vector_keys for blob in blobs), "<i8")
-    traits = [traits_of(f.path, f.language) | blob.traits for f, blob in pairs]
+    traits = [traits_of(languages, f.path, f.language) | blob.traits for f, blob in pairs]
     return Segment(
         id=hashlib.sha256(msgspec.msgpack.encode(files)).hexdigest()[:24],
         files=files,
@@ -108,7 +109,7 @@ def build_segment(files: list[File], packed_terms: Sequence[bytes]) -> Segment:
     )
 
 
-def file_title(folder: str, name: str) -> str:
+def _title(folder: str, name: str, folder_stems: Sequence[str]) -> str:
     """What a file is called by: its stem, or its folder's name if it is the folder's entry point."""
     stem = name.rpartition(".")[0] or name
-    return folder.rpartition("/")[2] if folder and stem in ("__init__", "index", "mod", "init") else stem
+    return folder.rpartition("/")[2] if folder and stem in folder_stems else stem

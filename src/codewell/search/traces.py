@@ -4,21 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from codewell.model.language import Conventions
 from codewell.search.corpus import Corpus, Scope
 from codewell.search.ranking import Hit
 
 MAX_FRAMES = 200
 
-_PYTHON = re.compile(r'File "(?P<path>[^"\n]+)", line (?P<line>\d{1,9})')
-_JAVA = re.compile(
-    r"\bat (?:\S{1,200}/)?(?P<owner>[\w$.]+)\.[^\s.(]+\((?P<path>[\w$]+\.\w+):(?P<line>\d{1,9})\)"
-)
-# JavaScript and Go write `path:line`; PHP also `path(line)` and `path on line N`.
-_OTHER = re.compile(
-    r"(?<![^\s(\"'])(?P<path>[^\s(\"']{1,500}\.[A-Za-z]\w{0,5})(?::|\(| on line )(?P<line>\d{1,9})"
-)
-_CAUSE = re.compile(r"^(?=\s*Caused by:)", re.MULTILINE)
-_DEPENDENCIES = {"site-packages", "dist-packages", "node_modules", "vendor"}
+_PATH = r"(?<![^\s(\"'])(?P<path>[^\s(\"']{1,500}\.[A-Za-z]\w{0,5})"
 
 
 @dataclass(frozen=True)
@@ -27,31 +19,36 @@ class Frame:
     line: int
 
 
-def read_frames(text: str) -> list[Frame]:
-    """Innermost first: Python prints it last, and Java prints the root cause last."""
-    if python := list(_PYTHON.finditer(text)):
-        frames = [_frame(match["path"], match["line"]) for match in reversed(python)]
-    else:
-        frames = [frame for cause in reversed(_CAUSE.split(text)) for frame in _frames_in_order(cause)]
-    return frames[:MAX_FRAMES]
+def read_frames(conventions: Conventions, text: str) -> list[Frame]:
+    """Innermost first. The cause of an error is printed after it, and counts as further in."""
+    matches = [match for pattern in conventions.reversed_frames for match in re.finditer(pattern, text)][::-1]
+    if not matches:
+        causes = re.split(rf"(?m)^(?=\s*(?:{'|'.join(conventions.causes)}))", text)
+        matches = [match for cause in reversed(causes) for match in _frames_in_order(conventions, cause)]
+    return [_frame(conventions, match) for match in matches[:MAX_FRAMES]]
 
 
-def _frames_in_order(text: str) -> Iterator[Frame]:
+def _frames_in_order(conventions: Conventions, text: str) -> Iterator[re.Match[str]]:
+    """On each line, a frame in some language's own form, or else every `path:line`."""
+    own_forms = [re.compile(pattern) for pattern in conventions.frames]
+    marks = "|".join((":", *conventions.line_marks))
+    common_form = re.compile(rf"{_PATH}(?:{marks})(?P<line>\d{{1,9}})")
     for line in text.split("\n"):
-        if java := _JAVA.search(line):
-            yield _frame("/".join([*java["owner"].split(".")[:-1], java["path"]]), java["line"])
-        else:
-            yield from (_frame(match["path"], match["line"]) for match in _OTHER.finditer(line))
+        own = [match for form in own_forms if (match := form.search(line))]
+        yield from own[:1] or common_form.finditer(line)
 
 
-def _frame(path: str, line: str) -> Frame:
-    parts = (part.partition("@v")[0] for part in re.split(r"[/\\]", path))  # Go: `gin@v1.9.1/tree.go`
-    return Frame(tuple(part for part in parts if part not in ("", ".")), int(line))
+def _frame(conventions: Conventions, match: re.Match[str]) -> Frame:
+    package = match.groupdict().get("owner", "").split(".")[:-1]
+    version = "|".join(conventions.version_marks)
+    parts = (re.sub(version, "", part) for part in [*package, *re.split(r"[/\\]", match["path"])])
+    return Frame(tuple(part for part in parts if part not in ("", ".")), int(match["line"]))
 
 
-def frame_hits(scope: Scope, text: str) -> list[Hit]:
+def frame_hits(conventions: Conventions, scope: Scope, text: str) -> list[Hit]:
     """A hit for each file with a frame in it, innermost first."""
-    frames = read_frames(text)
+    frames = read_frames(conventions, text)
+    installed = {"vendor", *conventions.dependency_folders}
     corpus = scope.corpus
     by_name: dict[str, list[int]] = {frame.parts[-1]: [] for frame in frames if frame.parts}
     for number, file in enumerate(corpus.files if by_name else ()):
@@ -60,7 +57,7 @@ def frame_hits(scope: Scope, text: str) -> list[Hit]:
     lines: dict[int, list[int]] = {}
     for frame in frames:
         paths = {n: corpus.files[n].path.split("/") for n in by_name[frame.parts[-1]]} if frame.parts else {}
-        if (found := _file_of(frame, paths)) is not None:
+        if (found := _file_of(frame, paths, installed)) is not None:
             lines.setdefault(found, []).append(frame.line)
     return [_hit(corpus, file, list(dict.fromkeys(own))) for file, own in lines.items()]
 
@@ -71,13 +68,13 @@ def _hit(corpus: Corpus, file: int, lines: list[int]) -> Hit:
     return Hit(file, chunks, 1.0, reason=f"{frames} {', '.join(map(str, lines))}", frame_lines=lines)
 
 
-def _file_of(frame: Frame, paths: dict[int, list[str]]) -> int | None:
+def _file_of(frame: Frame, paths: dict[int, list[str]], installed: set[str]) -> int | None:
     """The one file that shares the longest suffix with the frame, unless that is a coincidence."""
     shared = {number: _shared_suffix(frame.parts, parts) for number, parts in paths.items()}
     longest = max(shared.values(), default=0)
     best = [number for number, length in shared.items() if length == longest]
     whole = [number for number in best if longest in (len(paths[number]), len(frame.parts))]
-    if dependency := [n for n, part in enumerate(frame.parts) if part in _DEPENDENCIES]:
+    if dependency := [n for n, part in enumerate(frame.parts) if part in installed]:
         # Installed code is ours only if its package's folder matches too.
         if longest < len(frame.parts) - dependency[-1] - 1:
             return None

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from codewell.graph.graph import Graph
+from codewell.languages.table import LANGUAGES
 from codewell.model.code import Definition
 from codewell.search.corpus import Corpus
 from codewell.snapshots.cache import View
@@ -65,7 +66,7 @@ class Graphs:
         key = view.key
         if key not in self._graphs:
             reader = SnapshotReader(view, await view.corpus() if view.files else None)
-            self._graphs.setdefault(key, Graph(reader))
+            self._graphs.setdefault(key, Graph(reader, LANGUAGES))
         graph = self._graphs[key] = self._graphs.pop(key)
         return graph
 

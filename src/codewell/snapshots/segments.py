@@ -9,6 +9,7 @@ from typing import ParamSpec, TypeVar
 
 import numpy as np
 
+from codewell.languages.table import LANGUAGES
 from codewell.model.index import File
 from codewell.search.corpus import Corpus, Mask
 from codewell.search.segment import FORMAT, Segment, build_segment, unpack_segment
@@ -30,7 +31,9 @@ async def shelve(
     wanted = set(files)
     shelved = await asyncio.to_thread(_reuse, wanted, list(in_memory), folder)
     for group in _groups([file for file in files if file in wanted]):
-        segment = await asyncio.to_thread(build_segment, group, await contents.packed(group, "terms"))
+        segment = await asyncio.to_thread(
+            build_segment, LANGUAGES, group, await contents.packed(group, "terms")
+        )
         if len(group) >= MIN_KEPT_FILES:
             await asyncio.to_thread(_keep, segment, folder, {kept.id for kept, _ in shelved})
         shelved.append((segment, np.ones(len(group), bool)))

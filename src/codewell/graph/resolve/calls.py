@@ -1,14 +1,12 @@
 """What a call gives, which overload it means, and what it expects of its arguments."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from codewell.graph import ir
 from codewell.graph.files import File
 from codewell.graph.ir import Kind
 from codewell.graph.resolve import generics
+from codewell.graph.resolve.rules import Evaluator
 from codewell.graph.resolve.values import (
     NULL,
     Both,
@@ -23,22 +21,17 @@ from codewell.graph.resolve.values import (
     rebind,
 )
 
-if TYPE_CHECKING:
-    from codewell.graph.resolve.resolver import Resolver
-
 NO_ARGUMENTS = ir.Call(ir.UNKNOWN)
 _PRIMITIVES = frozenset({"string", "number", "boolean"})
 
 
 def element(container: Value) -> Value:
     """What a list, option or promise holds, or a map's value."""
-    if isinstance(container, Outside):
-        return (
-            either(container.arguments)
-            if container.name == "tuple"
-            else container.argument(container.name == "map")
-        )
-    return None
+    if not isinstance(container, Outside):
+        return None
+    if container.name == "tuple":
+        return either(container.arguments)
+    return container.argument(1 if container.name == "map" else 0)
 
 
 def _key(container: Value) -> Value:
@@ -60,7 +53,7 @@ OUTCOMES: dict[str, Callable[[Value], Value]] = {
 }
 
 
-def result(resolver: Resolver, callee: Value, file: File, call: ir.Call, bound: Bound) -> Value:
+def result(resolver: Evaluator, callee: Value, file: File, call: ir.Call, bound: Bound) -> Value:
     if isinstance(callee, Either):
         return either([result(resolver, part, file, call, bound) for part in callee.parts])
     if isinstance(callee, Outside):
@@ -72,13 +65,11 @@ def result(resolver: Resolver, callee: Value, file: File, call: ir.Call, bound: 
         return None
     if chosen.scope.kind == Kind.FUNCTION:
         plain = resolver.evaluate(chosen.file, chosen.scope.result, chosen.bound)
-        if not chosen.scope.type_parameters and not (
-            resolver.rules_of(file).reassigns and generics.has_holes(plain)
-        ):
+        is_implicitly_generic = resolver.rules_of(file).implicit_type_variables and generics.has_holes(plain)
+        if not chosen.scope.type_parameters and not is_implicitly_generic:
             return plain
-        return resolver.evaluate(
-            chosen.file, chosen.scope.result, _inferred(resolver, chosen, file, call, bound)
-        )
+        inferred = _inferred(resolver, chosen, file, call, bound)
+        return resolver.evaluate(chosen.file, chosen.scope.result, inferred)
     types = tuple(resolver.evaluate(file, index, bound) for index in call.type_arguments)
     if chosen.scope.type_parameters and not types and call.arguments:
         constructor = _constructor(resolver, chosen, file, call, bound)
@@ -90,7 +81,7 @@ def result(resolver: Resolver, callee: Value, file: File, call: ir.Call, bound: 
 
 
 def _callable(
-    resolver: Resolver, callee: Value, file: File, call: ir.Call, bound: Bound, depth: int = 4
+    resolver: Evaluator, callee: Value, file: File, call: ir.Call, bound: Bound, depth: int = 4
 ) -> Value:
     """The function or class that calling a value runs."""
     if isinstance(callee, Hole):
@@ -103,24 +94,23 @@ def _callable(
     if not isinstance(callee, Entity) or not (callee.is_instance or callee.scope.kind == Kind.OBJECT):
         return callee
     operator = "new" if call.constructs else resolver.rules_of(callee.file).call_operator
-    if (
-        depth
-        and (method := resolver.force(resolver.member(callee, operator)))
-        and not isinstance(method, Outside)
-    ):
+    method = resolver.force(resolver.member(callee, operator)) if depth else None
+    if method and not isinstance(method, Outside):
         return _callable(resolver, method, file, call, bound, depth - 1)
     ancestors = [found for found in resolver.ancestors(callee) if isinstance(found, Entity)]
     return next((found for found in ancestors if found.scope.kind == Kind.FUNCTION), None)
 
 
-def _constructor(resolver: Resolver, owner: Entity, file: File, call: ir.Call, bound: Bound) -> Entity | None:
+def _constructor(
+    resolver: Evaluator, owner: Entity, file: File, call: ir.Call, bound: Bound
+) -> Entity | None:
     name = resolver.rules_of(owner.file).constructor
     found = _callable(resolver, resolver.force(resolver.member(owner, name, ir.ANY)), file, call, bound)
     return found if isinstance(found, Entity) else None
 
 
 def _inferred(
-    resolver: Resolver, function: Entity, file: File, call: ir.Call, bound: Bound, skip: int = -1
+    resolver: Evaluator, function: Entity, file: File, call: ir.Call, bound: Bound, skip: int = -1
 ) -> Bound:
     """The function's type variables, as this call binds them."""
     variables = generics.variables(resolver, function)
@@ -144,7 +134,7 @@ def _inferred(
     return rebind(outer, found)
 
 
-def _foreign_result(resolver: Resolver, callee: Outside, file: File, call: ir.Call, bound: Bound) -> Value:
+def _foreign_result(resolver: Evaluator, callee: Outside, file: File, call: ir.Call, bound: Bound) -> Value:
     rules, name = resolver.rules_of(file), callee.name
     first = call.arguments[0] if call.arguments else ir.UNKNOWN
     if name in ("callable", "class"):
@@ -152,7 +142,8 @@ def _foreign_result(resolver: Resolver, callee: Outside, file: File, call: ir.Ca
     if name.startswith("."):
         receiver = callee.argument(0)
         if not isinstance(receiver, Outside):
-            return receiver if name == ".bind" else result(resolver, receiver, file, NO_ARGUMENTS, bound)
+            is_same = rules.methods.get(("function", name[1:])) == "same"
+            return receiver if is_same else result(resolver, receiver, file, NO_ARGUMENTS, bound)
         outcome = rules.methods.get((receiver.name, name[1:]))
         if outcome == "mapped":
             mapped = result(resolver, resolver.evaluate(file, first, bound), file, NO_ARGUMENTS, bound)
@@ -166,7 +157,7 @@ def _foreign_result(resolver: Resolver, callee: Outside, file: File, call: ir.Ca
     return rules.foreign_result(callee, call.constructs)
 
 
-def expected_argument(resolver: Resolver, file: File, call: ir.Call, position: int, bound: Bound) -> Value:
+def expected_argument(resolver: Evaluator, file: File, call: ir.Call, position: int, bound: Bound) -> Value:
     callee = resolver.evaluate(file, call.callee, bound)
     if isinstance(callee, Outside) and callee.name.startswith(".") and position == 0:
         return Outside("callable", (Outside("tuple", (element(callee.argument(0)),)), None))
@@ -180,7 +171,7 @@ def expected_argument(resolver: Resolver, file: File, call: ir.Call, position: i
 
 
 def fitting(
-    resolver: Resolver, overloads: Sequence[Value], file: File, call: ir.Call, bound: Bound
+    resolver: Evaluator, overloads: Sequence[Value], file: File, call: ir.Call, bound: Bound
 ) -> list[Value]:
     """The overloads that a call's arguments fit best. An overridden one gives way to its override."""
     signatures: dict[tuple[Value, ...], Value] = {}
@@ -213,7 +204,7 @@ def _erased(formal: Value) -> Value:
     return Outside(formal.name) if isinstance(formal, Outside) else formal
 
 
-def _fit(resolver: Resolver, formal: Value, actual: Value) -> int:
+def _fit(resolver: Evaluator, formal: Value, actual: Value) -> int:
     """0 if the argument cannot fit, 1 if it may, 2 for a subtype, 3 for the very type."""
     actual = _erased(actual)
     if formal is None or isinstance(formal, Hole) or actual is None or actual == NULL:
@@ -227,14 +218,12 @@ def _fit(resolver: Resolver, formal: Value, actual: Value) -> int:
     if isinstance(actual, Entity) and actual.is_instance:
         if formal in map(_erased, resolver.ancestors(actual)):
             return 2
-        return int(not (_is_primitive(formal) or (isinstance(formal, Entity) and formal.is_instance)))
-    if isinstance(actual, Outside):
-        return (
-            int(not isinstance(formal, Entity) and not _is_primitive(formal))
-            if actual.name != "opaque"
-            else 1
-        )
-    return int(not _is_primitive(formal))
+        is_ruled_out = _is_primitive(formal) or (isinstance(formal, Entity) and formal.is_instance)
+    elif isinstance(actual, Outside):
+        is_ruled_out = actual.name != "opaque" and (isinstance(formal, Entity) or _is_primitive(formal))
+    else:
+        is_ruled_out = _is_primitive(formal)
+    return 0 if is_ruled_out else 1
 
 
 def _is_primitive(value: Value) -> bool:

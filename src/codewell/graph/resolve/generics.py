@@ -1,13 +1,11 @@
 """From the name of a type to a value of it, and the inference of type variables."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from codewell.graph import ir
 from codewell.graph.files import File
 from codewell.graph.ir import Kind
+from codewell.graph.resolve.rules import Evaluator
 from codewell.graph.resolve.values import (
     SELF,
     Both,
@@ -23,9 +21,6 @@ from codewell.graph.resolve.values import (
     parts_of,
     rebind,
 )
-
-if TYPE_CHECKING:
-    from codewell.graph.resolve.resolver import Resolver
 
 _MAX_NESTING = 4  # of the type arguments that are kept
 
@@ -47,7 +42,7 @@ def awaited(value: Value) -> Value:
     return value
 
 
-def _returned(resolver: Resolver, function: Value) -> Value:
+def _returned(resolver: Evaluator, function: Value) -> Value:
     functions = [
         part for part in parts_of(function) if isinstance(part, Entity) and part.scope.kind == Kind.FUNCTION
     ]
@@ -55,7 +50,7 @@ def _returned(resolver: Resolver, function: Value) -> Value:
 
 
 # The standard library's type operators, given their arguments.
-MEANINGS: dict[str, Callable[[Resolver, Outside], Value]] = {
+MEANINGS: dict[str, Callable[[Evaluator, Outside], Value]] = {
     "transparent": lambda resolver, type_: type_.argument(0),
     "union": lambda resolver, type_: either(type_.arguments),
     "metaclass": lambda resolver, type_: class_of(type_.argument(0)),
@@ -66,7 +61,7 @@ MEANINGS: dict[str, Callable[[Resolver, Outside], Value]] = {
 
 
 def instance(
-    resolver: Resolver, generic: Value, arguments: tuple[Value, ...], file: File, bound: Bound
+    resolver: Evaluator, generic: Value, arguments: tuple[Value, ...], file: File, bound: Bound
 ) -> Value:
     match generic:
         case Entity() if not generic.is_instance and generic.scope.kind in (Kind.CLASS, Kind.INTERFACE):
@@ -102,12 +97,12 @@ def declaration(variable: Variable) -> ir.TypeVariable:
     return expression
 
 
-def variables(resolver: Resolver, entity: Entity) -> list[Variable]:
+def variables(resolver: Evaluator, entity: Entity) -> list[Variable]:
     found = [resolver.evaluate(entity.file, index) for index in entity.scope.type_parameters]
     return [variable for variable in found if isinstance(variable, Variable)]
 
 
-def applied(resolver: Resolver, generic: Entity, arguments: tuple[Value, ...]) -> Bound:
+def applied(resolver: Evaluator, generic: Entity, arguments: tuple[Value, ...]) -> Bound:
     """The entity's variables, bound to the arguments or to their defaults."""
     bound = tuple(pair for pair in generic.bound if pair[0] != SELF or generic.scope.kind == Kind.ALIAS)
     for position, variable in enumerate(variables(resolver, generic)):
@@ -142,7 +137,7 @@ def has_holes(value: Value) -> bool:
     return isinstance(value, Hole)
 
 
-def unify(resolver: Resolver, formal: Value, actual: Value, found: dict[str, Value], depth: int = 4) -> None:
+def unify(resolver: Evaluator, formal: Value, actual: Value, found: dict[str, Value], depth: int = 4) -> None:
     """Adds to `found` what the holes in `formal` must be for `actual` to fit it."""
     if actual is None or not depth:
         return
@@ -152,7 +147,9 @@ def unify(resolver: Resolver, formal: Value, actual: Value, found: dict[str, Val
             found.setdefault(name, _trimmed(actual, _MAX_NESTING))
         case Either(parts) | Both(parts), _:
             pairs = [(part, actual) for part in sorted(parts, key=lambda part: isinstance(part, Hole))]
-        case Outside("class" | "Class", (inner,)), Entity(file, number, bound):
+        case Outside(name, (inner,)), Entity(file, number, bound) if (
+            name == resolver.rules_of(file).class_type
+        ):
             pairs = [(inner, Entity(file, number, bound, is_instance=True))]
         case Outside("callable"), Entity():
             pairs = [(formal.argument(-1), _returned(resolver, actual))]

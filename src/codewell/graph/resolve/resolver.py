@@ -1,22 +1,16 @@
 """Evaluates expressions to what they stand for, on demand, remembering the answers.
 
 `locate` finds declarations and `evaluate` finds values; the two differ only for names. The work is in
-`names` (scopes and members), `calls`, `generics` and `steps`, which call back into this.
+`names` (scopes and members), `calls`, `generics` and `steps`, which call back into this as an `Evaluator`.
 """
 
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any
 
 from codewell.graph import ir
 from codewell.graph.files import File, Files, Symbol
-from codewell.graph.resolve import calls, generics, names, steps
-from codewell.graph.resolve.ecma import EcmaRules
-from codewell.graph.resolve.go import GoRules
-from codewell.graph.resolve.java import JavaRules
-from codewell.graph.resolve.python import PythonRules
-from codewell.graph.resolve.rules import Rules
-from codewell.graph.resolve.rust import RustRules
-from codewell.graph.resolve.shallow import ShallowResolver
+from codewell.graph.resolve import calls, generics, names, shallow, steps
+from codewell.graph.resolve.rules import Answer, Rules
 from codewell.graph.resolve.values import (
     SELF,
     Both,
@@ -35,18 +29,15 @@ from codewell.graph.resolve.values import (
 MAX_DEPTH = 70  # questions open at once
 MAX_STEPS = 20_000  # new questions for one site
 
-_RULES = (PythonRules, EcmaRules, GoRules, JavaRules, RustRules)
 _NO_CYCLE = MAX_DEPTH + 1
-_Answer = TypeVar("_Answer")
 
 
 class Resolver:
     def __init__(self, files: Files) -> None:
         self.files = files
-        self.rules = {
-            language: rules for rules in (kind(self) for kind in _RULES) for language in rules.languages
-        }
-        self._shallow = ShallowResolver(files)
+        makers = {row.name: row.rules for row in files.table if row.rules}
+        made = {maker: maker(self) for maker in set(makers.values())}  # some languages share theirs
+        self.rules: dict[str, Rules] = {language: made[maker] for language, maker in makers.items()}
         self._answers: dict[Hashable, Any] = {}
         self._open: dict[Hashable, int] = {}
         self._cycle_depth = _NO_CYCLE
@@ -57,14 +48,14 @@ class Resolver:
         return len(self._answers)
 
     def rules_of(self, file: File) -> Rules:
-        return self.rules[file.language or ""]
+        return self.rules[file.language.name]
 
     def targets(self, file: File, index: int) -> tuple[Symbol, ...] | None:
         """The definitions that a site means: none if it is a local or a library's name, None if unknown."""
         site = file.expressions[index]
         assert isinstance(site, ir.Site)
-        if file.language not in self.rules:
-            return self._shallow.targets(file, site)
+        if not file.is_deep:
+            return shallow.targets(self.files, file, site)
         found = self.ask(lambda: self._targets(self._chosen(file, index), site.role, hops=8))
         return found and tuple(dict.fromkeys(found))
 
@@ -74,7 +65,7 @@ class Resolver:
         parts = found.parts if isinstance(found, Both) else (found,)
         return tuple(symbol for part in parts for symbol in self._targets(part, ir.READ, hops=0) or ())
 
-    def ask(self, question: Callable[[], _Answer]) -> _Answer | None:
+    def ask(self, question: Callable[[], Answer]) -> Answer | None:
         """Starts a question from outside, with a fresh allowance of work."""
         self._steps, self._cycle_depth = 0, _NO_CYCLE
         try:
@@ -84,7 +75,7 @@ class Resolver:
 
     def _chosen(self, file: File, index: int) -> Value:
         found = self.locate(file, index)
-        if isinstance(found, Both) and self.rules_of(file).sees_members:
+        if isinstance(found, Both) and self.rules_of(file).overloads_are_distinct:
             call = file.calls.get(index)
             return either(calls.fitting(self, found.parts, file, call, ()) if call else found.parts)
         return found
@@ -103,7 +94,7 @@ class Resolver:
                 return next(filter(None, (self._targets(part, role, hops) for part in parts)), ())
             case Entity(file, number) if role == ir.IMPORT and number in (0, file.facts.exports):
                 return (Symbol(file, -1),)
-            case Package("go", folder) if role == ir.IMPORT:
+            case Package(language, folder) if role == ir.IMPORT and self.rules[language].imports_folders:
                 return (Symbol(self.files.package(folder), -1),)
         return None if found is None else ()
 
@@ -118,7 +109,7 @@ class Resolver:
             return (Symbol(file, file.scopes[expression.scope].definition),)
         return ()
 
-    def remembered(self, key: Hashable, work: Callable[..., _Answer], *arguments: object) -> _Answer | None:
+    def remembered(self, key: Hashable, work: Callable[..., Answer], *arguments: object) -> Answer | None:
         """A question that depends on itself gets None. Answers that rest on such a None are not kept."""
         if key in self._answers:
             return self._answers[key]  # type: ignore[no-any-return]

@@ -1,38 +1,65 @@
-"""What differs between languages once their syntax is gone."""
+"""What differs between languages once their syntax is gone. Each with an extractor subclasses `Rules`."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Callable, Hashable, Mapping
+from typing import ClassVar, Protocol, TypeVar
 
 from codewell.graph import ir
-from codewell.graph.files import File
+from codewell.graph.files import File, Files, Symbol
 from codewell.graph.resolve.values import Bound, Entity, Outside, Package, Value
 
-if TYPE_CHECKING:
-    from codewell.graph.resolve.resolver import Resolver
+Answer = TypeVar("Answer")
+
+
+class Evaluator(Protocol):
+    """What the resolver does for the rules and functions that it calls."""
+
+    files: Files
+    rules: dict[str, "Rules"]  # by language
+
+    def rules_of(self, file: File) -> "Rules": ...
+    def locate(self, file: File, index: int, bound: Bound = (), space: int = ir.ANY) -> Value: ...
+    def force(self, value: Value) -> Value: ...
+    def evaluate(self, file: File, index: int, bound: Bound = ()) -> Value: ...
+    def member(self, value: Value, name: str, space: int = ir.VALUE) -> Value: ...
+    def ancestors(self, entity: Entity) -> list[Value]: ...
+    def remembered(self, key: Hashable, work: Callable[..., Answer], *arguments: object) -> Answer | None: ...
 
 
 class Rules:
-    languages: ClassVar[frozenset[str]]
-    constructor: ClassVar[str] = ""
-    call_operator: ClassVar[str] = "()"
-    function_methods: ClassVar[tuple[str, ...]] = ()
-
-    reassigns: ClassVar[bool] = False  # a name means whichever assignments reach it
-    overloads: ClassVar[bool] = False  # one name has several declarations, which a call chooses among
+    # Names
+    follows_assignments: ClassVar[bool] = False  # a name means whichever assignments reach it
+    binds_late: ClassVar[bool] = False  # a function or a loop may use a name that is assigned after it
+    class_body_is_scope: ClassVar[bool] = False  # it sees the class's names, though the methods do not
     sees_members: ClassVar[bool] = False  # a bare name may be a member of an enclosing class
     sees_outer_modules: ClassVar[bool] = True
-    prefers_shallow_bases: ClassVar[bool] = False
-    extends_foreign_types: ClassVar[bool] = False  # a member that is not found may still be ours
+    package_hides_wildcards: ClassVar[bool] = False  # the file's own package comes before `import *`
+    imports_folders: ClassVar[bool] = False  # importing a package is an edge to its folder
+
+    # Calls
+    constructor: ClassVar[str] = ""
+    call_operator: ClassVar[str] = "()"
+    overloads: ClassVar[bool] = False  # one name has several declarations
+    overloads_are_distinct: ClassVar[bool] = False  # each has a body, is inherited, and is chosen by a call
+    implicit_type_variables: ClassVar[bool] = False  # a function is generic without listing its variables
     iterates_pairs: ClassVar[bool] = True  # over a map
 
-    # The library's generic types -> list, map, tuple, promise, option, or a key of `generics.MEANINGS`.
+    # Inheritance
+    prefers_shallow_bases: ClassVar[bool] = False
+    super_sees_all_bases: ClassVar[bool] = False  # else those after the first are interfaces
+    extends_foreign_types: ClassVar[bool] = False  # a member that is not found may still be ours
+    overrides_by_block: ClassVar[bool] = False  # a method overrides only what its own block implements
+    has_implicit_interfaces: ClassVar[bool] = False  # having an interface's methods is implementing it
+
+    # The standard library
+    empty_bases: ClassVar[tuple[str, ...]] = ("object",)  # they give their heirs no members
+    class_type: ClassVar[str] = "class"  # the generic type of a class itself
+    # Its generic types -> list, map, tuple, promise, option, or a key of `generics.MEANINGS`.
     shapes: ClassVar[Mapping[str, str]] = {}
-    # (shape, method) -> a key of `calls.OUTCOMES`. The shape of a plain function is "".
+    # (shape, method) -> a key of `calls.OUTCOMES`. A plain function has the shape "". The methods that every
+    # function has are under "function", and give the `same` function or what it gives when `called`.
     methods: ClassVar[Mapping[tuple[str, str], str]] = {}
 
-    def __init__(self, resolver: Resolver) -> None:
+    def __init__(self, resolver: Evaluator) -> None:
         self.resolver = resolver
         self.files = resolver.files
 
@@ -66,10 +93,28 @@ class Rules:
         """What a call gives when its callee does not say."""
         return None
 
+    def derived(self, file: File, value: Entity, step: ir.Step) -> Value:
+        """What entering, indexing or iterating an instance gives, by the special methods of its class."""
+        return None
+
+    def is_called_implicitly(self, name: str) -> bool:
+        return False
+
+    def overrides(self, member: Symbol, base: Symbol) -> bool:
+        """Whether a member replaces an ancestor's of the same name."""
+        return True
+
+    def may_mean(self, site: ir.Name, symbol: Symbol) -> bool:
+        """Whether a name that was not resolved could mean this namesake."""
+        return True
+
+    def may_import(self, site: ir.Site, file: File) -> bool:
+        """False spares resolving an import that cannot be of the whole file."""
+        return True
+
     def likely_importers(self, file: File) -> set[str]:
         """At least the files that import this one."""
-        stem = file.path.rpartition("/")[2].partition(".")[0]
-        return set(self.files.reader.files_mentioning(stem))
+        return set(self.files.reader.files_mentioning(file.language.naming.import_word(file.path)))
 
     def importers_of_folder(self, file: File) -> set[str]:
         """For a file that stands for its folder, which the files inside reach without naming it."""

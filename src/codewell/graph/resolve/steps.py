@@ -1,21 +1,15 @@
 """Values derived from another: by awaiting, iterating, indexing and the like."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from codewell.graph import ir
 from codewell.graph.files import File
 from codewell.graph.ir import WHOLE_MODULE, Kind, Step
 from codewell.graph.resolve import calls, generics
 from codewell.graph.resolve.names import SHAPES
+from codewell.graph.resolve.rules import Evaluator
 from codewell.graph.resolve.values import Both, Bound, Entity, Outside, Value, both, either, parts_of
 
-if TYPE_CHECKING:
-    from codewell.graph.resolve.resolver import Resolver
 
-
-def derive(resolver: Resolver, file: File, derived: ir.Derived, bound: Bound) -> Value:
+def derive(resolver: Evaluator, file: File, derived: ir.Derived, bound: Bound) -> Value:
     source = file.expressions[derived.of]
     if derived.step == Step.ARGUMENT and isinstance(source, ir.Call):
         return calls.expected_argument(resolver, file, source, derived.key, bound)
@@ -40,15 +34,14 @@ def derive(resolver: Resolver, file: File, derived: ir.Derived, bound: Bound) ->
     return both(results) if isinstance(value, Both) else either(results)
 
 
-def _parents(resolver: Resolver, owner: Entity) -> Value:
+def _parents(resolver: Evaluator, owner: Entity) -> Value:
     bases = [resolver.evaluate(owner.file, base, owner.bound) for base in owner.scope.bases]
-    # Only Python's `super()` goes on to the other bases; elsewhere they are interfaces.
-    return (
-        both(bases if resolver.rules_of(owner.file).reassigns else bases[:1]) if bases else Outside("object")
-    )
+    if not bases:
+        return Outside("object")
+    return both(bases if resolver.rules_of(owner.file).super_sees_all_bases else bases[:1])
 
 
-def _parameter(resolver: Resolver, function: Value, position: int) -> Value:
+def _parameter(resolver: Evaluator, function: Value, position: int) -> Value:
     if isinstance(function, Outside) and function.name == "callable":
         listed = function.argument(0)
         return listed.argument(position) if isinstance(listed, Outside) else None
@@ -61,7 +54,7 @@ def _parameter(resolver: Resolver, function: Value, position: int) -> Value:
     return None
 
 
-def _contents(resolver: Resolver, file: File, value: Value, derived: ir.Derived) -> Value:
+def _contents(resolver: Evaluator, file: File, value: Value, derived: ir.Derived) -> Value:
     if isinstance(value, Entity):
         return _entity_contents(resolver, file, value, derived)
     if not isinstance(value, Outside):
@@ -77,26 +70,16 @@ def _contents(resolver: Resolver, file: File, value: Value, derived: ir.Derived)
     return calls.element(value)
 
 
-def _entity_contents(resolver: Resolver, file: File, value: Entity, derived: ir.Derived) -> Value:
-    def method(name: str) -> Value:
-        found = resolver.force(resolver.member(value, name))
-        return (
-            None
-            if isinstance(found, Outside)
-            else calls.result(resolver, found, file, calls.NO_ARGUMENTS, ())
-        )
-
-    own: Value = None
-    if derived.step == Step.ENTER:
-        return method("__enter__") or method("__aenter__") or value
+def _entity_contents(resolver: Evaluator, file: File, value: Entity, derived: ir.Derived) -> Value:
     if derived.step == Step.UNWRAP:
         return value  # what `lock()` gave is already the guarded value
     if derived.step == Step.INDEX and not value.is_instance and value.scope.kind == Kind.CLASS:
         return value  # `Box[int]`
+    own = resolver.rules_of(value.file).derived(file, value, derived.step)
+    if derived.step == Step.ENTER:
+        return own or value
     if derived.step == Step.INDEX:
-        own = method("__getitem__") or resolver.force(resolver.member(value, "[]"))
-    elif derived.step == Step.ELEMENT:
-        own = calls.element(method("__iter__") or method("__aiter__")) or method("__next__")
+        own = own or resolver.force(resolver.member(value, "[]"))
     if own is not None and not (isinstance(own, Outside) and own.name.endswith("[]")):
         return own
     containers = [

@@ -38,7 +38,7 @@ class Slot(Struct, frozen=True, cache_hash=True):
 
 class Package(Struct, frozen=True, cache_hash=True):
     language: str
-    place: str  # a folder, or in Java a dotted name
+    place: str  # a folder or a dotted name, as its language has it
     name: str = ""
 
 

@@ -1,12 +1,12 @@
-"""Go."""
+"""Go's declarations, types and expressions."""
 
 import re
 
 from tree_sitter import Node
 
 from codewell.graph import ir
-from codewell.graph.extract.base import Extractor
 from codewell.graph.ir import UNKNOWN, Body, Kind, Step
+from codewell.languages.extractor import Extractor
 
 _EITHER = ir.VALUE | ir.TYPE  # Go has one namespace
 _LOOKS_LIKE_A_TYPE = re.compile(r"[*\[A-Z]|\w+\.[A-Z]|(?:string|bool|any|error|byte|rune|u?int\d*|float\d+)$")

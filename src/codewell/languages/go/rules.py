@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from codewell.graph import ir
-from codewell.graph.files import File, closeness, join
+from codewell.graph.files import File, Symbol, closeness, join
 from codewell.graph.resolve import generics
 from codewell.graph.resolve.rules import Rules, by_word, methods_of
 from codewell.graph.resolve.values import OPAQUE, Entity, Outside, Package, Slot, Value, either
@@ -25,15 +25,13 @@ class _Declarations:
                 )
             for number, scope in enumerate(file.scopes):
                 subject = file.expressions[scope.result] if scope.kind == ir.Kind.EXTENSION else None
-                if isinstance(subject, ir.Instance) and isinstance(
-                    owner := file.expressions[subject.type], ir.Name
-                ):
+                owner = file.expressions[subject.type] if isinstance(subject, ir.Instance) else None
+                if isinstance(owner, ir.Name):
                     self.methods.setdefault(owner.name, []).append(Entity(file, number))
 
 
 class GoRules(Rules):
-    languages = frozenset({"go"})
-    prefers_shallow_bases = True
+    imports_folders = prefers_shallow_bases = has_implicit_interfaces = True
     shapes = by_word(anything="any", map="Seq Seq2")
     methods = methods_of("", same="append Clone")
 
@@ -102,6 +100,9 @@ class GoRules(Rules):
 
     def foreign_result(self, callee: Outside, constructs: bool) -> Value:
         return OPAQUE
+
+    def overrides(self, member: Symbol, base: Symbol) -> bool:
+        return base.parent.definition.kind == "interface"  # an embedded struct's method is only hidden
 
     def likely_importers(self, file: File) -> set[str]:
         return set(self.files.reader.files_mentioning(file.folder.rpartition("/")[2] or file.facts.package))

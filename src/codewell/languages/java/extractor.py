@@ -1,10 +1,10 @@
-"""Java."""
+"""Java's declarations, types and expressions."""
 
 from tree_sitter import Node
 
 from codewell.graph import ir
-from codewell.graph.extract.base import Extractor
 from codewell.graph.ir import METHOD, TYPE, UNKNOWN, VALUE, Body, Kind, Step
+from codewell.languages.extractor import Extractor
 
 CONSTRUCTOR = "<init>"
 _HERITAGE = frozenset({"superclass", "super_interfaces", "extends_interfaces"})

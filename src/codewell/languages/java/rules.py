@@ -3,14 +3,15 @@
 from functools import cached_property
 
 from codewell.graph import ir
-from codewell.graph.files import File, closeness
+from codewell.graph.files import File, Symbol, closeness
 from codewell.graph.resolve.rules import Rules, by_word, methods_of
 from codewell.graph.resolve.values import Outside, Package, Slot, Value
 
 
 class JavaRules(Rules):
-    languages = frozenset({"java"})
-    constructor, overloads, sees_members = "<init>", True, True
+    constructor, class_type = "<init>", "Class"
+    overloads = overloads_are_distinct = sees_members = package_hides_wildcards = True
+    empty_bases = ("object", "Object")
     shapes = by_word(
         list="List ArrayList LinkedList Collection Set HashSet TreeSet LinkedHashSet Iterable Iterator Stream"
         " Queue Deque ArrayDeque",
@@ -51,6 +52,9 @@ class JavaRules(Rules):
             else Outside(name)
         )
 
+    def overrides(self, member: Symbol, base: Symbol) -> bool:
+        return _arity(member) == _arity(base)
+
     @cached_property
     def _folder_names(self) -> set[str]:
         return {folder.rpartition("/")[2] for folder in self.files.folders}
@@ -64,8 +68,13 @@ class JavaRules(Rules):
                 set(self.files.folders[folder]).intersection(self.files.reader.files_defining(name))
             )
         for file in self.files.load(sorted(paths, key=lambda path: -closeness(path, user))):
-            if file.language == "java" and file.facts.package == package:
+            if file.language.name == "java" and file.facts.package == package:
                 for binding in file.scopes[0].names.get(name, ()):
                     if not binding.is_alias:
                         return Slot(file, binding)
         return None
+
+
+def _arity(method: Symbol) -> int:
+    body = method.file.expressions[method.file.declarations[method.number][1].value]
+    return len(method.file.scopes[body.scope].parameters) if isinstance(body, ir.Body) else -1

@@ -3,8 +3,8 @@
 from tree_sitter import Node
 
 from codewell.graph import ir
-from codewell.graph.extract.base import Extractor
 from codewell.graph.ir import TYPE, UNKNOWN, Body, Kind, Step
+from codewell.languages.extractor import Extractor
 
 _PRIMITIVES = {
     "string": ir.STRING,

@@ -1,12 +1,11 @@
 """JavaScript's and TypeScript's expressions."""
 
-from tree_sitter import Node
+from tree_sitter import Node, Tree
 
 from codewell.graph import ir
-from codewell.graph.extract.base import Extractor
-from codewell.graph.extract.ecma_modules import EcmaModules
 from codewell.graph.ir import UNKNOWN, VALUE, Body, Kind, Step
-from codewell.languages.parse import Parsed
+from codewell.languages.extractor import Extractor
+from codewell.languages.javascript.modules import EcmaModules
 
 
 class EcmaExpressions(EcmaModules):
@@ -18,8 +17,8 @@ class EcmaExpressions(EcmaModules):
         (ir.BOOLEAN, "true false"),
     )
 
-    def __init__(self, parsed: Parsed, source: bytes) -> None:
-        super().__init__(parsed, source)
+    def __init__(self, source: bytes, tree: Tree, definition_at: dict[int, int]) -> None:
+        super().__init__(source, tree, definition_at)
         self.this = UNKNOWN
         self.next_this = UNKNOWN  # for the function about to be read
 

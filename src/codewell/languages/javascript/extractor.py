@@ -2,21 +2,20 @@
 
 import re
 
-from tree_sitter import Node
+from tree_sitter import Node, Tree
 
 from codewell.graph import ir
-from codewell.graph.extract.base import Extractor
-from codewell.graph.extract.ecma_expressions import EcmaExpressions
 from codewell.graph.ir import TYPE, UNKNOWN, VALUE, Body, Kind, Step
-from codewell.languages.parse import Parsed
+from codewell.languages.extractor import Extractor
+from codewell.languages.javascript.expressions import EcmaExpressions
 
 _EXPORTING = re.compile(rb"\(?(?:exports ?= ?)?module\.exports ?=")
 _ARROWS = frozenset({"arrow_function", "function_type", "constructor_type"})
 
 
 class EcmaExtractor(EcmaExpressions):
-    def __init__(self, parsed: Parsed, source: bytes) -> None:
-        super().__init__(parsed, source)
+    def __init__(self, source: bytes, tree: Tree, definition_at: dict[int, int]) -> None:
+        super().__init__(source, tree, definition_at)
         self._returns: list[int] = []
 
     on_statement_block = on_for_statement = on_switch_body = Extractor.block

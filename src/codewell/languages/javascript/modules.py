@@ -1,16 +1,15 @@
 """JavaScript's imports and exports, in both module systems, and objects built by assignment."""
 
-from tree_sitter import Node
+from tree_sitter import Node, Tree
 
 from codewell.graph import ir
-from codewell.graph.extract.ecma_types import EcmaTypes
 from codewell.graph.ir import ANY, UNKNOWN, WHOLE_MODULE, Body, Kind, Step
-from codewell.languages.parse import Parsed
+from codewell.languages.javascript.annotations import EcmaTypes
 
 
 class EcmaModules(EcmaTypes):
-    def __init__(self, parsed: Parsed, source: bytes) -> None:
-        super().__init__(parsed, source)
+    def __init__(self, source: bytes, tree: Tree, definition_at: dict[int, int]) -> None:
+        super().__init__(source, tree, definition_at)
         self.facts.exports = self._exports = len(self.scopes)
         self.scopes.append(ir.Scope(Kind.OBJECT, 0, {}))
         self._additions: dict[tuple[int, Kind], int] = {}

@@ -13,6 +13,7 @@ from codewell.graph.ir import WHOLE_MODULE
 from codewell.graph.resolve.rules import Rules, by_word, methods_of
 from codewell.graph.resolve.values import Entity, Outside, Value, both
 
+_LANGUAGES = ("javascript", "typescript", "tsx")
 _EXTENSIONS = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".d.ts")
 _WRITTEN_EXTENSION = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
 _BUILD_FOLDER = re.compile(r"^(?:\./)?(?:dist|build|lib|out|es|esm|cjs)/(?:(?:esm|cjs|types|src)/)?")
@@ -24,9 +25,8 @@ Json = dict[str, Any]
 
 
 class EcmaRules(Rules):
-    languages = frozenset({"javascript", "typescript", "tsx"})
     constructor, overloads = "constructor", True
-    function_methods = ("bind", "call", "apply")
+    empty_bases = ("object", "Object")
     shapes = by_word(
         list="Array ReadonlyArray Set ReadonlySet Iterable IterableIterator AsyncIterable"
         " Generator AsyncGenerator",
@@ -38,6 +38,7 @@ class EcmaRules(Rules):
     )
     methods = (
         methods_of("", same="freeze structuredClone", promised="resolve", values="from")
+        | methods_of("function", same="bind", called="call apply")
         | methods_of("list", element="find findLast at pop shift", mapped="map")
         | methods_of("list", same="filter slice splice concat sort toSorted reverse values")
         | methods_of("map", element="get", values="values", keys="keys", pairs="entries")
@@ -65,9 +66,7 @@ class EcmaRules(Rules):
             *(stem + end for end in _EXTENSIONS),
             *(join(path, "index" + end) for end in _EXTENSIONS),
         ]
-        found = next(
-            (option for option in options if self.files.languages.get(option) in self.languages), None
-        )
+        found = next((option for option in options if self.files.languages.get(option) in _LANGUAGES), None)
         if found is None and follows_manifest and join(path, "package.json") in self.files:
             entries = (self._file_at(posixpath.normpath(entry), False) for entry in self._entries(path, "."))
             return next(filter(None, entries), None)

@@ -2,12 +2,11 @@
 
 from typing import NamedTuple
 
-from tree_sitter import Node, Parser
+from tree_sitter import Node, Parser, Tree
 
 from codewell.graph import ir
-from codewell.graph.extract.base import Extractor
 from codewell.graph.ir import UNKNOWN, Kind, Step
-from codewell.languages.parse import Parsed
+from codewell.languages.extractor import Extractor
 
 _MAX_QUOTED_TYPE = 300
 
@@ -20,9 +19,9 @@ class Parameter(NamedTuple):
 
 
 class PythonTypes(Extractor):
-    def __init__(self, parsed: Parsed, source: bytes) -> None:
-        super().__init__(parsed, source)
-        self._language = parsed.tree.language
+    def __init__(self, source: bytes, tree: Tree, definition_at: dict[int, int]) -> None:
+        super().__init__(source, tree, definition_at)
+        self._language = tree.language
 
     def annotation(self, node: Node | None) -> int:
         while node is not None and node.type in ("type", "parenthesized_expression"):

@@ -1,11 +1,10 @@
 """Python's statements and expressions."""
 
-from tree_sitter import Node
+from tree_sitter import Node, Tree
 
 from codewell.graph import ir
-from codewell.graph.extract.python_types import PythonTypes
 from codewell.graph.ir import UNKNOWN, VALUE, Binding, Body, Kind, Step
-from codewell.languages.parse import Parsed
+from codewell.languages.python.annotations import PythonTypes
 
 _SEQUENCE_PATTERNS = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list"})
 _PROPERTIES = ("property", "cached_property", "cache_readonly", "reify")
@@ -19,8 +18,8 @@ class PythonExtractor(PythonTypes):
         (ir.BOOLEAN, "true false"),
     )
 
-    def __init__(self, parsed: Parsed, source: bytes) -> None:
-        super().__init__(parsed, source)
+    def __init__(self, source: bytes, tree: Tree, definition_at: dict[int, int]) -> None:
+        super().__init__(source, tree, definition_at)
         self._conditional: list[Binding] = []
         self._returns: list[int] = []
         self._yields: list[int] = []

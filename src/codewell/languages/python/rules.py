@@ -4,20 +4,21 @@ import sys
 from functools import cached_property
 
 from codewell.graph import ir
-from codewell.graph.files import File, closeness, folders_above, join
+from codewell.graph.files import File, Symbol, closeness, folders_above, join
+from codewell.graph.resolve import calls
 from codewell.graph.resolve.rules import Rules, by_word, methods_of
 from codewell.graph.resolve.values import OPAQUE, Entity, Outside, Package, Value
 
 _SOURCE_ROOTS = ("src", "lib", "python")
-_PLAIN_RESULTS = frozenset(
-    ["str", "bytes", "bytearray", "int", "float", "bool", "open", "repr", "len", "range"]
-)
+_PLAIN_RESULTS = {"str", "bytes", "bytearray", "int", "float", "bool", "open", "repr", "len", "range"}
 
 
 class PythonRules(Rules):
-    languages = frozenset({"python"})
     constructor, call_operator = "__init__", "__call__"
-    reassigns, iterates_pairs = True, False
+    follows_assignments = binds_late = class_body_is_scope = True
+    super_sees_all_bases = implicit_type_variables = True
+    iterates_pairs = False
+    empty_bases = ("object", "Generic", "Protocol", "ABC")
     shapes = by_word(
         list="List Set set FrozenSet frozenset Sequence MutableSequence Collection Iterable Iterator"
         " Generator"
@@ -118,6 +119,29 @@ class PythonRules(Rules):
         if callee.name in self.shapes:
             return Outside(self.shapes[callee.name])
         return OPAQUE if callee.name[:1].isupper() or callee.name in _PLAIN_RESULTS else None
+
+    def derived(self, file: File, value: Entity, step: ir.Step) -> Value:
+        def call(name: str) -> Value:
+            method = self.resolver.force(self.resolver.member(value, name))
+            if isinstance(method, Outside):
+                return None
+            return calls.result(self.resolver, method, file, calls.NO_ARGUMENTS, ())
+
+        if step == ir.Step.ENTER:
+            return call("__enter__") or call("__aenter__")
+        if step == ir.Step.ELEMENT:
+            return calls.element(call("__iter__") or call("__aiter__")) or call("__next__")
+        return call("__getitem__") if step == ir.Step.INDEX else None
+
+    def is_called_implicitly(self, name: str) -> bool:
+        return name.startswith("__") and name.endswith("__")
+
+    def may_mean(self, site: ir.Name, symbol: Symbol) -> bool:
+        return site.space != ir.FIXTURE or "conftest" in symbol.file.path
+
+    def may_import(self, site: ir.Site, file: File) -> bool:
+        """Only a module's own name can import it; its symbols come with an `Import` too."""
+        return not isinstance(site, ir.Member) or site.name in file.path
 
     def likely_importers(self, file: File) -> set[str]:
         return self.importers_of_folder(file) if "__init__." in file.path else super().likely_importers(file)

@@ -3,9 +3,9 @@
 from tree_sitter import Node
 
 from codewell.graph import ir
-from codewell.graph.extract.base import Extractor
-from codewell.graph.extract.rust_items import RustItems
 from codewell.graph.ir import METHOD, TYPE, UNKNOWN, VALUE, Body, Kind, Step
+from codewell.languages.extractor import Extractor
+from codewell.languages.rust.items import RustItems
 
 _WRAPPERS = frozenset({"Some", "Ok"})
 

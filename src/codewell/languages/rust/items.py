@@ -5,8 +5,8 @@ import re
 from tree_sitter import Node
 
 from codewell.graph import ir
-from codewell.graph.extract.base import Extractor
 from codewell.graph.ir import ANY, METHOD, TYPE, UNKNOWN, VALUE, Body, Kind
+from codewell.languages.extractor import Extractor
 
 _PATH_ATTRIBUTE = re.compile(r'#\[path\s*=\s*"([^"]+)"')
 _ROOTS = frozenset({"crate", "super", "self"})

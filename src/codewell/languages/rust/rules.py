@@ -19,8 +19,8 @@ _POINTER_METHODS = frozenset(
 
 
 class RustRules(Rules):
-    languages = frozenset({"rust"})
-    sees_outer_modules, extends_foreign_types = False, True
+    sees_outer_modules = False
+    extends_foreign_types = overrides_by_block = True
     shapes = by_word(
         list="Vec VecDeque HashSet BTreeSet Iterator IntoIterator Iter",
         map="HashMap BTreeMap",

@@ -3,6 +3,7 @@
 from codewell.errors import InvalidInput
 from codewell.graph.files import Symbol
 from codewell.graph.overview import Overview, overview
+from codewell.languages.table import LANGUAGES
 from codewell.model.code import Definition, Layout
 from codewell.model.graph import OutlineAnswer, OutlineRequest, OutlineSymbol
 from codewell.model.paths import normal_path
@@ -59,7 +60,7 @@ async def _map(
     graphs = session.core.graphs()
     graph = await graphs.of(opened.view)
     ranked: Overview = await graphs.run(
-        opened.view, lambda: overview(graph, folder, lambda path: bool(traits_of(path, "") & _MINOR))
+        opened.view, lambda: overview(graph, folder, lambda path: bool(traits_of(LANGUAGES, path) & _MINOR))
     )
     chosen: dict[str, dict[Symbol, int]] = {}
     room = tokens * _CHARS_PER_TOKEN

@@ -255,4 +255,4 @@ async def _with_texts(session: Session, opened: Opened, texts: dict[str, str | N
             replaced[job.key] = Replacement(
                 blob.language, zlib.decompress(blob.text).decode(), definitions, blob.facts
             )
-    return Graph(Overlay(graph.files.reader, replaced))
+    return Graph(Overlay(graph.files.reader, replaced), graph.files.table)

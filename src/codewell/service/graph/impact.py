@@ -11,6 +11,7 @@ from codewell.graph.files import Symbol
 from codewell.graph.impact import User, trace
 from codewell.graph.overlay import Overlay
 from codewell.graph.testing import RankedTest, TestRanking
+from codewell.languages.table import LANGUAGES
 from codewell.model.graph import (
     AffectedSymbol,
     AffectedTest,
@@ -37,7 +38,7 @@ async def impact(session: Session, request: ImpactRequest) -> ImpactAnswer:
     comparison = await compare(session, request)
     opened, limit = comparison.opened[-1], request.limit
     commits = await opened.view.commits()
-    is_test_path = cache(lambda path: bool(traits_of(path, "") & Trait.TEST))
+    is_test_path = cache(lambda path: bool(traits_of(LANGUAGES, path) & Trait.TEST))
 
     touched: dict[str, list[str]] = {}  # the changed symbols' names, by path
 

@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import replace
 
+from codewell.languages.table import LANGUAGES
 from codewell.model.answers import SearchAnswer, SearchRequest
 from codewell.search import messages
 from codewell.search.corpus import Scores
@@ -68,7 +69,7 @@ async def _from_words(core: Core, evidence: Evidence) -> tuple[list[Hit], dict[s
 async def _pasted_hits(core: Core, evidence: Evidence) -> list[Hit]:
     """The frames of a stack trace, and then where a message was written."""
     corpus = evidence.corpus
-    frames = await computed(corpus, frame_hits, evidence.scope, evidence.query.text)
+    frames = await computed(corpus, frame_hits, LANGUAGES.conventions, evidence.scope, evidence.query.text)
     candidates = await computed(corpus, messages.candidate_chunks, evidence)
     numbers = sorted({int(corpus.file_of[chunk]) for chunk in candidates})
     texts = dict(

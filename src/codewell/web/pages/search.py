@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Query, Response
 
 from codewell.errors import CodewellError
-from codewell.languages.table import BY_NAME
+from codewell.languages.table import LANGUAGES
 from codewell.model.answers import Mode, SearchAnswer, SearchRequest
 from codewell.service.repos.catalogue import readable
 from codewell.service.search.filters import MAX_RESULTS
@@ -41,7 +41,7 @@ async def search_page(
         return see_other("/repos")
     q = q.replace("\r\n", "\n")  # as a form sends its line ends
     asked = {"q": q, "repo": ",".join(repo or ()), "ref": ref.strip(), "path": path.strip(), "lang": lang}
-    form = {"asked": asked, "mode": mode, "repos": names, "languages": sorted(BY_NAME)}
+    form = {"asked": asked, "mode": mode, "repos": names, "languages": sorted(row.name for row in LANGUAGES)}
     if not q:
         return visit.render("home.html", failure=None, **form)
     limit = limit or (FIRST_RESULTS if mode == "auto" else MAX_RESULTS)

@@ -1,0 +1,16 @@
+"""Go."""
+
+from codewell.model.language import Conventions, Language, deferred
+
+GO = Language(
+    "go",
+    extensions="go",
+    aliases="golang",
+    grammar="tree_sitter_go",
+    extractor=deferred("codewell.languages.go.extractor:GoExtractor"),
+    rules=deferred("codewell.languages.go.rules:GoRules"),
+    conventions=Conventions(
+        test_names=("Benchmark", "Example", "Fuzz"),
+        version_marks=(r"@v.*",),  # gin@v1.9.1/tree.go
+    ),
+)

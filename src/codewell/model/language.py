@@ -1,0 +1,126 @@
+"""What a language says about itself. `languages/` fills these in; `search/` and `graph/` are given them."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator, Sequence
+from importlib import import_module
+from itertools import chain
+from typing import Any, Literal
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from codewell.model.code import Definition
+
+
+class Conventions(Struct, frozen=True, cache_hash=True):
+    """Habits that show in a path, a test or a pasted trace, as regular expressions unless noted.
+
+    A trace does not name its language, and projects borrow each other's habits, so all of them always apply.
+    """
+
+    test_paths: tuple[str, ...] = ()
+    generated_paths: tuple[str, ...] = ()
+    declaration_paths: tuple[str, ...] = ()  # of files whose implementation is elsewhere
+    folder_stems: tuple[str, ...] = ()  # words: the names of files that stand for their folder
+
+    test_names: tuple[str, ...] = ()  # words: how the name of a test function starts
+    test_marks: tuple[str, ...] = ()  # an annotation that makes a function a test
+    test_helpers: tuple[str, ...] = ()  # words: file names that look like a test's and hold none
+
+    frames: tuple[str, ...] = ()  # a frame's `path`, its `line`, and perhaps the dotted name of its `owner`
+    reversed_frames: tuple[str, ...] = ()  # the same, in a trace that prints the innermost last
+    line_marks: tuple[str, ...] = ()  # what stands for the colon in `path:line`
+    causes: tuple[str, ...] = ()  # the words that start the trace of an earlier error
+    version_marks: tuple[str, ...] = ()  # the version in the name of an installed package's folder
+    dependency_folders: tuple[str, ...] = ()  # words: where packages are installed
+
+
+class Naming(Struct, frozen=True):
+    """How code names its definitions. Most of this is for a language that has no `rules`."""
+
+    constructors: tuple[str, ...] = ()
+    constructor_has_class_name: bool = False
+
+    receivers: tuple[str, ...] = ("self", "this", "Self")
+    private_prefixes: tuple[str, ...] = ("private ",)  # of a signature
+    bare_names_are_members: bool = True  # `save()` in a method may mean its type's `save`
+    variables_hide_functions: bool = True
+    members_are_fields: bool = False  # the language has no methods
+    imports_are_paths: bool = False  # rather than dotted names
+    modules_are_namespaces: bool = False  # any file may open one, so it says little about that file
+
+    def is_private(self, path: str, definition: Definition, parent: Definition) -> bool:
+        """Whether the search for its users can stay in its file."""
+        return definition.signature.startswith(self.private_prefixes)
+
+    def is_hidden(self, path: str, definition: Definition) -> bool:
+        """Whether a name in another file cannot mean it."""
+        return False
+
+    def imported_paths(self, name: str, importer: str) -> list[str]:
+        """How the path of an imported file may end, the likeliest first."""
+        stem = name if self.imports_are_paths else re.sub(r"[.\\]", "/", name)
+        return [stem, stem + posixpath.splitext(importer)[1]]
+
+    def import_word(self, path: str) -> str:
+        """A word that every import of this file holds."""
+        return path.rpartition("/")[2].partition(".")[0]
+
+
+class Language(Struct, frozen=True):
+    """One row of the table. Its lists of names are words separated by spaces, in lower case."""
+
+    name: str
+    extensions: str = ""
+    file_names: str = ""
+    interpreters: str = ""  # in a shebang
+    aliases: str = ""
+    includes: str = ""  # the other languages that a user means by this one
+    content: Literal["code", "documentation", "prose", "data", "page"] = "code"
+    conventions: Conventions = Conventions()
+
+    # Analysis. Raise `version` when the same content would give another result.
+    version: int = 0
+    grammar: str = ""  # `module`, or `module:function` when the function is not `language`
+    folder: str = ""  # which holds its query, `NAME.scm`, if that is not the folder `NAME`
+    dialect: Callable[[bytes], str] | None = None  # the language to parse a source as
+    repair: Callable[[bytes], bytes] | None = None  # of what the grammar cannot read; keeps every offset
+    only_declares: Callable[[bytes, Sequence[Definition]], bool] | None = None
+    extractor: Callable[..., Any] | None = None  # a `languages.extractor.Extractor`
+
+    # The graph
+    rules: Callable[..., Any] | None = None  # a `graph.resolve.rules.Rules`
+    naming: Naming = Naming()
+    family: str = ""  # languages of one family can name each other's definitions
+    embedded_in: str = ""  # the languages whose files hold its code, which is not parsed there
+    has_inline_tests: bool = False  # they sit beside the code that they test
+
+
+class Languages:
+    """A table of languages."""
+
+    def __init__(self, *rows: Language) -> None:
+        self._by_name = {row.name: row for row in rows}
+        self._families: dict[str, set[str]] = {}
+        for row in rows:
+            self._families.setdefault(row.family or row.name, set()).add(row.name)
+        columns = zip(*(astuple(row.conventions) for row in rows), strict=True)
+        self.conventions = Conventions(*(tuple(dict.fromkeys(chain(*column))) for column in columns))
+
+    def __iter__(self) -> Iterator[Language]:
+        return iter(self._by_name.values())
+
+    def __getitem__(self, name: str) -> Language:
+        """A name that the table lacks is a language of which nothing is known."""
+        return self._by_name.get(name) or Language(name)
+
+    def family(self, language: Language) -> set[str]:
+        """The languages whose code can name this one's definitions."""
+        return self._families.get(language.family or language.name, {language.name})
+
+
+def deferred(target: str) -> Callable[..., Any]:
+    """Stands for `module:Class`, and imports it when called. Every search reads the table, and needs none."""
+    module, _, name = target.partition(":")
+    return lambda *arguments: getattr(import_module(module), name)(*arguments)
