@@ -54,12 +54,13 @@ class Note:
 
     @property
     def byline(self) -> str:
-        edited = f", edited by {self.author}" * (self.author != self.created_by)
+        edited = f", edited by {self.author}" if self.author != self.created_by else ""
         return f"by {self.created_by}{edited}, {self.updated_at[:10]}"
 
     @property
     def caption(self) -> str:
-        return f"[{self.id} {self.byline}] {self.gist}" + " (possibly outdated)" * self.possibly_outdated
+        caption = f"[{self.id} {self.byline}] {self.gist}"
+        return f"{caption} (possibly outdated)" if self.possibly_outdated else caption
 
     def flat(self) -> dict[str, Any]:
         """As it is sent: the body's fields beside the record's."""

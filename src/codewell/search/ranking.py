@@ -10,7 +10,6 @@ from codewell.search.corpus import Numbers, Scores
 from codewell.search.evidence import Evidence
 from codewell.search.postings import Field
 from codewell.search.signals import MEANING_SIGNALS, WORD_SIGNALS
-from codewell.search.spans import best_spans
 from codewell.search.traits import Trait
 
 WEIGHTS: dict[str, dict[str, float]] = json.loads(Path(__file__).with_name("weights.json").read_bytes())
@@ -81,3 +80,43 @@ def _definers(e: Evidence) -> list[int]:
     if e.query.identifier.isalpha() and e.query.identifier.islower():  # it may be just a word
         files = files[~e.corpus.having(Trait.TEST | Trait.EXAMPLE | Trait.GENERATED)[files]]
     return list(files.tolist())
+
+
+MAX_OTHER_SPANS = 3
+
+
+def best_spans(e: Evidence, file: int) -> list[int]:
+    """The best chunk, then any that match nearly as well.
+
+    The weights were tried on the benchmark questions whose lines are known.
+    """
+    chunks = e.corpus.chunks_of(file)
+    match = (
+        e.chunk_share[chunks] + e.chunk_names[chunks] + e.chunk_meaning[chunks] + 0.4 * e.chunk_pairs[chunks]
+    )
+    defined = e.in_chunks(Field.DEFINES_EXACTLY)
+    here = (chunks.start <= defined.places) & (defined.places < chunks.stop)
+    worth = 3.0 if e.query.identifier else 0.2
+    np.add.at(match, defined.places[here] - chunks.start, worth * np.sqrt(defined.counts[here]))
+    lines = e.corpus.lines[chunks]
+    scores = match + 0.2 * np.log1p(lines[:, 1] - lines[:, 0])  # a longer chunk holds more
+    if e.corpus.chunk_lengths[Field.DEFINES, chunks][1:].any():
+        scores[0] -= 0.3  # a file's header and imports name everything that the code below does
+    best, *others = np.argsort(-scores.round(4), kind="stable")[: MAX_OTHER_SPANS + 1].tolist()
+    close = [n for n in others if match[n] >= 0.6 * match[best] and e.chunk_share[chunks.start + n] > 0]
+    return [chunks.start + n for n in (best, *close)]
+
+
+def rank_similar(evidence: Evidence, own_chunk: int, limit: int) -> list[Hit]:
+    """`evidence` is for the chunk's own text as the query. A file appears once, by its closest chunk."""
+    parts = [evidence.chunk_words, evidence.chunk_pairs]
+    if evidence.similarities:
+        parts.append(evidence.chunk_meaning)
+    scores = np.round(np.mean(parts, axis=0) * evidence.scope.chunks, 4)
+    scores[own_chunk] = 0
+    per_file = evidence.best_of_each_file(scores)
+    hits = []
+    for file in best_files(evidence, per_file, np.flatnonzero(per_file > 0), limit):
+        chunks = evidence.corpus.chunks_of(file)
+        hits.append(Hit(file, [chunks.start + int(scores[chunks].argmax())], float(per_file[file])))
+    return hits

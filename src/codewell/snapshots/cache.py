@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Sequence
 from typing import Any
 
+from cachetools import LRUCache
+
 from codewell.errors import Gone
 from codewell.model.index import Commit, File, Manifest, Snapshot
 from codewell.search.corpus import Corpus, Shelf
@@ -71,7 +73,7 @@ class SnapshotCache:
         self.contents = Contents(database, self._budget // 4)
         self.vectors = VectorCache(database, settings.home, settings.vector_cache_mb * 2**20)
         self._views: dict[tuple[str, float], View] = {}  # least recently used first
-        self._pools: dict[tuple[View, ...], Corpus] = {}
+        self._pools = LRUCache[tuple[View, ...], Corpus](MAX_POOLS)
 
     async def view(self, snapshot: Snapshot) -> View:
         key = snapshot.id, snapshot.indexed_at  # a full reindex keeps the id
@@ -92,9 +94,10 @@ class SnapshotCache:
         if len(views) == 1:
             return corpora[0]
         key = tuple(views)
-        if (pool := self._pools.pop(key, None)) is None:
-            pool = await asyncio.to_thread(Corpus, [corpus.shelves[0] for corpus in corpora])
-        self._pools = {**dict(list(self._pools.items())[1 - MAX_POOLS :]), key: pool}
+        if (pool := self._pools.get(key)) is None:
+            pool = self._pools[key] = await asyncio.to_thread(
+                Corpus, [corpus.shelves[0] for corpus in corpora]
+            )
         return pool
 
     def segments_of(self, repo_id: str) -> set[Segment]:
@@ -118,4 +121,5 @@ class SnapshotCache:
         while len(self._views) > MAX_VIEWS or (len(self._views) > 1 and self.size > self._budget * 3 // 4):
             del self._views[next(iter(self._views))]
         kept = set(self._views.values())
-        self._pools = {views: pool for views, pool in self._pools.items() if kept.issuperset(views)}
+        for views in [views for views in self._pools if not kept.issuperset(views)]:
+            del self._pools[views]

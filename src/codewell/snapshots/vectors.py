@@ -11,6 +11,7 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from cachetools import TTLCache
 from numpy.typing import NDArray
 
 from codewell.embeddings.base import Vectors, cosines_with
@@ -44,7 +45,7 @@ class VectorCache:
         self._database, self._home, self._budget = database, home, budget
         self._matrices: WeakKeyDictionary[Segment, _Matrix] = WeakKeyDictionary()
         self._tables: list[tuple[str, int]] = []
-        self._table_sizes: dict[VectorTable, tuple[int, float]] = {}
+        self._table_sizes = TTLCache[VectorTable, int](maxsize=8, ttl=60)
 
     async def exist(self, embedder: str, dimensions: int | None = None) -> bool:
         """Whether that embedder has made any vectors, of that size if one is given."""
@@ -75,7 +76,9 @@ class VectorCache:
             segments = [segment for segment, _ in shelf.segments]
             if self._needs_index(table, snapshot):
                 cosines = await self._approximate(segments, snapshot, table, query)
-                shares.append(snapshot.embedded_share(table.embedder) * (snapshot.dimensions == len(query)))
+                shares.append(
+                    snapshot.embedded_share(table.embedder) if snapshot.dimensions == len(query) else 0
+                )
             else:
                 matrices = [await self._matrix(segment, snapshot, table) for segment in segments]
                 cosines = await computed(corpus, _exact, matrices, query)
@@ -118,10 +121,8 @@ class VectorCache:
         self, segments: list[Segment], snapshot: Snapshot, table: VectorTable, query: Vectors
     ) -> list[NDArray[np.float32]]:
         """The table is shared, so we ask for as many neighbours as should hold enough of our own."""
-        size, until = self._table_sizes.get(table, (0, 0.0))
-        if time.monotonic() > until:
-            size = await self._database.read(table.count)
-            self._table_sizes[table] = size, time.monotonic() + 60
+        if (size := self._table_sizes.get(table)) is None:
+            size = self._table_sizes[table] = await self._database.read(table.count)
         count = min(NEIGHBOURS * max(size // snapshot.units, 1), MAX_NEIGHBOURS)
         nearest = await self._database.read(table.nearest, query, count)
         return await asyncio.to_thread(_spread, segments, nearest)

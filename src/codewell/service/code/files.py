@@ -127,7 +127,7 @@ def _grow(view: View) -> Tree:
     for leaf in leaves:
         folder = leaf.path
         while folder := folder.rpartition("/")[0]:
-            counts[folder] += not leaf.left_out
+            counts[folder] += 0 if leaf.left_out else 1
     tree: Tree = {"": []}
     folders = [Entry(folder, files=count) for folder, count in counts.items()]
     for entry in sorted([*folders, *leaves], key=lambda entry: (entry.files is None, entry.path.lower())):

@@ -81,8 +81,9 @@ def _commits(
             if span is None:
                 return [], ["those lines have not been committed"]
     found = _log(source.git, commit, path, span, limit + 1)
-    notes += [f"only the latest {limit} commits are listed"] * (len(found) > limit)
-    if len(found) <= limit and source.git.line("rev-parse", "--is-shallow-repository") == "true":
+    if len(found) > limit:
+        notes.append(f"only the latest {limit} commits are listed")
+    elif source.git.line("rev-parse", "--is-shallow-repository") == "true":
         notes.append("the clone is shallow, so older commits are missing")
     return found[:limit], notes
 

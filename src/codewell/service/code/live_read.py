@@ -118,7 +118,7 @@ def _without_bytes(live: LiveFile, found: Content) -> tuple[LiveFile, list[str]]
         return live, [found.target]
     if len(found.entries) >= MAX_FOLDER_ENTRIES:
         live = replace(live, warnings=[f"GitHub lists only a folder's first {MAX_FOLDER_ENTRIES:,} entries"])
-    return live, [entry.name + "/" * (entry.type == "dir") for entry in found.entries]
+    return live, [f"{entry.name}/" if entry.type == "dir" else entry.name for entry in found.entries]
 
 
 def _lines(live: LiveFile, lines: list[str], start: int | None, end: int | None) -> LiveFile:

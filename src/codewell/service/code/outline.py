@@ -29,7 +29,8 @@ async def outline(session: Session, request: OutlineRequest) -> OutlineAnswer:
     folder = f"{normal_path(path)}/".lstrip("/")
     if holders := [one for one in opening.opened if any(path.startswith(folder) for path in one.view.files)]:
         symbols, notes = await _map(session, holders[0], folder, request.tokens)
-        notes += [f"this is {holders[0].repo.name}; name the repository to see another"] * (len(holders) > 1)
+        if len(holders) > 1:
+            notes.append(f"this is {holders[0].repo.name}; name the repository to see another")
         return OutlineAnswer(
             holders[0].repo.name, folder, symbols, [holders[0].info], opening.warnings + notes
         )
@@ -77,12 +78,13 @@ async def _map(
         for path, in_file in chosen.items()
         for symbol in sorted(in_file, key=lambda symbol: symbol.number)
     ]
-    notes = [f"the {len(symbols)} most used symbols; name a subfolder or allow more tokens for the rest"] * (
-        room < 0
-    )
-    notes += [f"uses were counted in {ranked.files_read} of {ranked.files:,} files"] * (
-        ranked.files_read < ranked.files
-    )
+    notes = []
+    if room < 0:
+        notes.append(
+            f"the {len(symbols)} most used symbols; name a subfolder or allow more tokens for the rest"
+        )
+    if ranked.files_read < ranked.files:
+        notes.append(f"uses were counted in {ranked.files_read} of {ranked.files:,} files")
     return symbols, notes if ranked.symbols else ["no code is defined in this folder; name one of its files"]
 
 

@@ -9,7 +9,7 @@ from codewell.model.code import split_lines
 from codewell.search.evidence import Evidence
 from codewell.search.postings import chunk_text
 from codewell.search.query import parse_query
-from codewell.search.similar import rank_similar
+from codewell.search.ranking import rank_similar
 from codewell.service.code.places import find_target, split_target
 from codewell.service.core import Session
 from codewell.service.repos.snapshots import open_snapshots

@@ -1,4 +1,10 @@
-"""Search: by words and meaning, or line by line."""
+"""A search, from its request to its answer.
+
+1. Check the request, and open a current snapshot of each repository that it means.
+2. For `exact` and `regex`, list the matching lines.
+3. Otherwise gather evidence from the words, while the query is being embedded.
+4. Rank, and describe the hits.
+"""
 
 import asyncio
 from dataclasses import replace
@@ -6,7 +12,6 @@ from dataclasses import replace
 from codewell.languages.table import LANGUAGES
 from codewell.model.answers import SearchAnswer, SearchRequest
 from codewell.search import messages
-from codewell.search.corpus import Scores
 from codewell.search.doubts import doubts
 from codewell.search.evidence import Evidence
 from codewell.search.grep import literal_finder, regex_finder
@@ -36,7 +41,6 @@ async def search(session: Session, request: SearchRequest, *, most: int = MAX_RE
 
 
 async def _ranked(session: Session, wanted: Filter, request: SearchRequest) -> SearchAnswer:
-    """All that needs only words is done while the query is being embedded and scored."""
     core = session.core
     with embedding(session, request.q) as vector:
         opening = (await open_snapshots(session, request.repo, request.ref)).with_files()
@@ -45,25 +49,20 @@ async def _ranked(session: Session, wanted: Filter, request: SearchRequest) -> S
         if not scope.file_count:
             return SearchAnswer(request.q, [], opening.infos, [*opening.warnings, wanted.nothing_matches()])
         evidence = Evidence(scope, parse_query(request.q))
-        meaning, (pasted, by_words) = await asyncio.gather(
-            meaning_of(core, opening.opened, corpus, vector), _from_words(core, evidence)
+        meaning, pasted, by_words = await asyncio.gather(
+            meaning_of(core, opening.opened, corpus, vector),
+            _pasted_hits(core, evidence),
+            computed(corpus, word_values, evidence),
         )
-
-    def conclude() -> tuple[list[Hit], list[str]]:
-        whole = evidence.with_meaning(meaning.similarities)
-        by_file: dict[int, Hit] = {}
-        for hit in (*pasted, *rank(whole, by_words, request.limit)):
-            by_file.setdefault(hit.file, hit)
-        hits = list(by_file.values())[: request.limit]
-        return hits, doubts(whole, hits)
-
-    hits, doubted = await computed(corpus, conclude)
+    evidence = evidence.with_meaning(meaning.similarities)
+    ranked = await computed(corpus, rank, evidence, by_words, request.limit)
+    by_file: dict[int, Hit] = {}
+    for hit in (*pasted, *ranked):
+        by_file.setdefault(hit.file, hit)
+    hits = list(by_file.values())[: request.limit]
+    warnings = [*opening.warnings, *meaning.warnings, *await computed(corpus, doubts, evidence, hits)]
     results = await results_of(core, opening.opened, corpus, hits, explain=request.explain)
-    return SearchAnswer(request.q, results, meaning.infos, [*opening.warnings, *meaning.warnings, *doubted])
-
-
-async def _from_words(core: Core, evidence: Evidence) -> tuple[list[Hit], dict[str, Scores]]:
-    return await _pasted_hits(core, evidence), await computed(evidence.corpus, word_values, evidence)
+    return SearchAnswer(request.q, results, meaning.infos, warnings)
 
 
 async def _pasted_hits(core: Core, evidence: Evidence) -> list[Hit]:

@@ -81,7 +81,7 @@ def is_in_trouble(core: Core, info: SyncInfo) -> bool:
 
 
 def _failure(sync: Sync) -> str:
-    times = f" {sync.failures} times" * (sync.failures > 1)
+    times = f" {sync.failures} times" if sync.failures > 1 else ""
     return f"updating has failed{times} and will be tried again: {sync.error}"
 
 
