@@ -5,10 +5,12 @@ import os
 import pytest
 
 from tests.support import postgres
+from tests.support.github import SECRET, Remote, settled
 from tests.support.openai_server import OpenAIServer
 from tests.support.programs import unavailable
 from tests.support.repos import SHOP, Repository
-from tests.support.running import COLLABORATOR_TOKEN, OWNER_TOKEN, Cli, local_session, serving
+from tests.support.running import COLLABORATOR_TOKEN, OWNER_TOKEN, Cli, http_client, local_session, serving
+from tests.support.searching import index
 
 _OURS = (
     "CODEWELL_",
@@ -54,9 +56,15 @@ def postgres_server():
 
 
 @pytest.fixture
-def environment(request, database_kind, tmp_path):
+def variables():
+    """Further settings, by `parametrize` or a module's own fixture. `{remotes}` is where `remote` lives."""
+    return {}
+
+
+@pytest.fixture
+def environment(request, database_kind, variables, tmp_path):
     """The variables of a fresh installation without vectors. Change them before `session` is made."""
-    variables = {name: value for name, value in os.environ.items() if not name.startswith(_OURS)} | {
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(_OURS)} | {
         "CODEWELL_HOME": str(tmp_path / "home"),
         "CODEWELL_EMBEDDINGS": "none",
         "CODEWELL_SEARCH_RATE_LIMIT": "off",
@@ -64,12 +72,15 @@ def environment(request, database_kind, tmp_path):
         "USER_TOKEN_OWNER": OWNER_TOKEN,
         "USER_ROLE_OWNER": "owner",
         "USER_TOKEN_MEMBER": COLLABORATOR_TOKEN,
+        "GITHUB_WEBHOOK_SECRET": SECRET,
     }
+    remotes = f"{(tmp_path / 'remotes').as_uri()}/{{repo}}.git"
+    environment |= {name: value.replace("{remotes}", remotes) for name, value in variables.items()}
     if database_kind == "sqlite":
-        yield variables
+        yield environment
         return
     with postgres.new_database(request.getfixturevalue("postgres_server")) as url:
-        yield variables | {"CODEWELL_DATABASE_URL": url}
+        yield environment | {"CODEWELL_DATABASE_URL": url}
 
 
 @pytest.fixture
@@ -94,6 +105,29 @@ def cli(environment, tmp_path):
 @pytest.fixture
 def shop(tmp_path):
     return Repository(tmp_path / "shop", SHOP)
+
+
+@pytest.fixture
+def remote(tmp_path):
+    return Remote(tmp_path)
+
+
+@pytest.fixture
+def https_url(remote, monkeypatch):
+    """An https URL that git itself turns into the bare repository."""
+    monkeypatch.setenv("GIT_CONFIG_COUNT", "1")
+    monkeypatch.setenv("GIT_CONFIG_KEY_0", f"url.{remote.bare.path.parents[1].as_uri()}/.insteadOf")
+    monkeypatch.setenv("GIT_CONFIG_VALUE_0", "https://github.com/")
+    return "https://github.com/acme/shop.git"
+
+
+@pytest.fixture
+async def http(session, server, remote):
+    """An owner's client, on a server that follows `remote` as acme/shop."""
+    await index(session, remote.url, "acme/shop")
+    async with http_client(server) as client:
+        await settled(client)
+        yield client
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 from tests.support.running import local_session
 from tests.support.searching import ask, index
 
-FIXTURE = Path(__file__).parent / "fixtures" / "ranking"
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "ranking"
 QUERIES = {  # with the file that any acceptable ranking puts first
     "how are failed deliveries retried": "post/retry.py",
     "rate limit": "post/limits/bucket.go",

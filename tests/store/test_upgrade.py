@@ -22,7 +22,7 @@ from tests.support.running import local_session
 from tests.support.searching import ask, index, paths, status_of
 from tests.support.stored import count_rows, stored_bytes
 
-RELEASES = sorted((Path(__file__).parent / "fixtures" / "releases").iterdir())
+RELEASES = sorted((Path(__file__).parents[1] / "fixtures" / "releases").iterdir())
 
 
 def restore(folder, database_kind, environment, sources):

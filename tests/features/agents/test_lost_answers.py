@@ -6,8 +6,8 @@ import pytest
 from playwright.async_api import expect
 
 from codewell.features.agents.service import leases
-from tests.agents.conftest import Person
-from tests.agents.test_providers import MODELS
+from tests.features.agents.conftest import Person
+from tests.features.agents.test_providers import MODELS
 from tests.support.browser import chromium, page, sign_in  # noqa: F401
 from tests.support.models import Cut, Hold
 from tests.support.running import COLLABORATOR_TOKEN, http_client, local_session, serving

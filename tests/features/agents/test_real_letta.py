@@ -38,10 +38,10 @@ def letta_url(postgres_server, tmp_path, openai):
             "OPENAI_API_KEY": openai.environment["OPENAI_API_KEY"],
             "OPENAI_BASE_URL": openai.environment["OPENAI_BASE_URL"],
             "TIKTOKEN_CACHE_DIR": str(
-                next(Path(PYTHON).parents[1].glob("lib/*/*/llama_index/core/_static/tiktoken_cache"))
+                next(Path(PYTHON).parents[2].glob("lib/*/*/llama_index/core/_static/tiktoken_cache"))
             ),
         }
-        script = Path(__file__).parents[1] / "support" / "letta_server.py"
+        script = Path(__file__).parents[2] / "support" / "letta_server.py"
         with subprocess.Popen(
             [PYTHON, "-P", script, str(port)], env=variables, cwd=tmp_path, stdout=log, stderr=log
         ) as letta:

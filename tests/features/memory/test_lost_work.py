@@ -7,7 +7,7 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from tests.memory.test_jottings import made
+from tests.features.memory.test_jottings import made
 from tests.support.browser import chromium, page, sign_in  # noqa: F401
 from tests.support.memory import PNG, VARIABLES
 from tests.support.repos import SHOP

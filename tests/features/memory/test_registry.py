@@ -43,7 +43,7 @@ print([name for name in sys.modules if name.startswith(("codewell.features.memor
 @pytest.mark.one_database
 def test_with_only_code_switched_on_nothing_of_memory_is_loaded(environment):
     program = f"import os; ENVIRONMENT = dict(os.environ)\n{_CODE_ONLY}"
-    root = Path(__file__).parents[2]
+    root = Path(__file__).parents[3]
     assert (
         subprocess.check_output([sys.executable, "-c", program], env=environment, cwd=root, text=True)
         == "[]\n"

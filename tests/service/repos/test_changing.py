@@ -10,12 +10,9 @@ from codewell.model.status import AddRepoRequest
 from codewell.service.repos import catalogue as repos
 from codewell.service.repos.registration import reindex
 from codewell.settings import load_settings
-from tests.server.test_registering import https_url
 from tests.support.github import settled
 from tests.support.running import OWNER_TOKEN, http_client
 from tests.support.searching import index, paths
-
-__all__ = ["https_url"]
 
 
 async def add(http, source, **fields):

@@ -6,15 +6,6 @@ from tests.support.github import settled
 from tests.support.running import COLLABORATOR_TOKEN, http_client
 
 
-@pytest.fixture
-def https_url(remote, monkeypatch):
-    """An https URL that git itself turns into the bare repository."""
-    monkeypatch.setenv("GIT_CONFIG_COUNT", "1")
-    monkeypatch.setenv("GIT_CONFIG_KEY_0", f"url.{remote.bare.path.parents[1].as_uri()}/.insteadOf")
-    monkeypatch.setenv("GIT_CONFIG_VALUE_0", "https://github.com/")
-    return "https://github.com/acme/shop.git"
-
-
 async def test_an_owner_adds_updates_and_removes_a_repository(server, remote, https_url):
     async with http_client(server) as http:
         added = await http.post("/api/code/repos", json={"source": https_url})
