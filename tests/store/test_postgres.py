@@ -15,7 +15,7 @@ from sqlalchemy import text
 from codewell.embeddings.base import unit_length
 from codewell.errors import Misconfigured, StoreError
 from codewell.settings import load_settings
-from codewell.store import open_database
+from codewell.store import postgres
 from codewell.store.queue import open_queue
 from tests.support.pgbouncer import pgbouncer
 from tests.support.postgres import Postgres, execute, find_postgres
@@ -25,7 +25,13 @@ pytestmark = pytest.mark.one_database("postgresql")
 
 
 async def connect(url):
-    return await open_database(load_settings({"CODEWELL_DATABASE_URL": url}))
+    database = postgres.Postgres(load_settings({"CODEWELL_DATABASE_URL": url}).database_url)
+    try:
+        await database.migrate()
+    except BaseException:
+        await database.close()
+        raise
+    return database
 
 
 @asynccontextmanager

@@ -8,7 +8,7 @@ from playwright.async_api import expect
 from codewell.service.auth.access import one_time_link
 from codewell.web.links import url
 from tests.support.browser import sign_in
-from tests.support.github import SECRET, Remote, deliver
+from tests.support.github import Remote, deliver
 from tests.support.repos import Repository
 from tests.support.running import OWNER_TOKEN, http_client
 from tests.support.searching import index
@@ -16,11 +16,6 @@ from tests.support.searching import index
 pytestmark = pytest.mark.one_database
 
 HTML = "\"'><img src=x onerror=alert(1)><svg onload=alert(2)>{{7*7}}"
-
-
-@pytest.fixture
-def environment(environment):
-    return environment | {"GITHUB_WEBHOOK_SECRET": SECRET}
 
 
 @pytest.fixture

@@ -5,9 +5,9 @@ from tests.support.browser import sign_in
 from tests.support.github import deliver
 from tests.support.running import http_client
 from tests.support.searching import index
-from tests.web.test_browser import environment, follow, github
+from tests.web.test_browser import follow, github
 
-__all__ = ["environment", "github"]
+__all__ = ["github"]
 
 pytestmark = pytest.mark.one_database
 
