@@ -171,7 +171,9 @@ async def test_a_folder_serves_what_was_published_and_its_own_user_gets_the_work
     assert await paths(visitor(session), "shop", "novelty", ref="origin/pushed") == ["shop/new.py"]
     assert await paths(visitor(session), "shop", "checkout", ref="v1")
     for ref in ("pushed", "HEAD", "release/1", "no-such-branch"):
-        with pytest.raises(NotFound, match=f"try origin/{ref}"):
+        with pytest.raises(
+            NotFound, match="try origin/pushed" if ref == "pushed" else "what has been pushed"
+        ):
             await ask(visitor(session), "shop", "cart", ref=ref)
     await session.core.database.write(syncs.change, (await index(session, shop)).repo.id, track=["release/*"])
     assert await paths(visitor(session), "shop", "hotfix", ref="release/1") == ["shop/fix.py"]

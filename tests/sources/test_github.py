@@ -74,7 +74,7 @@ async def test_an_unchanged_file_is_not_sent_again_and_a_changed_one_is(session,
     github.repos["acme/granted"]["main"]["plan.py"] = b"plan = 2\n"
     contents.append((await read(session, "plan.py", "acme/granted")).data.content)
     assert contents == ["plan = 1", "plan = 1", "plan = 2"]
-    assert [status for *_, status in github.seen] == [200, 304, 200]
+    assert [status for path, _, status in github.seen if path.endswith("plan.py")] == [200, 304, 200]
 
 
 async def test_the_token_serves_only_repositories_that_the_caller_may_read(session, github):

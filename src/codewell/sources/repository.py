@@ -88,12 +88,12 @@ class Source:
         if commit is None and ref is None and not self.is_remote and (branch := self.heads().default):
             return self.target(branch)  # a bare repository whose HEAD names a branch that was never pushed
         if commit is None:
-            raise self._unknown(ref) if ref else NotFound("the repository is empty: no commits")
+            raise self.unknown_ref(ref) if ref else NotFound("the repository is empty: no commits")
         full = self.git.line("rev-parse", "--quiet", "--verify", "--symbolic-full-name", wanted) or ""
         name = full if full.startswith("refs/") else commit
         return Target(name, short_ref(name), CommitTree(self.git, commit))
 
-    def _unknown(self, ref: str) -> NotFound:
+    def unknown_ref(self, ref: str) -> NotFound:
         """A clone has most branches only as `origin/NAME`."""
         name = short_ref(ref)
         listed = self.git.line("for-each-ref", "--format=%(refname:lstrip=2)", "refs/remotes") or ""

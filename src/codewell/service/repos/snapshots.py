@@ -217,21 +217,22 @@ class _Refresh:
                 return await self._if_visible(known), str(error)
             await self._tidy(error)
             if is_missing and not self._source.is_remote and not self._session.is_at_home(self._repo):
-                raise self._unknown_ref() from None  # alike whether or not the folder has it
+                raise await self._unknown_ref() from None  # alike whether or not the folder has it
             raise
 
     async def _if_visible(self, held: Held) -> Held:
         if self._ref and not await may_see(self._session, self._repo, held[0].name, held[1]):
-            raise self._unknown_ref()
+            raise await self._unknown_ref()
         return held
 
-    def _unknown_ref(self) -> NotFound:
-        if self._source.is_remote or not self._source.is_reachable() or not self._source.has_working_tree:
-            return NotFound(f"unknown ref {self._ref}: no branch or tag of {self._repo.name} leads to it")
-        return NotFound(
-            f"unknown ref {self._ref}: {self._repo.name} serves its registered and tracked refs, and what "
-            f"has been pushed; try origin/{self._ref}, or have an owner track it"
-        )
+    async def _unknown_ref(self) -> NotFound:
+        source, name = self._source, self._repo.name
+        if not source.is_reachable() or not source.has_working_tree:
+            return NotFound(f"unknown ref {self._ref}: no branch or tag of {name} leads to it")
+        unknown = await asyncio.to_thread(source.unknown_ref, self._ref or "")
+        if unknown.details:  # it has been pushed, under another name
+            return unknown
+        return NotFound(f"{unknown}; {name} serves its registered and tracked refs, and what has been pushed")
 
     async def _tidy(self, error: CodewellError) -> None:
         if not self._repo.registered and not isinstance(error, StillIndexing):
@@ -270,7 +271,7 @@ class _Refresh:
         )
         target, self._rules = plan.target, plan.rules.digest
         if ref and not await may_reach(self._session, repo, target.ref, target.tree.commit):
-            raise self._unknown_ref()
+            raise await self._unknown_ref()
         held = self._held.get(target.ref)
         is_current = held and plan.is_met_by(held[1]) and held[0].label == target.label
         if held and is_current and (ref or repo.default_ref == target.ref):
