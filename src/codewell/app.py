@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from codewell.service.limits import Limiter
     from codewell.service.sync.chores import Chore
     from codewell.snapshots.graphs import Graphs
-    from codewell.sources.github import GitHub
+    from codewell.sources.github_api import GitHub
     from codewell.sources.public_web import PublicWeb
     from codewell.store.database import Database
     from codewell.tools.declaration import Tool
@@ -241,7 +241,7 @@ def _dispatching(core: "Core", *, takes_jobs: bool) -> "Chore":
     if not core.settings.database_url:
         return dispatcher.run_alone()
     from codewell.store.postgres import Postgres
-    from codewell.store.queue import open_queue
+    from codewell.store.postgres.queue import open_queue
 
     assert isinstance(core.database, Postgres)
     return dispatcher.run_among_workers(partial(open_queue, core.database))
@@ -269,7 +269,7 @@ def _graphs(settings: Settings) -> "Graphs":
 
 
 def _github(settings: Settings, token: str | None) -> "GitHub":
-    from codewell.sources.github import GitHub
+    from codewell.sources.github_api import GitHub
 
     return GitHub(settings, token)
 

@@ -12,7 +12,7 @@ from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 from codewell.cli.setup import jsonc
-from codewell.cli.setup.planning import SetupRequest, plan
+from codewell.cli.setup.changes import SetupRequest, plan
 from codewell.errors import InvalidInput
 from codewell.settings import load_settings
 from tests.support.running import OWNER_TOKEN, http_client

@@ -16,7 +16,7 @@ from codewell.embeddings.base import unit_length
 from codewell.errors import Misconfigured, StoreError
 from codewell.settings import load_settings
 from codewell.store import postgres
-from codewell.store.queue import open_queue
+from codewell.store.postgres.queue import open_queue
 from tests.support.pgbouncer import pgbouncer
 from tests.support.postgres import Postgres, execute, find_postgres
 from tests.support.programs import eventually, unavailable

@@ -17,8 +17,8 @@ from codewell.cli.stdio import LocalTools, agent_server
 from codewell.errors import InvalidInput
 from codewell.model.answers import SearchRequest
 from codewell.service.search.search import search
+from codewell.tools.budget import fitted
 from codewell.tools.declaration import MAX_REPLY_BYTES, Reply
-from codewell.tools.fitting import fitted
 from tests.support.repos import Repository
 from tests.support.running import http_client
 from tests.support.searching import index

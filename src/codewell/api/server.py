@@ -19,7 +19,7 @@ from codewell.api.middleware import ExplainedBodyLimit, KnownHosts, Observed
 from codewell.service.core import Core
 from codewell.settings import comma_list
 from codewell.tools.registry import Registry
-from codewell.web.rendering import use_folder
+from codewell.web.html import use_folder
 from codewell.web.site import Site
 
 MAX_BODY_BYTES = 4 * 2**20  # a route that needs more says so with `max_body_size`

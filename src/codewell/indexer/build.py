@@ -32,7 +32,7 @@ from codewell.model.index import (
 )
 from codewell.settings import Settings, comma_list
 from codewell.snapshots.segments import segment_folder
-from codewell.sources.history import read_history
+from codewell.sources.commits import read_history
 from codewell.sources.ignore_files import ignore_files_at, todays_ignore_files
 from codewell.sources.repository import Source, Target
 from codewell.sources.tree import MISSING_BLOB, Entry

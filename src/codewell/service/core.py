@@ -22,7 +22,7 @@ if TYPE_CHECKING:  # a search does not pay for importing these
     from codewell.model.notes import Notes
     from codewell.service.limits import Limiter
     from codewell.snapshots.graphs import Graphs
-    from codewell.sources.github import GitHub
+    from codewell.sources.github_api import GitHub
     from codewell.sources.public_web import PublicWeb
 
 T = TypeVar("T")

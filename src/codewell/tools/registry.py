@@ -7,8 +7,8 @@ from types import ModuleType
 from codewell.errors import NotFound
 from codewell.service.callers import Caller
 from codewell.service.core import Session
+from codewell.tools.budget import fitted
 from codewell.tools.declaration import Reply, Tool
-from codewell.tools.fitting import fitted
 
 
 def tools_in(module: ModuleType) -> list[Tool]:

@@ -17,9 +17,9 @@ from mcp.server.lowlevel import Server
 from codewell import __version__
 from codewell.errors import CodewellError, explain
 from codewell.service.core import Session
+from codewell.tools.budget import fitted
 from codewell.tools.clients import Context
 from codewell.tools.declaration import Reply
-from codewell.tools.fitting import fitted
 from codewell.tools.registry import Registry
 
 _USES = """\

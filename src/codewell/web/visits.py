@@ -12,7 +12,7 @@ from fastapi.security import HTTPBearer
 from codewell.errors import CodewellError, Forbidden
 from codewell.service.auth.access import authenticate, signed_in_as
 from codewell.service.core import Core, Session
-from codewell.web.rendering import html_response
+from codewell.web.html import html_response
 from codewell.web.site import NavigationEntry, Site
 
 COOKIE = "codewell_session"

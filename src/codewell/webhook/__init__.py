@@ -7,7 +7,7 @@ from tempfile import SpooledTemporaryFile
 from codewell.errors import Forbidden, Unauthenticated
 from codewell.service.core import Core
 from codewell.service.repos import deliveries as pushes
-from codewell.webhook.payload import claimed_repository, header_text, read_push, stranger_headers
+from codewell.webhook.github import claimed_repository, header_text, read_push, stranger_headers
 from codewell.webhook.signature import Signature
 
 MAX_BODY_BYTES = 25 * 2**20  # GitHub sends nothing larger

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from fastapi import Request
 from fastapi.responses import HTMLResponse, JSONResponse
 
-from codewell.web.routing import page_router
+from codewell.web.router import page_router
 from codewell.web.visits import SignedIn
 
 router = page_router()

@@ -4,7 +4,7 @@ import typer
 
 from codewell.app import open_core
 from codewell.cli import terminal
-from codewell.cli.options import JsonOption
+from codewell.cli.arguments import JsonOption
 from codewell.service.ops.doctor import diagnose
 from codewell.settings import load_settings
 

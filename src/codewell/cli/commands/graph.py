@@ -3,9 +3,9 @@ from typing import Annotated, Literal
 import typer
 
 from codewell.cli import terminal
-from codewell.cli.asking import ask_about_code
-from codewell.cli.options import JsonOption, RefOption, RepoOption
+from codewell.cli.arguments import JsonOption, RefOption, RepoOption
 from codewell.cli.trees import print_tree
+from codewell.cli.use_cases import ask_about_code
 from codewell.model.graph import Direction, EdgeKind, GraphRequest
 from codewell.service.graph.edges import traverse
 from codewell.tools import graph_text as text

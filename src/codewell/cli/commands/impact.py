@@ -3,9 +3,9 @@ from typing import Annotated
 import typer
 
 from codewell.cli import terminal
-from codewell.cli.asking import ask_about_code
-from codewell.cli.options import JsonOption, RepoOption
+from codewell.cli.arguments import JsonOption, RepoOption
 from codewell.cli.trees import print_tree
+from codewell.cli.use_cases import ask_about_code
 from codewell.errors import InvalidInput
 from codewell.model.graph import ImpactRequest
 from codewell.service.graph.impact import impact

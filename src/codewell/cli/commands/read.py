@@ -3,8 +3,8 @@ from typing import Annotated
 import typer
 
 from codewell.cli import terminal
-from codewell.cli.asking import ask_about_code
-from codewell.cli.options import JsonOption, RefOption, RepoOption
+from codewell.cli.arguments import JsonOption, RefOption, RepoOption
+from codewell.cli.use_cases import ask_about_code
 from codewell.model.answers import FileRequest
 from codewell.service.code.files import read
 from codewell.tools.clipping import cut_line

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from codewell.cli import terminal
-from codewell.cli.asking import run_locally
+from codewell.cli.use_cases import run_locally
 from codewell.errors import EmbedderError, InvalidInput
 from codewell.model.wording import counted
 from codewell.service.core import Session

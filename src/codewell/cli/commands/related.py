@@ -2,9 +2,9 @@ from typing import Annotated
 
 import typer
 
-from codewell.cli.asking import ask_about_code
-from codewell.cli.options import JsonOption, RefOption, RepoOption
+from codewell.cli.arguments import JsonOption, RefOption, RepoOption
 from codewell.cli.results import print_results
+from codewell.cli.use_cases import ask_about_code
 from codewell.model.answers import RelatedRequest
 from codewell.service.search.related import related
 

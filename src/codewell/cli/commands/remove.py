@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from codewell.cli import terminal
-from codewell.cli.asking import ask
+from codewell.cli.use_cases import ask
 from codewell.model.status import RemoveRepoRequest
 from codewell.service.repos.registration import remove_repo
 

@@ -3,9 +3,9 @@ from typing import Annotated
 
 import typer
 
-from codewell.cli.asking import ask_about_code
-from codewell.cli.options import JsonOption, RefOption
+from codewell.cli.arguments import JsonOption, RefOption
 from codewell.cli.results import print_results
+from codewell.cli.use_cases import ask_about_code
 from codewell.model.answers import Mode, SearchRequest
 from codewell.service.search.filters import MAX_QUERY_CHARS, MAX_RESULTS
 from codewell.service.search.search import search

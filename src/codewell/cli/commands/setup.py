@@ -38,7 +38,7 @@ def command(
     remove: Annotated[bool, typer.Option("--remove", help="Take Codewell out again.")] = False,
 ) -> None:
     """Connect a coding agent to Codewell. The rest of its configuration is kept."""
-    from codewell.cli.setup.planning import SetupRequest, plan
+    from codewell.cli.setup.changes import SetupRequest, plan
 
     if toolsets:
         from codewell.app import chosen_groups

@@ -3,8 +3,8 @@ from typing import Annotated
 import typer
 
 from codewell.cli import terminal
-from codewell.cli.asking import ask, ask_about_code
-from codewell.cli.options import JsonOption
+from codewell.cli.arguments import JsonOption
+from codewell.cli.use_cases import ask, ask_about_code
 from codewell.model.status import StatusRequest
 from codewell.service.repos.status import status
 from codewell.tools.text import status_text

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 import typer
 
 from codewell.cli import terminal
-from codewell.cli.asking import ask
-from codewell.cli.options import JsonOption
+from codewell.cli.arguments import JsonOption
+from codewell.cli.use_cases import ask
 from codewell.model.tokens import RevokeRequest, TokenInfo, TokenRequest
 from codewell.service.auth.tokens import create_token, list_tokens, revoke_token
 from codewell.settings import comma_list

@@ -19,7 +19,7 @@ from codewell.service.repos.reach import may_reach
 from codewell.settings import comma_list
 from codewell.sources.decoding import decode
 from codewell.sources.git import Git, checked_ref
-from codewell.sources.github import MAX_FOLDER_ENTRIES, Content, GitHub
+from codewell.sources.github_api import MAX_FOLDER_ENTRIES, Content, GitHub
 from codewell.sources.ignore_files import IGNORE_FILE, IgnoreFile, todays_ignore_files
 from codewell.sources.locations import GITHUB_NAME, is_url, name_on_host
 

@@ -16,7 +16,7 @@ from codewell.service.sync.job import sync
 from codewell.store import syncs
 
 if TYPE_CHECKING:
-    from codewell.store.queue import Queue
+    from codewell.store.postgres.queue import Queue
 
 LOOK_EVERY_SECONDS = 1
 RUNS_AT_ONCE = 4

@@ -12,7 +12,7 @@ import psycopg
 from sqlalchemy import Connection, Engine, LargeBinary, NullPool, Select, create_engine, event, text
 
 from codewell.store.database import Database, T
-from codewell.store.postgres.connecting import Address, Session, outages
+from codewell.store.postgres.connections import Address, Session, outages
 from codewell.store.postgres.halfvec import HalfvecTable, enable_pgvector, find_pgvector
 from codewell.store.postgres.locks import Locks
 from codewell.store.tables import blobs, histories, manifests

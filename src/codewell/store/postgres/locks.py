@@ -10,7 +10,7 @@ import psycopg
 
 from codewell.errors import Misconfigured
 from codewell.store.database import T
-from codewell.store.postgres.connecting import Address, Session, outages
+from codewell.store.postgres.connections import Address, Session, outages
 
 _SHARED_SESSIONS = (
     "CODEWELL_DATABASE_URL leads to a pooler in transaction mode, where locks and the job queue cannot "

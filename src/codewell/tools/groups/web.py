@@ -8,8 +8,8 @@ from pydantic import Field
 from codewell.service.callers import Role
 from codewell.service.code.web_page import fetch_page
 from codewell.service.core import Session
+from codewell.tools.budget import LongReply, adjustable
 from codewell.tools.declaration import Reply, tool
-from codewell.tools.fitting import LongReply, adjustable
 
 
 @tool(read_only=True, open_world=True, roles=(Role.OWNER, Role.COLLABORATOR))

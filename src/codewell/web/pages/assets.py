@@ -3,8 +3,8 @@ from pathlib import PurePath
 from fastapi import Response
 
 from codewell.errors import NotFound
-from codewell.web.rendering import static_files
-from codewell.web.routing import page_router
+from codewell.web.html import static_files
+from codewell.web.router import page_router
 
 router = page_router()
 

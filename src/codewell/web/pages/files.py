@@ -10,7 +10,7 @@ from codewell.service.code.outline import outline
 from codewell.service.graph.edges import file_links
 from codewell.web.highlighting import highlighted
 from codewell.web.names import linked_names
-from codewell.web.routing import page_router
+from codewell.web.router import page_router
 from codewell.web.visits import SignedIn, Visit, site_of
 
 router = page_router()

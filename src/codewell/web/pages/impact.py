@@ -8,7 +8,7 @@ from codewell.service.graph.edges import MAX_LIMIT
 from codewell.service.graph.impact import impact
 from codewell.service.repos.catalogue import readable
 from codewell.web import links
-from codewell.web.routing import page_router, see_other
+from codewell.web.router import page_router, see_other
 from codewell.web.visits import SignedIn, Visit
 
 router = page_router(fields={"repo": "Repository", "depth": "Users"})

@@ -12,7 +12,7 @@ from codewell.service.repos.status import status
 from codewell.settings import comma_list
 from codewell.sources.locations import is_url
 from codewell.web.links import url
-from codewell.web.routing import page_router, see_other
+from codewell.web.router import page_router, see_other
 from codewell.web.visits import SignedIn, Visit
 
 router = page_router()

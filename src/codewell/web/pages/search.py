@@ -13,7 +13,7 @@ from codewell.service.search.search import search
 from codewell.web import links
 from codewell.web.excerpts import excerpts
 from codewell.web.paging import Page
-from codewell.web.routing import page_router, see_other
+from codewell.web.router import page_router, see_other
 from codewell.web.visits import SignedIn, address_of
 
 router = page_router(fields={"q": "Search code", "mode": "Mode", "lang": "Language", "path": "Path"})

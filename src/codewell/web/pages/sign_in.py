@@ -5,8 +5,8 @@ from fastapi import Form, Request, Response
 
 from codewell.errors import RateLimited, Unauthenticated
 from codewell.service.auth.access import BROWSER_SECONDS, sign_in_by_link, sign_in_by_token, sign_out
-from codewell.web.rendering import html_response
-from codewell.web.routing import page_router, see_other
+from codewell.web.html import html_response
+from codewell.web.router import page_router, see_other
 from codewell.web.visits import COOKIE, SignedIn, address_of, core_of, require_same_origin
 
 router = page_router()

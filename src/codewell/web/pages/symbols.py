@@ -14,7 +14,7 @@ from codewell.web import links
 from codewell.web.highlighting import highlighted
 from codewell.web.neighbourhood import side_of, wires
 from codewell.web.paging import by_offset
-from codewell.web.routing import page_router
+from codewell.web.router import page_router
 from codewell.web.visits import SignedIn
 
 router = page_router(fields={"kind": "Kind of edge"})

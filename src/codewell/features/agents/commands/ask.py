@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from codewell.cli import terminal
-from codewell.cli.asking import run_locally
-from codewell.cli.options import JsonOption, RepoOption
+from codewell.cli.arguments import JsonOption, RepoOption
+from codewell.cli.use_cases import run_locally
 from codewell.errors import CodewellError, InvalidInput, Unavailable
 from codewell.features.agents.requests import Answer, Event, SendRequest
 from codewell.settings import Settings, load_settings
@@ -47,7 +47,7 @@ def _ask_here(request: SendRequest) -> Answer:
 
 def _ask_about_checkout(settings: Settings, request: SendRequest) -> Answer:
     """The team's agents live on the server, so they read its copy of the repository."""
-    from codewell.cli.checkout import Checkouts
+    from codewell.cli.team_server import Checkouts
 
     checkouts = Checkouts(settings)
     name, differs = checkouts.name_on_server(request.repo), checkouts.destination(vars(request)).is_here

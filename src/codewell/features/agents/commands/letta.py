@@ -3,8 +3,8 @@ from typing import Annotated
 import typer
 
 from codewell.cli import terminal
-from codewell.cli.asking import ask
-from codewell.cli.options import JsonOption
+from codewell.cli.arguments import JsonOption
+from codewell.cli.use_cases import ask
 from codewell.features.agents import service
 from codewell.features.agents.requests import LettaImportRequest
 

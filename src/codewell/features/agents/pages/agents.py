@@ -11,7 +11,7 @@ from codewell.features.agents.service import switch
 from codewell.features.memory.merging import Clashed, Fields
 from codewell.features.memory.pages.editing import base_of, typed_text
 from codewell.web.links import url
-from codewell.web.routing import page_router, see_other
+from codewell.web.router import page_router, see_other
 from codewell.web.visits import SignedIn, Visit
 
 router = page_router(

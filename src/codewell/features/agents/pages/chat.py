@@ -14,7 +14,7 @@ from codewell.features.agents.requests import HistoryRequest, SendRequest
 from codewell.features.agents.toolbox import toolbox
 from codewell.features.memory.pages.editing import typed_text
 from codewell.web.links import url
-from codewell.web.routing import page_router, see_other
+from codewell.web.router import page_router, see_other
 from codewell.web.visits import Visit
 
 router = page_router()

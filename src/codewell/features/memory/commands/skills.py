@@ -4,9 +4,9 @@ from typing import Annotated
 import typer
 
 from codewell.cli import terminal
-from codewell.cli.asking import ask
-from codewell.cli.options import JsonOption
+from codewell.cli.arguments import JsonOption
 from codewell.cli.reading import files_in, text_of
+from codewell.cli.use_cases import ask
 from codewell.errors import InvalidInput
 
 skills = typer.Typer(no_args_is_help=True, help="Share SKILL.md files through the team's memory.")

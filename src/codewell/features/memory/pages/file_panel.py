@@ -5,7 +5,7 @@ from markupsafe import Markup
 from codewell.features.memory.service.code_notes import on_file
 from codewell.service.code.files import Browsed
 from codewell.service.core import Session
-from codewell.web.rendering import fragment
+from codewell.web.html import fragment
 
 
 async def notes_panel(session: Session, browsed: Browsed) -> Markup | None:

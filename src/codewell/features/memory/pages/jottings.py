@@ -14,7 +14,7 @@ from codewell.features.memory.service import deleting, jottings, records
 from codewell.features.memory.service.notes import note_of
 from codewell.web.links import url
 from codewell.web.paging import by_offset
-from codewell.web.routing import page_router, see_other
+from codewell.web.router import page_router, see_other
 from codewell.web.visits import SignedIn, Visit
 
 PAGES_SHOWN = 50

@@ -12,7 +12,7 @@ from codewell.features.memory.service import anchors, browsing, deleting, record
 from codewell.features.memory.service.notes import note_at, note_of, present, shown_versions
 from codewell.web.links import url
 from codewell.web.paging import by_offset
-from codewell.web.routing import page_router, see_other
+from codewell.web.router import page_router, see_other
 from codewell.web.visits import SignedIn, Visit
 
 VERSIONS_SHOWN = 20

@@ -16,8 +16,8 @@ from codewell.features.memory.service.notes import present
 from codewell.features.memory.service.records import Found
 from codewell.model.notes import Note, Notes
 from codewell.service.core import Session
+from codewell.tools.budget import adjustable, asked
 from codewell.tools.declaration import MAX_REPLY_BYTES, Reply
-from codewell.tools.fitting import adjustable, asked
 
 BUDGET = MAX_REPLY_BYTES - 1500  # the rest is for warnings
 

@@ -4,9 +4,9 @@ from typing import Annotated
 from pydantic import Field
 
 from codewell.service.core import Session
+from codewell.tools.budget import adjustable
 from codewell.tools.clipping import clip
 from codewell.tools.declaration import MAX_REPLY_BYTES, Reply, tool
-from codewell.tools.fitting import adjustable
 from codewell.tools.text import footer, numbered
 
 

@@ -17,8 +17,8 @@ from codewell.service.code.history import history
 from codewell.service.core import Session
 from codewell.service.graph.edges import traverse
 from codewell.service.graph.impact import impact
+from codewell.tools.budget import asked
 from codewell.tools.declaration import Reply, tool
-from codewell.tools.fitting import asked
 from codewell.tools.graph_text import graph_text, history_text, impact_text
 from codewell.tools.groups.code import RefName, RepoName
 from codewell.tools.text import footer

@@ -6,8 +6,8 @@ from pydantic import Field
 from codewell.model.graph import OutlineRequest
 from codewell.service.code.outline import outline
 from codewell.service.core import Session
+from codewell.tools.budget import adjustable
 from codewell.tools.declaration import Reply, tool
-from codewell.tools.fitting import adjustable
 from codewell.tools.graph_text import outline_text
 from codewell.tools.groups.code import RefName, RepoName
 from codewell.tools.text import footer

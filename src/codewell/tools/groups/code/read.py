@@ -6,9 +6,9 @@ from pydantic import Field
 from codewell.model.answers import FileAnswer, FileRequest
 from codewell.service.code.files import read
 from codewell.service.core import Session
+from codewell.tools.budget import adjustable
 from codewell.tools.clipping import clip
 from codewell.tools.declaration import MAX_REPLY_BYTES, Reply, tool
-from codewell.tools.fitting import adjustable
 from codewell.tools.groups.code import RefName, RepoName
 from codewell.tools.text import footer, numbered
 

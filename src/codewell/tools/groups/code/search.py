@@ -7,9 +7,9 @@ from codewell.model.answers import Mode, RelatedRequest, SearchAnswer, SearchReq
 from codewell.service.core import Session
 from codewell.service.search.related import related
 from codewell.service.search.search import search
+from codewell.tools.budget import adjustable, asked
 from codewell.tools.clipping import MAX_LINE_CHARS, clip_results, cut_long_lines
 from codewell.tools.declaration import MAX_REPLY_BYTES, Reply, tool
-from codewell.tools.fitting import adjustable, asked
 from codewell.tools.groups.code import RefName, RepoName
 from codewell.tools.text import footer, search_text
 

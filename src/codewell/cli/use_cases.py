@@ -31,7 +31,7 @@ def ask_about_code(
     """For a request with a `repo`. A checkout that differs from the server's is answered here."""
     settings = load_settings()
     if settings.url:
-        from codewell.cli.checkout import Checkouts
+        from codewell.cli.team_server import Checkouts
 
         destination = Checkouts(settings).destination(vars(request))
         request = replace(cast(Any, request), repo=destination.repo)

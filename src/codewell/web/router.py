@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 
 from codewell.errors import CodewellError, InvalidInput, Unauthenticated, explain
 from codewell.web.fields import Labels
-from codewell.web.rendering import html_response
+from codewell.web.html import html_response
 from codewell.web.visits import COOKIE, Visit
 
 _HEADERS = {

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from codewell.credentials.shapes import IN_ANY_TEXT, Span, private_keys, secrets_among
-from codewell.credentials.typed import IN_TRANSCRIPTS
+from codewell.credentials.transcripts import IN_TRANSCRIPTS
 from codewell.credentials.vendors import vendor_tokens
 
 MARK = "[redacted]"

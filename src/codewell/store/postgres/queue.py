@@ -15,7 +15,7 @@ from pgqueuer.domain.settings import DBSettings
 from psycopg import AsyncConnection
 
 from codewell.store.postgres import Postgres
-from codewell.store.postgres.connecting import outages
+from codewell.store.postgres.connections import outages
 
 ENTRYPOINT = "sync"
 HEARTBEAT_TIMEOUT = timedelta(seconds=6)  # then the job of a worker that was killed goes to another
