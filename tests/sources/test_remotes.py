@@ -9,8 +9,9 @@ import pytest
 from codewell.errors import InvalidInput, NotFound, SourceError
 from codewell.model.index import Repo
 from codewell.settings import load_settings
-from codewell.sources.locations import browse_url, default_name, is_url, normal_source, same_source
-from codewell.sources.repository import Source
+from codewell.sources.github import browse_url
+from codewell.sources.locations import is_url, normal_source, same_source
+from codewell.sources.repository import Source, default_name
 from tests.support.loopback import LoopbackServer
 from tests.support.repos import SHOP, Repository, write_files
 from tests.support.searching import index, paths

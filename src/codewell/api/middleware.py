@@ -49,7 +49,7 @@ class Observed:
         self._metrics.requests.labels(method, route, status).inc()
         self._metrics.request_seconds.labels(route).observe(seconds)
         state = scope.get("state", {})
-        session = state.get("session") or getattr(state.get("visit"), "session", None)
+        session = state.get("session")
         facts = {"method": method, "route": route, "status": status, "ms": round(seconds * 1000, 1)}
         who = {"user": session and session.caller.id, "address": (scope.get("client") or [None])[0]}
         level = logging.DEBUG if route in _PROBES and status == HTTPStatus.OK else logging.INFO

@@ -10,9 +10,8 @@ import httpx2
 from mcp import MCPError, types
 
 from codewell.app import offered_tools
-from codewell.cli.remote import address_of
 from codewell.cli.stdio import LocalTools, local_tools
-from codewell.cli.team_server import Checkouts, Destination
+from codewell.cli.team_server import Checkouts, Destination, address_of
 from codewell.errors import CodewellError, Unavailable
 from codewell.model.mcp import REPLY_HEADER, TEXT_ONLY
 from codewell.settings import Settings

@@ -3,15 +3,12 @@
 import time
 from dataclasses import replace
 
-from codewell.cli.remote import ask_server
+from codewell.cli.team_server import ask_server, repos_on_server, status_on_server
 from codewell.cli.terminal import print_notes, progress_bars
 from codewell.errors import EmbedderError, NotFound, SourceError
-from codewell.model.graph import OutlineRequest
-from codewell.model.status import AddRepoRequest, RepoInfo, StatusRequest
+from codewell.model.graph import OutlineAnswer, OutlineRequest
+from codewell.model.status import AddRepoRequest, RepoInfo
 from codewell.model.wording import counted
-from codewell.service.code.outline import outline
-from codewell.service.repos.registration import add_repo, list_repos
-from codewell.service.repos.status import status
 from codewell.settings import Settings
 from codewell.sources.locations import same_source
 from codewell.tools.text import provenance
@@ -23,12 +20,13 @@ def reindex_on_server(settings: Settings, request: AddRepoRequest, ref: str | No
     """As on this machine, `ref` is indexed, and becomes the default only the first time."""
     if ref and not request.ref and not _is_registered(settings, request.source):
         request, ref = replace(request, ref=ref), None
-    added = ask_server(settings, add_repo, request, "POST /api/code/repos")
+    added = ask_server(settings, "POST /api/code/repos", request, RepoInfo)
     summary = _wait_until_current(settings, added)
     if not ref:
         return summary
     # A server indexes any other ref when it is first asked about.
-    answer = ask_server(settings, outline, OutlineRequest(repo=added.name, ref=ref), "GET /api/code/outline")
+    question = OutlineRequest(repo=added.name, ref=ref)
+    answer = ask_server(settings, "GET /api/code/outline", question, OutlineAnswer)
     print_notes([], answer.warnings)
     return f"{summary}\n{provenance(answer.snapshots[0])}: indexed, with the default left as it was"
 
@@ -36,7 +34,7 @@ def reindex_on_server(settings: Settings, request: AddRepoRequest, ref: str | No
 def _is_registered(settings: Settings, source: str) -> bool:
     return any(
         repo.name.lower() == source.lower() or same_source(repo.source or "", source)
-        for repo in ask_server(settings, list_repos, None, "GET /api/code/repos").repos
+        for repo in repos_on_server(settings)
     )
 
 
@@ -44,7 +42,7 @@ def _wait_until_current(settings: Settings, added: RepoInfo) -> str:
     with progress_bars() as progress:
         while True:
             time.sleep(LOOK_EVERY_SECONDS)
-            answer = ask_server(settings, status, StatusRequest(added.name), "GET /api/code/status")
+            answer = status_on_server(settings, added.name)
             [repo] = answer.repos
             if repo.sync and repo.sync.failures > added.sync.failures:
                 raise SourceError(f"{repo.name}: {repo.sync.reason}. To give up, run `codewell remove`")

@@ -1,4 +1,4 @@
-"""With CODEWELL_URL set, decides who answers a question about code: the team's server, or this machine.
+"""With CODEWELL_URL set: asks the team's server, and decides which questions this machine answers instead.
 
 A question about a checkout means the code that is in it, so the server answers only if it has that code.
 """
@@ -7,25 +7,77 @@ import asyncio
 import hashlib
 import os
 import re
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+import msgspec
 
 from codewell.app import open_core
-from codewell.cli.remote import ask_server
-from codewell.errors import InvalidInput, NotFound
+from codewell.errors import CodewellError, InvalidInput, Misconfigured, NotFound, StillIndexing, Unavailable
 from codewell.model.index import SNAPSHOT_PREFIX
-from codewell.model.status import StatusRequest
+from codewell.model.status import RepoInfo, RepoList, StatusAnswer, StatusRequest
 from codewell.service.callers import LOCAL_USER
 from codewell.service.core import Session
 from codewell.service.repos.catalogue import Named, holds_snapshot
-from codewell.service.repos.registration import list_repos
-from codewell.service.repos.status import status
 from codewell.settings import Settings, comma_list
 from codewell.sources.folder import Folder
 from codewell.sources.git import Git, checked_ref
 from codewell.sources.locations import local_path, repository_around
+
+Answer = TypeVar("Answer")
+
+REQUEST_SECONDS = 60
+INDEXING_SECONDS = 600  # how long a command waits for a first index, as it would on this machine
+
+
+def address_of(settings: Settings) -> tuple[str, dict[str, str]]:
+    """The server's URL, and the headers that sign us in."""
+    url, token = (settings.url or "").rstrip("/").removesuffix("/mcp"), settings.token
+    if not url.startswith(("http://", "https://")):
+        raise Misconfigured("CODEWELL_URL must start with https:// or http://")
+    if not token or not token.isascii() or not token.isprintable():
+        raise Misconfigured(
+            "CODEWELL_URL needs a token in CODEWELL_TOKEN; ask an owner of that server for one"
+        )
+    return url, {"Authorization": f"Bearer {token}"}
+
+
+def ask_server(settings: Settings, route: str, request: object, answer_type: type[Answer]) -> Answer:
+    """`route` is as in `GET /api/code/file`."""
+    import httpx2  # slow to load, and most commands are answered on this machine
+
+    method, path = route.split()
+    url, headers = address_of(settings)
+    fields = {
+        name: value for name, value in (msgspec.to_builtins(request) or {}).items() if value is not None
+    }
+    body: dict[str, Any] = {"json": fields} if method in ("POST", "PUT") else {"params": fields}
+    deadline = time.monotonic() + INDEXING_SECONDS
+    try:
+        while True:
+            response = httpx2.request(method, url + path, headers=headers, timeout=REQUEST_SECONDS, **body)
+            if not response.is_error:
+                return msgspec.json.decode(response.content, type=answer_type)
+            refusal = response.json()
+            if refusal["code"] != StillIndexing.code or time.monotonic() > deadline:
+                raise (InvalidInput if response.status_code == 400 else CodewellError)(refusal["error"])
+            time.sleep(refusal["retry_after"])
+    except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+        raise Unavailable(f"cannot reach the server ({error}); check CODEWELL_URL") from error
+    except (ValueError, KeyError, TypeError, msgspec.DecodeError) as error:
+        reason = f"the answer (status {response.status_code}) was not Codewell's; check CODEWELL_URL"
+        raise Unavailable(reason) from error
+
+
+def status_on_server(settings: Settings, repo: str) -> StatusAnswer:
+    return ask_server(settings, "GET /api/code/status", StatusRequest(repo), StatusAnswer)
+
+
+def repos_on_server(settings: Settings) -> list[RepoInfo]:
+    return ask_server(settings, "GET /api/code/repos", None, RepoList).repos
 
 
 @dataclass(frozen=True)
@@ -82,7 +134,7 @@ class Checkouts:
         tree = self._folder(git).scan()
         if tree.dirty or not tree.commit or not (name := self._name_of(git)):
             return None
-        [served] = ask_server(self._settings, status, StatusRequest(name), "GET /api/code/status").repos
+        [served] = status_on_server(self._settings, name).repos
         has_it = any(
             default.commit == tree.commit and not default.dirty and not default.stale
             for default in served.snapshots[:1]
@@ -96,8 +148,7 @@ class Checkouts:
         return next((served[one] for one in usual if one in served), None)
 
     def _served(self) -> dict[str, str]:
-        listed = ask_server(self._settings, list_repos, None, "GET /api/code/repos")
-        return {repo.name.lower(): repo.name for repo in listed.repos}
+        return {repo.name.lower(): repo.name for repo in repos_on_server(self._settings)}
 
     def _folder(self, git: Git) -> Folder:
         if git.folder not in self._folders:

@@ -1,14 +1,17 @@
 """Runs a use case: on this machine, or on the server that `CODEWELL_URL` names."""
 
 import asyncio
+import subprocess
+import sys
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, cast, get_type_hints
 
 from codewell.app import open_core
+from codewell.cli.team_server import Checkouts, ask_server
 from codewell.cli.terminal import progress_bars
 from codewell.service.callers import LOCAL_USER
-from codewell.service.core import Session
+from codewell.service.core import Core, Session
 from codewell.settings import load_settings
 
 Request = TypeVar("Request")
@@ -19,9 +22,8 @@ def ask(use_case: Callable[[Session, Request], Awaitable[Answer]], request: Requ
     """`route` is the same use case over HTTP, as in `GET /api/code/file`."""
     settings = load_settings()
     if settings.url:
-        from codewell.cli.remote import ask_server
-
-        return ask_server(settings, use_case, request, route)
+        answer_type: type[Answer] = get_type_hints(use_case)["return"]
+        return ask_server(settings, route, request, answer_type)
     return run_locally(lambda session: use_case(session, request))
 
 
@@ -31,8 +33,6 @@ def ask_about_code(
     """For a request with a `repo`. A checkout that differs from the server's is answered here."""
     settings = load_settings()
     if settings.url:
-        from codewell.cli.team_server import Checkouts
-
         destination = Checkouts(settings).destination(vars(request))
         request = replace(cast(Any, request), repo=destination.repo)
         if not destination.is_here:
@@ -46,9 +46,29 @@ def run_locally(work: Callable[[Session], Awaitable[Answer]]) -> Answer:
             with progress_bars() as core.on_progress:
                 answer = await work(Session(core, LOCAL_USER))
             if core.backlog.unembedded or core.backlog.has_garbage:
-                from codewell.cli.background import leave_the_rest
-
-                await leave_the_rest(core)
+                await _leave_the_rest(core)
             return answer
 
     return asyncio.run(run())
+
+
+async def _leave_the_rest(core: Core) -> None:
+    """Starts the background process, unless it is running."""
+    async with core.database.try_lock(background_lock(core)) as free:
+        if not free:
+            return
+    # Through `sh`, which ends at once, so that the process is nobody's child to wait for.
+    command = [sys.executable, "-P", "-m", "codewell.cli.background", *core.backlog.unembedded]
+    await asyncio.to_thread(
+        subprocess.run,
+        ["sh", "-c", '"$@" &', "sh", *command],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env=core.settings.environment,
+        start_new_session=True,
+    )
+
+
+def background_lock(core: Core) -> str:
+    return f"afterwards:{core.machine}"

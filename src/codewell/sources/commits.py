@@ -1,6 +1,6 @@
-"""The latest commits behind a snapshot, with the paths that each changed."""
+"""Commits: the latest ones with the paths that each changed, and which ones a ref leads to."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from codewell.credentials import blank
 from codewell.model.index import Commit
@@ -9,6 +9,8 @@ from codewell.sources.git import Git
 MAX_COMMITS = 2000
 MAX_PATHS = 40  # a sweep over more files than this says little about any of them
 MAX_SUBJECT_CHARS = 200
+BRANCHES_AND_TAGS = ("--branches", "--tags")
+PUSHED = "--remotes"
 
 
 def read_history(git: Git, head: str, known: Sequence[Commit]) -> list[Commit]:
@@ -36,3 +38,16 @@ def _parse(output: str) -> list[Commit]:
         if len(commit.paths) > MAX_PATHS:
             commit.paths.clear()
     return commits
+
+
+def unreachable(git: Git, commits: Collection[str], tips: Sequence[str]) -> set[str]:
+    """Those of the commits that no tip leads to, or that the repository does not have."""
+    listed = git.run("cat-file", "--batch-check", stdin="".join(f"{one}\n" for one in commits).encode())
+    present = {line.split()[0] for line in listed.decode().splitlines() if " commit " in line}
+    beyond = git.run("rev-list", "--ignore-missing", *present, "--not", *tips, "--") if present else b""
+    return set(commits) - (present - set(beyond.decode().split()))
+
+
+def branches_and_tags(git: Git) -> list[str]:
+    listed = git.run("for-each-ref", "--format=%(refname)", "refs/heads", "refs/tags")
+    return listed.decode(errors="surrogateescape").split()

@@ -8,7 +8,6 @@ from urllib.parse import SplitResult, unquote, urlsplit
 from codewell.errors import InvalidInput
 
 MAX_URL_CHARS = 2000
-GITHUB_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}/(?!\.\.?$)[A-Za-z0-9_.-]{1,100}")
 
 _SCHEMES = ("https", "http", "ssh", "git", "file")
 # `git@host:path`, or `alias:path` for a host in ~/.ssh/config. The second is no drive letter, mistyped
@@ -28,7 +27,7 @@ def is_url(source: str) -> bool:
     return "://" in source or bool(_SCP_LIKE.fullmatch(source))
 
 
-def _split(url: str) -> SplitResult:
+def split_url(url: str) -> SplitResult:
     if "://" not in url and (match := _SCP_LIKE.fullmatch(url)):
         return SplitResult("ssh", url.partition(":")[0], match["path"], "", "")
     try:
@@ -41,7 +40,7 @@ def _split(url: str) -> SplitResult:
 
 def url_parts(url: str) -> tuple[str, str, str]:
     """Scheme, host and path; `git@host:path` is ssh."""
-    parts = _split(url)
+    parts = split_url(url)
     # A user's name may be a token, unless the path has it too, as in https://acme@dev.azure.com/acme/….
     owner = parts.path.lstrip("/").partition("/")[0]
     may_be_token = parts.username and parts.scheme != "ssh" and parts.username.lower() != owner.lower()
@@ -54,7 +53,7 @@ def same_source(first: str, second: str) -> bool:
     """Whether two sources are one repository, however its URL is spelled and whatever the protocol."""
     if first == second or not (is_url(first) and is_url(second)):
         return first == second
-    one, other = _split(first), _split(second)
+    one, other = split_url(first), split_url(second)
     if "file" in (one.scheme, other.scheme) or _repository_at(one) != _repository_at(other):
         return False
     if (one.scheme, one.hostname) != (other.scheme, other.hostname):
@@ -104,7 +103,7 @@ def normal_url(url: str) -> str:
 
 
 def _repository_of_page(url: str) -> str | None:
-    parts = _split(url)
+    parts = split_url(url)
     path = own = parts.path.rstrip("/")
     if parts.hostname in ("github.com", "www.github.com", "bitbucket.org"):
         own = "/".join(path.split("/")[:3])
@@ -122,59 +121,6 @@ def check_network_source(source: str) -> None:
             "give an https or ssh URL, or a registered name; "
             "a folder is registered on the server itself, with `codewell reindex`"
         )
-
-
-def github_host(api_url: str) -> str:
-    """Host and port of the GitHub whose API is at `api_url`."""
-    return urlsplit(api_url).netloc.lower().removeprefix("api.")
-
-
-def github_site(api_url: str) -> str:
-    return f"{urlsplit(api_url).scheme}://{github_host(api_url)}"
-
-
-def github_name(source: str, api_url: str) -> str | None:
-    """`owner/name`, if the source is a repository on GitHub."""
-    if not is_url(source):
-        return None
-    _, host, path = url_parts(source)
-    name = path.strip("/").removesuffix(".git")
-    on_github = host in ("github.com", github_host(api_url).partition(":")[0])
-    return name if on_github and name.count("/") == 1 else None
-
-
-def name_on_host(url: str, api_url: str) -> str | None:
-    """As `github_name`, but only on the GitHub at `api_url`, and for a URL that may hold credentials."""
-    bare = re.sub(r"(?<=://)[^/]*@", "", url)
-    if not is_url(bare) or url_parts(bare)[1] != github_host(api_url).partition(":")[0]:
-        return None
-    name = github_name(bare, api_url)
-    return name if name and GITHUB_NAME.fullmatch(name) else None
-
-
-def browse_url(source: str, api_url: str, commit: str | None) -> str | None:
-    """Where GitHub or GitHub Enterprise shows a commit's files. A file's path goes after it."""
-    if not commit or not is_url(source):
-        return None
-    parts = _split(source)
-    host = (parts.hostname or "").removeprefix("www.").removeprefix("ssh.")
-    name = parts.path.strip("/").removesuffix(".git")
-    if not GITHUB_NAME.fullmatch(name):
-        return None
-    if host == github_host(api_url).partition(":")[0]:
-        site = github_site(api_url)
-    elif host.startswith("github.") or host.endswith(".ghe.com"):
-        site = f"https://{host}" + (f":{parts.port}" if parts.scheme == "https" and parts.port else "")
-    else:
-        return None
-    return f"{site}/{name}/blob/{commit}/"
-
-
-def default_name(source: str, api_url: str) -> str:
-    last = re.split(r"[/\\:]", source.removesuffix("/.git"))[-1]
-    if is_url(source):
-        last = unquote(last)
-    return github_name(source, api_url) or last.removesuffix(".git").replace(",", " ") or "root"
 
 
 def repository_around(folder: Path) -> Path:

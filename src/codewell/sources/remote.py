@@ -1,6 +1,5 @@
 """Talks to a remote through git, and says in a user's words why it would not answer."""
 
-import base64
 import os
 import re
 from dataclasses import replace
@@ -10,8 +9,9 @@ from tempfile import NamedTemporaryFile
 
 from codewell.errors import SourceError
 from codewell.settings import Settings, child_environment
+from codewell.sources import github
 from codewell.sources.git import Git, complaint, empty_repository
-from codewell.sources.locations import github_site, is_url
+from codewell.sources.locations import is_url
 
 LIST_REFS_SECONDS = 60
 
@@ -65,12 +65,7 @@ class Remote:
             return result, packets.read().decode(errors="replace")
 
     def _git(self, folder: Path) -> Git:
-        config = {"http.lowSpeedLimit": "1", "http.lowSpeedTime": "60"}
-        if token := self._settings.github_token:
-            # Git sends a header that is configured under a URL to that scheme, host and port alone.
-            section = f"http.{github_site(self._settings.github_api_url)}/"
-            credentials = base64.b64encode(f"x-access-token:{token}".encode()).decode()
-            config[f"{section}.extraHeader"] = f"Authorization: Basic {credentials}"
+        config = {"http.lowSpeedLimit": "1", "http.lowSpeedTime": "60", **github.git_sign_in(self._settings)}
         environment = {"GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file"}
         if "SSH_ASKPASS_REQUIRE" not in child_environment() and not os.isatty(2):
             environment |= {"SSH_ASKPASS_REQUIRE": "force", "SSH_ASKPASS": "false"}  # nobody can answer
@@ -82,8 +77,7 @@ class Remote:
         return result.stdout.decode(errors="replace")
 
     def _cause(self, stderr: bytes) -> str:
-        site = github_site(self._settings.github_api_url)
-        is_github = re.sub(r"(?<=://)[^/]*@", "", self._location.lower()).startswith(f"{site}/")
+        is_github = github.takes_token(self._location, self._settings.github_api_url)
         has_token = is_github and self._settings.github_token
         if re.search(rb"info/refs not valid|unable to update url base from redirection", stderr):
             return _NOT_GIT

@@ -1,15 +1,18 @@
 """A source of trees: a folder on this machine, or a remote with its disposable clone."""
 
+import re
 import shutil
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from urllib.parse import unquote
 
 from codewell.errors import NotFound, SourceError
 from codewell.model.index import WORKING_TREE, Repo
 from codewell.settings import Settings
 from codewell.sources.folder import Folder
 from codewell.sources.git import Git, checked_ref, complaint, empty_repository, is_bare, make_bare
+from codewell.sources.github import github_name
 from codewell.sources.locations import is_url
 from codewell.sources.remote import Remote
 from codewell.sources.tree import NOTEBOOK_ALLOWANCE, CommitTree, Tree
@@ -32,6 +35,13 @@ class Heads:
 
 def short_ref(ref: str) -> str:
     return ref.removeprefix("refs/heads/").removeprefix("refs/tags/")
+
+
+def default_name(source: str, api_url: str) -> str:
+    last = re.split(r"[/\\:]", source.removesuffix("/.git"))[-1]
+    if is_url(source):
+        last = unquote(last)
+    return github_name(source, api_url) or last.removesuffix(".git").replace(",", " ") or "root"
 
 
 class Source:

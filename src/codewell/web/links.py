@@ -1,7 +1,8 @@
 """Addresses. Names and paths go in the query, where a slash or a `..` means nothing to a browser."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -61,3 +62,26 @@ def with_ref(route: str, asked: Mapping[str, str], suggested: str) -> str:
 def on_github(snapshot: SnapshotInfo, path: str) -> str | None:
     base = snapshot.browse_url or ""
     return base + quote(path, errors="replace") if base.startswith(("https://", "http://")) else None
+
+
+@dataclass(frozen=True)
+class Page:
+    """Where a page of a long list stands, and the way to its neighbours. `parts.pager` shows it."""
+
+    before: int  # items on earlier pages
+    shown: int
+    total: int
+    previous: str | None
+    next: str | None
+
+
+def by_offset(offset: int, size: int, total: int, address: Callable[[int], str]) -> Page:
+    """`address` is that of the page at an offset. From past the end, the way back is to the last page."""
+    last = max(total - 1, 0) // size * size
+    return Page(
+        before=offset,
+        shown=max(min(size, total - offset), 0),
+        total=total,
+        previous=address(max(min(offset - size, last), 0)) if offset else None,
+        next=address(offset + size) if offset + size < total else None,
+    )

@@ -1,4 +1,4 @@
-"""Who a page is for, and the proof that a form came from one of our pages."""
+"""Who a request is from, and the proof that a form came from one of our pages."""
 
 import hmac
 from dataclasses import dataclass
@@ -11,13 +11,14 @@ from fastapi.security import HTTPBearer
 
 from codewell.errors import CodewellError, Forbidden
 from codewell.service.auth.access import authenticate, signed_in_as
+from codewell.service.callers import Caller
 from codewell.service.core import Core, Session
 from codewell.web.html import html_response
 from codewell.web.site import NavigationEntry, Site
 
 COOKIE = "codewell_session"
 
-_bearer = HTTPBearer(auto_error=False)
+bearer = HTTPBearer(auto_error=False)
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,12 @@ def address_of(request: Request) -> str | None:
     return request.client.host if request.client else None
 
 
+async def bearer_of(request: Request) -> Caller:
+    """Whose token is in the Authorization header."""
+    credentials = await bearer(request)
+    return await authenticate(core_of(request), credentials.credentials if credentials else None)
+
+
 def require_same_origin(request: Request) -> None:
     """Browsers send Sec-Fetch-Site over HTTPS and to localhost, and Origin with every POST."""
     site, origin = request.headers.get("Sec-Fetch-Site"), request.headers.get("Origin")
@@ -63,9 +70,8 @@ async def _visit(request: Request) -> Visit:
         caller = await signed_in_as(core, secret)
         csrf = hmac.new(secret.encode(), b"csrf", "sha256").hexdigest()
     else:  # a browser never adds a bearer token by itself, so such a request cannot be forged
-        credentials = await _bearer(request)
-        caller, csrf = await authenticate(core, credentials.credentials if credentials else None), ""
-    session = Session(core, caller)
+        caller, csrf = await bearer_of(request), ""
+    session = request.state.session = Session(core, caller)
     visit = request.state.visit = Visit(
         request, session, csrf, await site_of(request).navigation_for(session)
     )

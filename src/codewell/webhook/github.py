@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 from codewell.errors import InvalidInput
 from codewell.service.repos.deliveries import Push
-from codewell.sources.locations import GITHUB_NAME
+from codewell.sources.github import GITHUB_NAME
 
 _RefName = Annotated[str, Meta(pattern=r"^[^\x00-\x20\x7f]+\Z", max_length=1000)]
 

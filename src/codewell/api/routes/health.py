@@ -1,21 +1,19 @@
-from typing import Annotated
-
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from codewell.api.sessions import Authenticated, core_of
-from codewell.service.core import Core
+from codewell.api.sessions import Authenticated
 from codewell.service.ops.health import Health, health
 from codewell.service.ops.metrics import measure
+from codewell.web.visits import core_of
 
 router = APIRouter(tags=["operations"])
 
 
 @router.get("/health")
-async def check_health(core: Annotated[Core, Depends(core_of)], response: Response) -> Health:
+async def check_health(request: Request, response: Response) -> Health:
     """Needs no token, and names no repository. 503 without the database."""
-    found = await health(core)
+    found = await health(core_of(request))
     response.status_code = 200 if found.db.ok else 503
     return found
 

@@ -4,12 +4,13 @@ import msgspec
 from fastapi import APIRouter, Depends, Header, Request
 from fastapi.responses import StreamingResponse
 
-from codewell.api.sessions import Authenticated, core_of
+from codewell.api.sessions import Authenticated
 from codewell.features.agents import requests as model
 from codewell.features.agents import service as agents
 from codewell.features.agents.service import switch
 from codewell.features.agents.toolbox import toolbox
 from codewell.service.core import Core, Session
+from codewell.web.visits import core_of
 
 router = APIRouter(prefix="/api", tags=["agents"])
 
@@ -95,7 +96,7 @@ async def import_from_letta(session: WithAgents, request: model.LettaImportReque
 
 
 async def _ticking(request: Request, x_tick_secret: Annotated[str | None, Header()] = None) -> Core:
-    core = await core_of(request)
+    core = core_of(request)
     scheme, _, bearer = request.headers.get("Authorization", "").partition(" ")
     agents.ticks.check_secret(core, x_tick_secret or (bearer.strip() if scheme.lower() == "bearer" else None))
     return core

@@ -19,9 +19,10 @@ from codewell.service.repos.reach import may_reach
 from codewell.settings import comma_list
 from codewell.sources.decoding import decode
 from codewell.sources.git import Git, checked_ref
+from codewell.sources.github import GITHUB_NAME, name_on_host
 from codewell.sources.github_api import MAX_FOLDER_ENTRIES, Content, GitHub
 from codewell.sources.ignore_files import IGNORE_FILE, IgnoreFile, todays_ignore_files
-from codewell.sources.locations import GITHUB_NAME, is_url, name_on_host
+from codewell.sources.locations import is_url
 
 _COMMIT_ID = re.compile(r"[0-9a-fA-F]{4,64}($|[~^])")
 

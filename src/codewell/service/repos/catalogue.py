@@ -22,7 +22,6 @@ from codewell.settings import comma_list
 from codewell.sources.git import is_bare
 from codewell.sources.locations import (
     check_network_source,
-    default_name,
     is_url,
     local_path,
     names_folder,
@@ -31,7 +30,7 @@ from codewell.sources.locations import (
     same_source,
     spans_home,
 )
-from codewell.sources.repository import Source
+from codewell.sources.repository import Source, default_name
 from codewell.sources.workspace import checkout_around, sources_in
 from codewell.store import repos, snapshots
 

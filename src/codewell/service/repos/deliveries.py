@@ -17,7 +17,7 @@ from codewell.service.repos import catalogue
 from codewell.service.sync import freshness
 from codewell.service.sync.job import note_moved
 from codewell.settings import comma_list
-from codewell.sources.locations import github_name, github_site
+from codewell.sources.github import github_name, github_site
 from codewell.sources.repository import short_ref
 from codewell.store import deliveries, repos, snapshots, syncs
 

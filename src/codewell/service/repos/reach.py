@@ -9,7 +9,7 @@ import asyncio
 from codewell.model.index import WORKING_TREE, Repo, Snapshot
 from codewell.service.core import Session
 from codewell.service.sync import freshness
-from codewell.sources.reach import BRANCHES_AND_TAGS, PUSHED, branches_and_tags, unreachable
+from codewell.sources.commits import BRANCHES_AND_TAGS, PUSHED, branches_and_tags, unreachable
 from codewell.store import syncs
 
 

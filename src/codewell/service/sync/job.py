@@ -15,8 +15,8 @@ from codewell.model.index import WORKING_TREE, Ref, Repo, Snapshot
 from codewell.model.server import Sync
 from codewell.service.core import Core
 from codewell.service.sync import freshness, updates
-from codewell.sources.locations import GITHUB_NAME, name_on_host
-from codewell.sources.reach import BRANCHES_AND_TAGS, unreachable
+from codewell.sources.commits import BRANCHES_AND_TAGS, unreachable
+from codewell.sources.github import GITHUB_NAME, name_on_host
 from codewell.sources.repository import Heads, short_ref
 from codewell.store import repos, snapshots, syncs
 

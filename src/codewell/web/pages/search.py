@@ -12,7 +12,7 @@ from codewell.service.search.filters import MAX_RESULTS
 from codewell.service.search.search import search
 from codewell.web import links
 from codewell.web.excerpts import excerpts
-from codewell.web.paging import Page
+from codewell.web.links import Page
 from codewell.web.router import page_router, see_other
 from codewell.web.visits import SignedIn, address_of
 

@@ -12,8 +12,8 @@ from codewell.service.code.history import history
 from codewell.service.graph.edges import traverse
 from codewell.web import links
 from codewell.web.highlighting import highlighted
+from codewell.web.links import by_offset
 from codewell.web.neighbourhood import side_of, wires
-from codewell.web.paging import by_offset
 from codewell.web.router import page_router
 from codewell.web.visits import SignedIn
 

@@ -63,7 +63,7 @@ def _ask_server(settings: Settings, request: SendRequest) -> Answer:
     import httpx2
     import msgspec
 
-    from codewell.cli.remote import REQUEST_SECONDS, address_of
+    from codewell.cli.team_server import REQUEST_SECONDS, address_of
 
     url, headers = address_of(settings)
     headers["User-Agent"] = "codewell-cli"

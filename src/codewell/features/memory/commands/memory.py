@@ -8,8 +8,7 @@ from typing import Annotated, TypeVar
 import typer
 
 from codewell.cli import terminal
-from codewell.cli.arguments import JsonOption
-from codewell.cli.reading import text_of
+from codewell.cli.arguments import JsonOption, text_of
 from codewell.cli.use_cases import ask, run_locally
 from codewell.errors import InvalidInput
 from codewell.model.wording import counted

@@ -4,8 +4,7 @@ from typing import Annotated
 import typer
 
 from codewell.cli import terminal
-from codewell.cli.arguments import JsonOption
-from codewell.cli.reading import files_in, text_of
+from codewell.cli.arguments import JsonOption, files_in, text_of
 from codewell.cli.use_cases import ask
 from codewell.errors import InvalidInput
 

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from codewell.cli import terminal
-from codewell.cli.arguments import JsonOption
-from codewell.cli.reading import files_in, text_of
+from codewell.cli.arguments import JsonOption, files_in, text_of
 from codewell.cli.use_cases import ask
 from codewell.errors import InvalidInput
 from codewell.settings import load_settings

@@ -12,8 +12,7 @@ from codewell.features.memory.pages.records import Skip, deletion_page
 from codewell.features.memory.pages.showing import markdown
 from codewell.features.memory.service import deleting, jottings, records
 from codewell.features.memory.service.notes import note_of
-from codewell.web.links import url
-from codewell.web.paging import by_offset
+from codewell.web.links import by_offset, url
 from codewell.web.router import page_router, see_other
 from codewell.web.visits import SignedIn, Visit
 

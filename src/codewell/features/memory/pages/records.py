@@ -10,8 +10,7 @@ from codewell.features.memory.model.records import Body
 from codewell.features.memory.pages.showing import difference, markdown, text_difference
 from codewell.features.memory.service import anchors, browsing, deleting, records, reviewing
 from codewell.features.memory.service.notes import note_at, note_of, present, shown_versions
-from codewell.web.links import url
-from codewell.web.paging import by_offset
+from codewell.web.links import by_offset, url
 from codewell.web.router import page_router, see_other
 from codewell.web.visits import SignedIn, Visit
 
