@@ -1,5 +1,7 @@
 """Fixtures. A test that uses `environment` runs on both databases, unless it is marked `one_database`."""
 
+import asyncio
+import gc
 import os
 
 import pytest
@@ -29,7 +31,9 @@ _NO_POSTGRES = "the PostgreSQL half of the tests was skipped: no server with pgv
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "one_database(kind='sqlite'): the database makes no difference here")
+    # Compiling the rules for credentials takes seconds, and a test with a HOME of its own would do it again.
+    os.environ.setdefault("KF_RULE_CACHE_DIR", str(config.cache.mkdir("kingfisher")))
+    gc.set_threshold(100_000)  # as the command does; by default, collections take a fifth of the tests' time
 
 
 def pytest_generate_tests(metafunc):
@@ -53,6 +57,20 @@ def postgres_server():
         return
     with postgres.Postgres(postgres.find_postgres() or unavailable(_NO_POSTGRES)) as server:
         yield server.url
+
+
+@pytest.fixture(scope="session")
+def migrated_database(postgres_server, tmp_path_factory):
+    """Copying it is quicker than migrating a database for each test."""
+
+    async def migrate(url):
+        home = str(tmp_path_factory.mktemp("home"))
+        async with local_session({}, CODEWELL_HOME=home, CODEWELL_DATABASE_URL=url):
+            pass
+
+    with postgres.new_database(postgres_server) as url:
+        asyncio.run(migrate(url))
+        yield url
 
 
 @pytest.fixture
@@ -79,7 +97,9 @@ def environment(request, database_kind, variables, tmp_path):
     if database_kind == "sqlite":
         yield environment
         return
-    with postgres.new_database(request.getfixturevalue("postgres_server")) as url:
+    is_empty = request.node.get_closest_marker("empty_database")
+    template = None if is_empty else request.getfixturevalue("migrated_database")
+    with postgres.new_database(request.getfixturevalue("postgres_server"), template) as url:
         yield environment | {"CODEWELL_DATABASE_URL": url}
 
 

@@ -14,6 +14,8 @@ from codewell.store.postgres import halfvec
 from tests.support.programs import free_port
 from tests.support.running import local_session
 
+pytestmark = pytest.mark.empty_database
+
 # Alembic's own, and the job queue's.
 UNDECLARED = re.compile(r"codewell_version|.*pgqueuer.*")
 

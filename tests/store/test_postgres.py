@@ -21,7 +21,7 @@ from tests.support.pgbouncer import pgbouncer
 from tests.support.postgres import Postgres, execute, find_postgres
 from tests.support.programs import eventually, unavailable
 
-pytestmark = pytest.mark.one_database("postgresql")
+pytestmark = [pytest.mark.one_database("postgresql"), pytest.mark.empty_database]
 
 
 async def connect(url):

@@ -41,6 +41,7 @@ def restore(folder, database_kind, environment, sources):
     return stored["token"], sql
 
 
+@pytest.mark.empty_database
 @pytest.mark.parametrize("folder", RELEASES, ids=lambda folder: folder.name)
 async def test_a_release_is_upgraded(folder, database_kind, environment, tmp_path):
     shop, torn = release.make_sources(tmp_path)

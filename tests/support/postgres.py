@@ -80,9 +80,10 @@ def execute(url, statement):
 
 
 @contextmanager
-def new_database(server_url):
+def new_database(server_url, copy_of=None):
     name = f"codewell_test_{secrets.token_hex(6)}"
-    execute(server_url, f"CREATE DATABASE {name}")
+    template = urlsplit(copy_of).path.lstrip("/") if copy_of else "DEFAULT"
+    execute(server_url, f"CREATE DATABASE {name} TEMPLATE {template}")
     try:
         yield urlsplit(server_url)._replace(path=f"/{name}").geturl()
     finally:

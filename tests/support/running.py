@@ -5,7 +5,7 @@ import json
 import socket
 import subprocess
 import sys
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 
 import httpx2
 import uvicorn
@@ -58,14 +58,26 @@ async def local_session(environment, **variables):
         yield Session(core, LOCAL_USER)
 
 
+class _Server(uvicorn.Server):
+    """Stops when it is told to, not at its next tick, and leaves Ctrl-C to pytest."""
+
+    capture_signals = nullcontext
+
+    def __init__(self, config):
+        super().__init__(config)
+        self.stop = asyncio.Event()
+
+    async def main_loop(self):
+        await self.on_tick(0)  # sets the default headers
+        await self.stop.wait()
+
+
 @asynccontextmanager
 async def serving(core, **options):
     """The real server on a loopback port, in this process. Yields its URL."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer waits 40 ms
-        server = uvicorn.Server(
-            uvicorn.Config(web_server(core, **options), log_config=None, proxy_headers=False)
-        )
+        server = _Server(uvicorn.Config(web_server(core, **options), log_config=None, proxy_headers=False))
         task = asyncio.create_task(server.serve([listener]))
         while not server.started:
             assert not task.done(), task.exception()
@@ -73,7 +85,7 @@ async def serving(core, **options):
         try:
             yield f"http://127.0.0.1:{listener.getsockname()[1]}"
         finally:
-            server.should_exit = True
+            server.stop.set()
             await task
 
 
