@@ -2,6 +2,7 @@
 
 import base64
 from contextlib import AsyncExitStack, asynccontextmanager
+from typing import ClassVar
 
 from codewell.features.memory.settings import MEMORY_GROUPS
 from codewell.service.repos.registration import reindex
@@ -40,6 +41,8 @@ class Answer(dict):
 class Member:
     """`await member.get_lesson(lesson_id=…)` must succeed; `await member.fails.get_lesson(…)` must not."""
 
+    answered: ClassVar[set[str]] = set()  # for `every_tool`
+
     def __init__(self, client, *, failing=False):
         self.client, self._failing = client, failing
 
@@ -53,7 +56,10 @@ class Member:
             answer = Answer(result.structured_content)
             answer.text = result.content[0].text
             assert result.is_error == self._failing, answer.text
-            return answer.text if self._failing else answer
+            if self._failing:
+                return answer.text
+            self.answered.add(tool)
+            return answer
 
         return call
 
