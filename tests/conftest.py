@@ -7,26 +7,24 @@ import os
 import pytest
 
 from tests.support import postgres
+from tests.support.browser import chromium, page
 from tests.support.github import SECRET, Remote, settled
 from tests.support.openai_server import OpenAIServer
 from tests.support.programs import unavailable
 from tests.support.repos import SHOP, Repository
-from tests.support.running import COLLABORATOR_TOKEN, OWNER_TOKEN, Cli, http_client, local_session, serving
+from tests.support.running import (
+    COLLABORATOR_TOKEN,
+    OWNER_TOKEN,
+    Cli,
+    http_client,
+    inherited_variables,
+    local_session,
+    serving,
+)
 from tests.support.searching import index
 
-_OURS = (
-    "CODEWELL_",
-    "USER_",
-    "OPENAI_",
-    "GITHUB_",
-    "ANTHROPIC_",
-    "GOOGLE_",
-    "GEMINI_",
-    "XAI_",
-    "LETTA_",
-    "REFLECTION_",
-    "GIT_DIR",
-)
+__all__ = ["chromium", "page"]
+
 _NO_POSTGRES = "the PostgreSQL half of the tests was skipped: no server with pgvector 0.8 could be had"
 
 
@@ -82,7 +80,7 @@ def variables():
 @pytest.fixture
 def environment(request, database_kind, variables, tmp_path):
     """The variables of a fresh installation without vectors. Change them before `session` is made."""
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(_OURS)} | {
+    environment = inherited_variables() | {
         "CODEWELL_HOME": str(tmp_path / "home"),
         "CODEWELL_EMBEDDINGS": "none",
         "CODEWELL_SEARCH_RATE_LIMIT": "off",

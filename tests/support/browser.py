@@ -1,4 +1,4 @@
-"""Headless Chromium. A test module imports the fixtures `chromium` and `page` from here."""
+"""Headless Chromium."""
 
 import shutil
 
@@ -33,6 +33,12 @@ async def page(chromium, server):
         page.on("request", lambda request: request.url.startswith(server) or faults.append(request.url))
         yield page
     assert not faults
+
+
+async def follow(page, action):
+    """Waits for the page that a click or a key leads to, and for its scripts."""
+    async with page.expect_navigation():
+        await action
 
 
 async def sign_in(page, address="/", token=OWNER_TOKEN):

@@ -1,6 +1,5 @@
 """Servers and workers as real processes, each with a home folder of its own, as on separate machines."""
 
-import os
 import subprocess
 import time
 
@@ -8,14 +7,12 @@ import httpx2
 
 from tests.support.github import SECRET
 from tests.support.programs import eventually, free_port
-from tests.support.running import COMMAND, OWNER_TOKEN
-
-_OURS = ("CODEWELL_", "USER_TOKEN_", "USER_ROLE_", "OPENAI_", "GITHUB_")
+from tests.support.running import COMMAND, OWNER_TOKEN, inherited_variables
 
 
 def team_environment(folder, **variables):
     """Any repository under `folder/remotes` is registered by its first push."""
-    return {name: value for name, value in os.environ.items() if not name.startswith(_OURS)} | {
+    return inherited_variables() | {
         "CODEWELL_EMBEDDINGS": "none",
         "CODEWELL_SEARCH_RATE_LIMIT": "off",
         "CODEWELL_USER_RATE_LIMIT": "off",

@@ -29,6 +29,13 @@ VARIABLES = {
 }
 
 
+async def made(http, route, **body):
+    """The id of a new topic or page of the jottings."""
+    response = await http.post(f"/jottings/{route}", json=body)
+    assert response.status_code == 201, response.text
+    return response.json()["id"]
+
+
 class Answer(dict):
     """A tool's structured content, with its text."""
 

@@ -10,6 +10,12 @@ from http.server import BaseHTTPRequestHandler
 from tests.support.loopback import LoopbackServer
 
 KEYS = {name: f"{name}-key-0123456789" for name in ("anthropic", "google", "openai", "xai")}
+MODELS = {
+    "anthropic": "claude-sonnet-5-5",
+    "google": "gemini-3.5-flash-lite",
+    "openai": "gpt-6.1-sol",
+    "xai": "grok-4",
+}
 INPUT_TOKENS, OUTPUT_TOKENS = 100, 7
 
 
@@ -228,7 +234,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
             if isinstance(step, Cut) and json.dumps(next(_words(step))) in json.dumps(event):
                 return None
-        return self.wfile.write(b"data: [DONE]\n\n" * (events is _chat))
+        return self.wfile.write(b"data: [DONE]\n\n" if events is _chat else b"")
 
     def _refuse(self, status, message):
         self._answer(

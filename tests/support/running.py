@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -19,6 +20,26 @@ from codewell.settings import load_settings
 
 COMMAND = [sys.executable, "-P", "-m", "codewell"]
 OWNER_TOKEN, COLLABORATOR_TOKEN = "owner-token-0123456789", "collaborator-token-0123456789"
+
+
+_OURS = (
+    "CODEWELL_",
+    "USER_",
+    "OPENAI_",
+    "GITHUB_",
+    "ANTHROPIC_",
+    "GOOGLE_",
+    "GEMINI_",
+    "XAI_",
+    "LETTA_",
+    "REFLECTION_",
+    "GIT_DIR",
+)
+
+
+def inherited_variables():
+    """This process's environment, less the developer's own settings and keys."""
+    return {name: value for name, value in os.environ.items() if not name.startswith(_OURS)}
 
 
 class Cli:

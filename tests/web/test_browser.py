@@ -7,8 +7,8 @@ from playwright.async_api import expect
 
 from codewell.service.auth.access import one_time_link
 from codewell.web.links import url
-from tests.support.browser import sign_in
-from tests.support.github import Remote, deliver
+from tests.support.browser import follow, sign_in
+from tests.support.github import deliver
 from tests.support.repos import Repository
 from tests.support.running import OWNER_TOKEN, http_client
 from tests.support.searching import index
@@ -18,23 +18,7 @@ pytestmark = pytest.mark.one_database
 HTML = "\"'><img src=x onerror=alert(1)><svg onload=alert(2)>{{7*7}}"
 
 
-@pytest.fixture
-def github(tmp_path, monkeypatch):
-    """A bare repository that git itself reads in place of https://github.com/acme/shop."""
-    remote = Remote(tmp_path)
-    monkeypatch.setenv("GIT_CONFIG_COUNT", "1")
-    monkeypatch.setenv("GIT_CONFIG_KEY_0", f"url.{remote.bare.path.parents[1].as_uri()}/.insteadOf")
-    monkeypatch.setenv("GIT_CONFIG_VALUE_0", "https://github.com/")
-    return remote
-
-
-async def follow(page, action):
-    """Waits for the page that a click or a key leads to, and for its scripts."""
-    async with page.expect_navigation():
-        await action
-
-
-async def test_from_an_empty_server_to_a_caller(page, session, server, github):
+async def test_from_an_empty_server_to_a_caller(page, session, server, remote, https_url):
     await page.goto(await one_time_link(session.core, OWNER_TOKEN))
     await page.get_by_role("button", name="Sign in").click()
     await expect(page.get_by_role("heading", name="Add your first repository")).to_be_visible()
@@ -43,19 +27,19 @@ async def test_from_an_empty_server_to_a_caller(page, session, server, github):
     await page.get_by_label("Git URL").fill("/etc")
     await page.get_by_role("button", name="Add", exact=True).click()
     await expect(page.get_by_role("alert")).to_contain_text("https")
-    await page.get_by_label("Git URL").fill("https://github.com/acme/shop.git")
+    await page.get_by_label("Git URL").fill(https_url)
     await page.get_by_role("button", name="Add", exact=True).click()
     await follow(page, page.get_by_role("link", name="Search it").click())  # it appears without a reload
 
     await page.get_by_label("Search code").fill("price of all items with tax")
     await follow(page, page.keyboard.press("Enter"))
     assert page.url == f"{server}/?q=price+of+all+items+with+tax&repo=acme%2Fshop"
-    await expect(page.locator(".summary")).to_contain_text(github.work.head[:7])
+    await expect(page.locator(".summary")).to_contain_text(remote.work.head[:7])
     await expect(page.locator(".result mark").get_by_text("TAX").first).to_be_visible()
     await page.locator(".result").first.get_by_text("shop/cart.py").click()
     await expect(page.locator(".chosen").last).to_contain_text("TAX_RATE")
     await expect(page.get_by_role("link", name="GitHub")).to_have_attribute(
-        "href", re.compile(rf"^https://github.com/acme/shop/blob/{github.work.head}/shop/cart.py#L\d+")
+        "href", re.compile(rf"^https://github.com/acme/shop/blob/{remote.work.head}/shop/cart.py#L\d+")
     )
 
     await page.locator(".source").get_by_role("link", name="total").click()
@@ -67,7 +51,7 @@ async def test_from_an_empty_server_to_a_caller(page, session, server, github):
     await expect(page.locator(".chosen")).to_contain_text("def total(self):")
 
     await page.goto("/repos/status?repo=acme/shop")
-    pushed = github.push({"shop/refunds.py": "def refund(): ...\n"})
+    pushed = remote.push({"shop/refunds.py": "def refund(): ...\n"})
     async with http_client(server) as http:
         assert (await deliver(http, pushed)).status_code == 202
     await expect(page.get_by_role("row", name=re.compile("push.*Done"))).to_contain_text(pushed["after"][:7])

@@ -1,19 +1,16 @@
 import pytest
 from playwright.async_api import expect
 
-from tests.support.browser import sign_in
+from tests.support.browser import follow, sign_in
 from tests.support.github import deliver
 from tests.support.running import http_client
 from tests.support.searching import index
-from tests.web.test_browser import follow, github
-
-__all__ = ["github"]
 
 pytestmark = pytest.mark.one_database
 
 
 async def test_an_owner_is_told_which_field_is_wrong_and_mends_it_in_place(
-    page, session, server, github, shop
+    page, session, server, remote, https_url, shop
 ):
     async def send(button, **fields):
         for label, text in fields.items():
@@ -24,11 +21,10 @@ async def test_an_owner_is_told_which_field_is_wrong_and_mends_it_in_place(
         await expect(page.locator("form").get_by_role("alert")).to_contain_text(f"{label}: {why}")
         await expect(page.get_by_label(label, exact=True)).to_be_focused()
 
-    url = "https://github.com/acme/shop.git"
-    github.push({"next.py": "def next_step(): ...\n"}, "refs/heads/next")
+    remote.push({"next.py": "def next_step(): ...\n"}, "refs/heads/next")
     await index(session, shop, "other")
     await sign_in(page, "/repos")
-    await send("Add", **{"Git URL": url, "Branch": "mian"})
+    await send("Add", **{"Git URL": https_url, "Branch": "mian"})
     await is_refused("Branch", "Unknown ref mian; the remote has main, next.")
     await send("Add", Branch="", Name="other")
     await is_refused("Name", "The name other belongs to another repository; give this one a name")
@@ -44,7 +40,7 @@ async def test_an_owner_is_told_which_field_is_wrong_and_mends_it_in_place(
     await expect(page.get_by_role("heading", name="store")).to_be_visible()
     await expect(page.locator("main")).to_contain_text("release/*, v*")
 
-    push = github.push(ref="refs/heads/next")
+    push = remote.push(ref="refs/heads/next")
     async with http_client(server) as http:
         await deliver(http, push)
         await deliver(http, push, secret="wrong")

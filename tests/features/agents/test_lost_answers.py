@@ -7,9 +7,8 @@ from playwright.async_api import expect
 
 from codewell.features.agents.service import leases
 from tests.features.agents.conftest import Person
-from tests.features.agents.test_providers import MODELS
-from tests.support.browser import chromium, page, sign_in  # noqa: F401
-from tests.support.models import Cut, Hold
+from tests.support.browser import sign_in
+from tests.support.models import MODELS, Cut, Hold
 from tests.support.running import COLLABORATOR_TOKEN, http_client, local_session, serving
 
 
@@ -37,7 +36,7 @@ async def test_a_cut_stream_is_a_failure_with_every_provider(model, owner):
 
 
 @pytest.mark.one_database
-async def test_the_chat_marks_what_is_unfinished_and_a_new_conversation(page, model, monkeypatch):  # noqa: F811
+async def test_the_chat_marks_what_is_unfinished_and_a_new_conversation(page, model, monkeypatch):
     await sign_in(page, "/chat")
     log, box = page.get_by_role("log"), page.get_by_label("Message")
     retry = log.get_by_role("button", name="Try again")
@@ -93,7 +92,7 @@ async def test_a_lease_is_renewed_while_the_turn_runs(model, owner, monkeypatch)
 
 
 @pytest.mark.one_database
-async def test_an_agents_page_keeps_every_slot_and_merges(page, owner, mcp):  # noqa: F811
+async def test_an_agents_page_keeps_every_slot_and_merges(page, owner, mcp):
     await mcp.write_identity(slot="charter", content="Be kind.\nBe brief.")
     await sign_in(page, "/agents/edit?agent=assistant")
     charter, creed = page.get_by_label("Charter"), page.get_by_label("Creed")

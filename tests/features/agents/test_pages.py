@@ -5,13 +5,13 @@ from playwright.async_api import expect
 
 from codewell.features.agents.pages.answers import answer_html
 from codewell.features.agents.requests import Citation
-from tests.support.browser import chromium, page, sign_in  # noqa: F401
+from tests.support.browser import sign_in
 from tests.support.models import Call, Hold
 
 pytestmark = pytest.mark.one_database
 
 
-async def test_making_an_agent_chatting_and_following_a_citation(page, model, people):  # noqa: F811
+async def test_making_an_agent_chatting_and_following_a_citation(page, model, people):
     await sign_in(page, "/agents/edit")
     await page.get_by_label("Name").fill("scout")
     await page.get_by_label("Provider").select_option("xai")

@@ -6,16 +6,9 @@ import pytest
 
 from codewell.features.agents.models import extras
 from codewell.service.callers import LOCAL_USER
-from tests.support.models import INPUT_TOKENS, KEYS, OUTPUT_TOKENS, Call, Hold
+from tests.support.models import INPUT_TOKENS, KEYS, MODELS, OUTPUT_TOKENS, Call, Hold
 
 pytestmark = pytest.mark.one_database
-
-MODELS = {
-    "anthropic": "claude-sonnet-5-5",
-    "google": "gemini-3.5-flash-lite",
-    "openai": "gpt-6.1-sol",
-    "xai": "grok-4",
-}
 
 
 @pytest.mark.parametrize("provider", MODELS)

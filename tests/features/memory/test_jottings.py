@@ -2,14 +2,8 @@ import boto3
 import pytest
 from moto.server import ThreadedMotoServer
 
-from tests.support.memory import PNG, TOKENS, team_at_work
+from tests.support.memory import PNG, TOKENS, made, team_at_work
 from tests.support.running import http_client
-
-
-async def made(http, route, **body):
-    response = await http.post(f"/jottings/{route}", json=body)
-    assert response.status_code == 201, response.text
-    return response.json()["id"]
 
 
 async def upload(http, data, **fields):

@@ -7,9 +7,8 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from tests.features.memory.test_jottings import made
-from tests.support.browser import chromium, page, sign_in  # noqa: F401
-from tests.support.memory import PNG, VARIABLES
+from tests.support.browser import sign_in
+from tests.support.memory import PNG, VARIABLES, made
 from tests.support.repos import SHOP
 from tests.support.running import COLLABORATOR_TOKEN, http_client, mcp_over_http
 from tests.support.searching import index
@@ -41,7 +40,7 @@ async def stored(http, jotting):
 
 
 @pytest.mark.one_database
-async def test_the_editor_merges_and_tells_of_clashes_and_failed_images(page, other, jotting):  # noqa: F811
+async def test_the_editor_merges_and_tells_of_clashes_and_failed_images(page, other, jotting):
     address = f"/jottings/pages/{jotting}"
     text, done = page.get_by_label("Text, in Markdown"), page.get_by_role("button", name="Done")
     await sign_in(page, f"/jottings/view/{jotting}?edit=1")
@@ -82,7 +81,7 @@ async def test_the_editor_merges_and_tells_of_clashes_and_failed_images(page, ot
 
 
 @pytest.mark.one_database
-async def test_replying_searching_and_deleting_a_topic(page, other, topic, jotting):  # noqa: F811
+async def test_replying_searching_and_deleting_a_topic(page, other, topic, jotting):
     await sign_in(page, f"/jottings/view/{jotting}")
     box, button = page.get_by_label("Your reply"), page.get_by_role("button", name="Reply")
     await box.fill("Sell vouchers")
@@ -114,7 +113,7 @@ async def test_replying_searching_and_deleting_a_topic(page, other, topic, jotti
 
 
 @pytest.mark.one_database
-async def test_it_still_holds_only_for_the_code_that_was_shown(page, session, server, shop):  # noqa: F811
+async def test_it_still_holds_only_for_the_code_that_was_shown(page, session, server, shop):
     await index(session, shop)
     lesson = {"kind": "gotcha", "trigger": "Passwords", "action": "Hash slowly", "anchor": "verify_password"}
     async with mcp_over_http(server) as mcp:

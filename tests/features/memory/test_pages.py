@@ -1,7 +1,7 @@
 import pytest
 from playwright.async_api import expect
 
-from tests.support.browser import chromium, page, sign_in  # noqa: F401
+from tests.support.browser import sign_in
 from tests.support.memory import PNG
 
 pytestmark = pytest.mark.one_database
@@ -12,7 +12,7 @@ def server(team):
     return team.url
 
 
-async def test_searching_restoring_and_jotting(team, page):  # noqa: F811
+async def test_searching_restoring_and_jotting(team, page):
     await team.member.write_doc(name="deploys", content="Ship on Friday <script>alert(1)</script>")
     await team.ren.write_doc(name="deploys", content="Ship on Monday <script>alert(1)</script>")
     await sign_in(page, "/memory")
