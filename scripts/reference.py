@@ -32,7 +32,8 @@ def commands(group: Any, prefix: str) -> Iterator[str]:
             if p.param_type_name == "argument"
         ]
         yield f"\n## `{' '.join([prefix, name, *arguments])}`\n\n{_line(command.help)}"
-        yield from ["\n| Argument | Meaning |\n|---|---|"] if command.params else []
+        if command.params:
+            yield "\n| Argument | Meaning |\n|---|---|"
         for parameter in command.params:
             shown = (
                 parameter.name.upper()
@@ -62,7 +63,7 @@ def tools() -> Iterator[str]:
         yield f"\n## `{group}`\n\n| Tool | Does | Access |\n|---|---|---|"
         for tool in offered_tools(group).groups[group]:
             fields = tool.arguments.model_fields.items()
-            signature = ", ".join(name + "?" * (not field.is_required()) for name, field in fields)
+            signature = ", ".join(name if field.is_required() else f"{name}?" for name, field in fields)
             effect = "reads" if tool.read_only else "deletes" if tool.destructive else "writes"
             roles = "" if tool.roles == set(Role) else f"; {', '.join(sorted(tool.roles))}"
             yield f"| `{tool.name}({signature})` | {_line(tool.description)} | {effect}{roles} |"

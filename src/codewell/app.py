@@ -43,19 +43,20 @@ def modules(package: str, *names: str) -> Modules:
 
 
 FEATURES = ("memory", "agents")
-COMMANDS = modules(
-    "codewell.cli.commands",
-    *("search", "related", "read", "outline", "history", "graph", "impact"),
-    *("reindex", "remove", "status", "doctor"),
-    *("mcp", "setup", "serve", "worker", "token"),
+COMMANDS: Modules = tuple(
+    (name, f"codewell.cli.commands.{module}")
+    for module, names in {
+        "search": ["search"],
+        "code": ["read", "related", "history"],
+        "graph": ["graph", "impact", "outline"],
+        "repos": ["status", "remove", "reindex"],
+        "server": ["serve", "worker", "doctor"],
+        "coding_agents": ["mcp", "setup"],
+        "tokens": ["token"],
+    }.items()
+    for name in names
 )
-TOOLS = (
-    *(
-        ("code", f"codewell.tools.groups.code.{name}")
-        for name in ("github", "graph", "outline", "read", "search", "status")
-    ),
-    *modules("codewell.tools.groups", "health", "web"),
-)
+TOOLS = modules("codewell.tools.groups", "code", "health", "web")
 
 
 class Feature:
@@ -176,16 +177,16 @@ async def beside_an_agent(core: "Core") -> AsyncIterator["Core"]:
 
 def web_server(core: "Core", *, takes_jobs: bool = True) -> "FastAPI":
     """A worker that also answers requests. One that takes no jobs leaves them to other workers."""
-    from codewell.api.routes import code, docs, graph, health, repos, tokens, webhook
+    from codewell.api.routes import code, graph, operations, repos, tokens
     from codewell.api.server import make_app
-    from codewell.web.pages import assets, files, impact, search, sign_in, symbols
+    from codewell.web.pages import api_reference, assets, files, impact, search, sign_in, symbols
     from codewell.web.pages import repos as repo_pages
     from codewell.web.site import NavigationEntry, Site
 
     core = _with_job_queue(core)
     _ = core.environment_users, core.limiter()  # a wrong setting stops the start, not a request
-    routes = code, docs, graph, health, repos, tokens, webhook
-    pages = assets, files, impact, repo_pages, search, sign_in, symbols
+    routes = code, graph, operations, repos, tokens
+    pages = api_reference, assets, files, impact, repo_pages, search, sign_in, symbols
     site = Site(
         [module.router for module in (*routes, *pages)],
         [

@@ -7,8 +7,7 @@ from types import SimpleNamespace
 import pytest
 from mcp import Client, types
 
-from codewell.cli.relay import relayed_tools
-from codewell.cli.stdio import agent_server
+from codewell.cli.stdio import agent_server, relayed_tools
 from codewell.cli.team_server import Checkouts, Destination
 from codewell.errors import InvalidInput
 from codewell.features.agents.commands import ask

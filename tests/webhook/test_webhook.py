@@ -6,8 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from codewell.errors import InvalidInput
-from codewell.webhook.github import read_push
-from codewell.webhook.signature import Signature
+from codewell.webhook.github import Signature, read_push
 from tests.support.github import Remote, deliver, settled, signed
 from tests.support.running import http_client
 from tests.support.searching import index

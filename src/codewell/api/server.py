@@ -23,6 +23,8 @@ from codewell.web.html import use_folder
 from codewell.web.site import Site
 
 MAX_BODY_BYTES = 4 * 2**20  # a route that needs more says so with `max_body_size`
+DRAIN_SECONDS = 15  # for requests under way at shutdown
+KEEP_ALIVE_SECONDS = 75  # longer than a load balancer's, or it would reuse a connection as we close it
 
 
 def make_app(
@@ -66,10 +68,6 @@ def _add_middleware(app: FastAPI, core: Core) -> None:
     app.add_middleware(Observed, metrics=app.state.metrics)
     if proxies := comma_list(settings.trusted_proxies):
         app.add_middleware(ProxyHeadersMiddleware, trusted_hosts=proxies)
-
-
-DRAIN_SECONDS = 15  # for requests under way at shutdown
-KEEP_ALIVE_SECONDS = 75  # longer than a load balancer's, or it would reuse a connection as we close it
 
 
 class _Server(uvicorn.Server):

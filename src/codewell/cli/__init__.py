@@ -1,4 +1,4 @@
-"""The command line. A command is a module with a Typer `app`, which is imported only when it is run."""
+"""The command line. Commands are in modules with a Typer `app`, and only the one that is run is imported."""
 
 import gc
 import importlib
@@ -12,14 +12,17 @@ from typer.core import TyperGroup, TyperOption
 
 from codewell import __version__
 from codewell.app import commands
-from codewell.cli.completion import completing
 from codewell.errors import CodewellError, explain
+from codewell.settings import child_environment
 
 
 class _Commands(TyperGroup):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         _name_values(self, ctx)
         return super().parse_args(ctx, args)
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return sorted(self.commands)
 
 
 def _name_values(command: Any, context: Any) -> None:
@@ -45,8 +48,23 @@ def make_app(only: str | None = None) -> typer.Typer:
         """Search code by meaning, walk its call graph, and serve both to people and coding agents."""
 
     modules = commands()
-    for name in [only] if only in modules else modules:
-        app.add_typer(importlib.import_module(modules[name]).app)
+    for module in [modules[only]] if only in modules else dict.fromkeys(modules.values()):
+        app.add_typer(importlib.import_module(module).app)
+    return app
+
+
+def _app_for_completion() -> typer.Typer | None:
+    """If the shell is asking, the least app that can complete its line, so that Tab answers at once."""
+    variables = child_environment()
+    line = variables.get("COMP_WORDS") or variables.get("_TYPER_COMPLETE_ARGS")
+    if not line or "_CODEWELL_COMPLETE" not in variables:
+        return None
+    names, word = commands(), next(iter(line.split()[1:]), "")
+    if word in names or word.startswith("-"):
+        return make_app(word)
+    app = typer.Typer()
+    for name in names:
+        app.command(name)(lambda: None)
     return app
 
 
@@ -63,12 +81,12 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)  # few locales can spell all code
     try:
         arguments = sys.argv[1:]  # a shell that asks for completions gives none
-        app = make_app(arguments[0]) if arguments else completing(make_app) or make_app()
+        app = make_app(arguments[0]) if arguments else _app_for_completion() or make_app()
         app(prog_name="codewell")
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as error:
-        from codewell.cli.terminal import inert
+        from codewell.cli.terminal import inert  # it loads NumPy, which must come after the variable above
 
         known = explain(error)
         if type(known) is CodewellError and known is not error:

@@ -3,8 +3,7 @@
 from codewell.cli import terminal
 from codewell.cli.terminal import inert
 from codewell.model.answers import Mode, SearchAnswer, SearchResult
-from codewell.tools.clipping import cut_long_lines
-from codewell.tools.text import frame_lines, other_spans, search_text
+from codewell.tools.text import cut_long_lines, frame_lines, other_spans, search_text
 
 SHOWN_LINES = 24  # of each result, on a terminal
 

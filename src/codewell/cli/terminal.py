@@ -1,8 +1,11 @@
-"""Output. Code and paths are other people's text, so none of it reaches the terminal as a command."""
+"""Output. Code and paths are other people's text, so none of it reaches the terminal as a command.
+
+Rich is slow to load, so it is imported only where a terminal is drawn on.
+"""
 
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 from urllib.parse import quote
@@ -13,8 +16,6 @@ from codewell.model.answers import SnapshotInfo
 from codewell.tools.text import provenance
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from rich.console import Console
     from rich.progress import Progress, TaskID
     from rich.text import Text
@@ -64,18 +65,17 @@ def location(snapshots: Sequence[SnapshotInfo], repo: str, path: str, line: int)
     from rich.text import Text
 
     base = next((info.browse_url for info in snapshots if info.repo == repo), None)
-    link = f"{inert(base)}{quote(path)}#{'L' * base.startswith('http')}{line}" if base else None
+    link = f"{inert(base)}{quote(path)}#{'L' if base.startswith('http') else ''}{line}" if base else None
     place = Text(inert(f"{repo} ") if len(snapshots) > 1 else "", style="dim")
     return Text.assemble(place, (inert(f"{path}:{line}"), Style(color="magenta", bold=True, link=link)))
 
 
 def print_code(content: str, path: str, first_line: int) -> None:
+    from pygments.lexers import get_lexer_by_name
     from rich.syntax import Syntax
 
     lexer = Syntax.guess_lexer(path)
     options = {"startinline": True} if lexer == "php" else {}
-    from pygments.lexers import get_lexer_by_name
-
     chosen = "text" if lexer == "default" else get_lexer_by_name(lexer, stripnl=False, **options)
     code = Syntax(
         inert(content), chosen, theme="ansi_dark", line_numbers=True, start_line=first_line, word_wrap=True
@@ -84,7 +84,7 @@ def print_code(content: str, path: str, first_line: int) -> None:
 
 
 @contextmanager
-def progress_bars() -> Iterator["Callable[[str, int, int], None]"]:
+def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
     """Bars on stderr, if that is a terminal. They appear with the first report and leave no trace."""
     bars: Progress | None = None
     tasks: dict[str, TaskID] = {}

@@ -1,6 +1,9 @@
 """Turns text into vectors. Heavy libraries are imported only when a vector is needed."""
 
 from codewell.embeddings.base import DEFAULT_LOCAL_MODEL, Embedder
+from codewell.embeddings.hosted import OpenAIEmbedder
+from codewell.embeddings.onnx import OnnxEmbedder
+from codewell.embeddings.static import StaticEmbedder
 from codewell.errors import Misconfigured
 from codewell.settings import Settings
 
@@ -13,16 +16,10 @@ def make_embedder(settings: Settings) -> Embedder | None:
         case "none":
             return None
         case "local":
-            from codewell.embeddings.onnx import OnnxEmbedder
-
             return OnnxEmbedder(model or DEFAULT_LOCAL_MODEL, settings.home)
         case "static" if model:
-            from codewell.embeddings.static import StaticEmbedder
-
             return StaticEmbedder(model, settings.home)
         case "openai":
-            from codewell.embeddings.hosted import OpenAIEmbedder
-
             return OpenAIEmbedder(model or DEFAULT_OPENAI_MODEL, settings)
     raise Misconfigured(
         f"CODEWELL_EMBEDDINGS is {settings.embeddings!r}; use local[:model], openai[:model], "

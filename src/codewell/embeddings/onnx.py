@@ -1,5 +1,6 @@
 """A sentence transformer on this machine, through ONNX Runtime."""
 
+import json
 import os
 import threading
 from collections.abc import Callable, Sequence
@@ -9,7 +10,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from codewell.embeddings import pooling
 from codewell.embeddings.base import DEFAULT_LOCAL_MODEL, Vectors, unit_length
 from codewell.embeddings.files import ModelFiles
 from codewell.errors import EmbedderError
@@ -23,6 +23,19 @@ _INPUTS: dict[str, Callable[[NDArray[np.int64]], NDArray[np.int64]]] = {
     "token_type_ids": np.zeros_like,
     "position_ids": lambda ids: np.arange(ids.size)[None],
 }
+_POOLING_CONFIG = "1_Pooling/config.json"
+
+Pooling = Callable[[Vectors], Vectors]
+
+# How the tokens' vectors become one for the text. Each up to a factor, which normalising removes.
+_POOLINGS: dict[str, Pooling] = {
+    "cls": lambda states: states[0],
+    "lasttoken": lambda states: states[-1],
+    "max": lambda states: states.max(axis=0),
+    "mean": lambda states: states.mean(axis=0),
+    "mean_sqrt_len": lambda states: states.mean(axis=0),
+    "weightedmean": lambda states: np.arange(1, len(states) + 1, dtype=np.float32) @ states,
+}
 
 
 class OnnxEmbedder:
@@ -31,7 +44,7 @@ class OnnxEmbedder:
 
     def __init__(self, model: str, home: Path) -> None:
         # The default is known to be one file, pooled by its mean, so the hub is asked nothing more about it.
-        self._config = None if model == DEFAULT_LOCAL_MODEL else pooling.CONFIG
+        self._config = None if model == DEFAULT_LOCAL_MODEL else _POOLING_CONFIG
         self._files = ModelFiles(model, _WEIGHTS, home, self._config)
         self.identity = f"local:{self._files.name}#{MAX_TOKENS}{',own-pooling' if self._config else ''}"
         self._model: Callable[[str], Vectors] | None = None
@@ -54,12 +67,12 @@ class OnnxEmbedder:
         if self._model is None:
             tokenizer, weights = self._files.locate(download=download)
             with self._loading:
-                pool = pooling.read_pooling(tokenizer.parent / self._config if self._config else None)
+                pool = _read_pooling(tokenizer.parent / self._config if self._config else None)
                 self._model = self._model or _open_model(tokenizer, weights, pool)
         return self._model
 
 
-def _open_model(tokenizer_file: Path, weights: Path, pool: pooling.Pooling) -> Callable[[str], Vectors]:
+def _open_model(tokenizer_file: Path, weights: Path, pool: Pooling) -> Callable[[str], Vectors]:
     import onnxruntime
     from onnxruntime.capi import onnxruntime_pybind11_state as ort
     from tokenizers import Tokenizer, Truncation
@@ -95,3 +108,24 @@ def _open_model(tokenizer_file: Path, weights: Path, pool: pooling.Pooling) -> C
         return unit_length(pool(states) if states.ndim == 2 else states)  # some models pool by themselves
 
     return run
+
+
+def _read_pooling(config_file: Path | None) -> Pooling:
+    """As the model's sentence-transformers config says, or else the mean."""
+    if config_file is None or not config_file.is_file():
+        return _POOLINGS["mean"]
+    try:
+        config = json.loads(config_file.read_bytes())
+        # Either the modes by name, or a flag for each.
+        named = config.get("pooling_mode") or [
+            flag.removeprefix("pooling_mode_") for flag in config if "pooling_mode_" in flag and config[flag]
+        ]
+        modes = [
+            mode.removesuffix("_tokens").removesuffix("_token")
+            for mode in ([named] if isinstance(named, str) else named)
+        ]
+    except (ValueError, AttributeError, TypeError) as error:
+        raise EmbedderError(f"{config_file} is damaged; download it again") from error
+    if not modes or not set(modes) <= set(_POOLINGS):
+        raise EmbedderError(f"{config_file} names no known way of pooling; choose another model")
+    return lambda states: np.concatenate([_POOLINGS[mode](states) for mode in modes])

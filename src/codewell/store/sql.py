@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from sqlalchemy import Connection, Executable, Table, func, select
+from sqlalchemy.dialects import sqlite
 
 T = TypeVar("T")
 
@@ -24,12 +25,10 @@ def upsert(
         return
     statement: Any
     if connection.dialect.name == "postgresql":
-        from sqlalchemy.dialects import postgresql
+        from sqlalchemy.dialects import postgresql  # slow to load, and SQLite does without
 
         statement = postgresql.insert(table)
     else:
-        from sqlalchemy.dialects import sqlite
-
         statement = sqlite.insert(table)
     changes = {name: statement.excluded[name] for name in replace}
     final: Executable = (

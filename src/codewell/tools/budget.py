@@ -6,7 +6,9 @@ from typing import Any
 
 import msgspec
 
+from codewell.model.answers import SearchAnswer
 from codewell.tools.declaration import MAX_REPLY_BYTES, Reply
+from codewell.tools.text import cut_line
 
 _KEPT_END_BYTES = 2000  # where a text names its commit and gives its warnings
 _WHOLE_CHARS, _WHOLE_FIELDS = 100, 40  # so that ids and records survive the deepest cut
@@ -84,3 +86,28 @@ def _shortened(value: Any, chars: int) -> Any:
     if isinstance(value, dict):
         return {name: _shortened(value[name], chars) for name in list(value)[: max(entries, _WHOLE_FIELDS)]}
     return value
+
+
+def clip(content: str, budget: int) -> tuple[str, int]:
+    """The leading lines that fit, and how many they are."""
+    kept: list[str] = []
+    for line in map(cut_line, content.split("\n")):
+        budget -= len(line.encode()) + 1
+        if budget < 0 and kept:
+            break
+        kept.append(line)
+    return "\n".join(kept), len(kept)
+
+
+def clip_results(answer: SearchAnswer, budget: int) -> SearchAnswer:
+    results, warnings = [], list(answer.warnings)
+    for position, result in enumerate(answer.results):
+        content, lines = clip(result.content, budget // (len(answer.results) - position))
+        budget -= len(content.encode())
+        end_line = result.start_line + lines - 1
+        results.append(replace(result, content=content, end_line=end_line))
+        if end_line < result.end_line:
+            warnings.append(
+                f"{result.file_path} matches up to line {result.end_line}; read_code has the rest"
+            )
+    return replace(answer, results=results, warnings=warnings)

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
@@ -64,8 +65,6 @@ def _folders(listed: object) -> tuple[Path, ...]:
 
     If we were started in one, that is the project, and the others are folders that the agent may read.
     """
-    from urllib.request import url2pathname
-
     roots = listed.roots if isinstance(listed, types.ListRootsResult) else []
     paths = (Path(url2pathname(urlsplit(str(root.uri)).path)) for root in roots)
     folders = dict.fromkeys(path if path.is_dir() else path.parent for path in paths if path.exists())

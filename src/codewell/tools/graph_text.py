@@ -49,39 +49,29 @@ def title(symbol: SymbolInfo) -> str:
     return f"{symbol.kind} {symbol.name} {symbol.file_path}:{symbol.start_line}-{symbol.end_line}"
 
 
-def grouped(answer: GraphAnswer) -> dict[str, list[EdgeInfo]]:
-    groups: dict[str, list[EdgeInfo]] = {}
+def edge_rows(answer: GraphAnswer) -> dict[str, list[Row]]:
+    """By heading."""
+    rows: dict[str, list[Row]] = {}
     for edge in answer.edges:
         heading = _HEADINGS[edge.direction][edge.kind]
-        groups.setdefault(f"possibly {heading} ({edge.reason})" if edge.reason else heading, []).append(edge)
-    return groups
+        if edge.reason:
+            heading = f"possibly {heading} ({edge.reason})"
+        rows.setdefault(heading, []).append(_edge_row(edge, answer.snapshots[-1]))
+    return rows
 
 
-def edge_place(edge: EdgeInfo) -> tuple[str, int]:
-    """Where a reader goes next: to the use, or to what is used."""
-    return (
-        (edge.file_path, edge.line)
-        if edge.direction == "in"
-        else (edge.other.file_path, edge.other.start_line)
-    )
-
-
-def edge_name(edge: EdgeInfo) -> str:
-    return "" if edge.other.name == edge.other.file_path else edge.other.name
-
-
-def edge_source(edge: EdgeInfo) -> str:
-    return edge.text if edge.direction == "in" or edge.kind == "contains" else f"{edge.line}: {edge.text}"
+def _edge_row(edge: EdgeInfo, snapshot: SnapshotInfo) -> Row:
+    """Its place is where a reader goes next: to the use, or to what is used."""
+    other = edge.other
+    if edge.direction == "in":
+        return Row(edge.file_path, edge.line, _name(other), edge.text, snapshot)
+    source = edge.text if edge.kind == "contains" else f"{edge.line}: {edge.text}"
+    return Row(other.file_path, other.start_line, _name(other), source, snapshot)
 
 
 def graph_text(answer: GraphAnswer) -> str:
-    lines = [title(answer.symbol)]
-    for heading, edges in grouped(answer).items():
-        lines.append(f"{heading}:")
-        for edge in edges:
-            path, line = edge_place(edge)
-            lines.append(f"  {f'{path}:{line} {edge_name(edge)}'.strip()} | {edge_source(edge)}")
-    return "\n".join(lines if answer.edges else [*lines, _no_edges(answer)])
+    edges = _rows_text(edge_rows(answer)) if answer.edges else _no_edges(answer)
+    return f"{title(answer.symbol)}\n{edges}"
 
 
 def _no_edges(answer: GraphAnswer) -> str:
@@ -167,14 +157,15 @@ def _name(symbol: SymbolInfo) -> str:
 
 
 def impact_text(answer: ImpactAnswer) -> str:
+    return _rows_text(impact_rows(answer)) if answer.changes else "Nothing has changed."
+
+
+def _rows_text(by_heading: dict[str, list[Row]]) -> str:
     lines = []
-    for heading, rows in impact_rows(answer).items():
-        lines += [f"{heading}:", *map(_row_text, rows)]
-    return "\n".join(lines) if answer.changes else "Nothing has changed."
-
-
-def _row_text(row: Row) -> str:
-    return f"  {f'{row.path}:{row.line} {row.name}'.strip()} | {row.remark}"
+    for heading, rows in by_heading.items():
+        lines.append(f"{heading}:")
+        lines += [f"  {f'{row.path}:{row.line} {row.name}'.strip()} | {row.remark}" for row in rows]
+    return "\n".join(lines)
 
 
 def history_text(answer: HistoryAnswer) -> str:
@@ -195,5 +186,6 @@ def outline_text(answer: OutlineAnswer) -> str:
             lines.append(
                 f"{'  ' * (symbol.depth + 1)}{symbol.start_line}-{symbol.end_line} {symbol.signature}{used}"
             )
-    legend = ["[n] is how many other files use it."] * any(symbol.users for symbol in answer.symbols)
-    return "\n".join([*lines, *legend]) or "No symbols."
+    if any(symbol.users for symbol in answer.symbols):
+        lines.append("[n] is how many other files use it.")
+    return "\n".join(lines) or "No symbols."

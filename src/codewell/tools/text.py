@@ -2,20 +2,23 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
-from codewell.model.answers import SearchAnswer, SearchResult, SnapshotInfo
+from codewell.model.answers import Mode, SearchAnswer, SearchResult, SnapshotInfo
+from codewell.model.status import RepoStatus, StatusAnswer
 from codewell.model.wording import counted
+from codewell.search.grep import literal_finder, regex_finder
 
-if TYPE_CHECKING:  # a search does not pay for the import
-    from codewell.model.status import RepoStatus, StatusAnswer
+MAX_LINE_CHARS = 1000
+_BEFORE_MATCH_CHARS = 100
 
 
 def provenance(info: SnapshotInfo) -> str:
     commit = f" {info.commit[:10]}" if info.commit else ""
     ref = "" if info.ref == info.commit else f" {info.ref}"
-    marks = ", with uncommitted edits" * info.dirty + ", stale" * info.stale
-    return f"{info.repo} at{ref}{commit}{marks}"
+    edits = ", with uncommitted edits" if info.dirty else ""
+    stale = ", stale" if info.stale else ""
+    return f"{info.repo} at{ref}{commit}{edits}{stale}"
 
 
 def footer(snapshots: Sequence[SnapshotInfo], warnings: Sequence[str]) -> str:
@@ -44,7 +47,8 @@ def search_text(answer: SearchAnswer) -> str:
     several = len(answer.snapshots) > 1
     blocks = []
     for result in answer.results:
-        place = f"{result.repo} " * several + f"{result.file_path}:{result.start_line}"
+        repo = f"{result.repo} " if several else ""
+        place = f"{repo}{result.file_path}:{result.start_line}"
         if answer.total is not None:
             blocks.append(f"{place}:{result.content}")
             continue
@@ -60,7 +64,7 @@ def search_text(answer: SearchAnswer) -> str:
     return "\n".join(blocks or ["No results."])
 
 
-def status_text(answer: "StatusAnswer", *, list_files: bool) -> str:
+def status_text(answer: StatusAnswer, *, list_files: bool) -> str:
     blocks = [f"database: {answer.database}; embeddings: {answer.embedder or 'none'}"]
     if answer.webhook.rejected:
         deliveries = counted(answer.webhook.rejected, "delivery", "deliveries")
@@ -70,14 +74,16 @@ def status_text(answer: "StatusAnswer", *, list_files: bool) -> str:
     return "\n\n".join(blocks if answer.repos else [*blocks, "Nothing is indexed yet."])
 
 
-def _repo_lines(repo: "RepoStatus", answer: "StatusAnswer", list_files: bool) -> list[str]:
-    lines = [repo.name + f"  {repo.source}" * bool(repo.source) + "  (private)" * (not repo.registered)]
+def _repo_lines(repo: RepoStatus, answer: StatusAnswer, list_files: bool) -> list[str]:
+    title = f"{repo.name}  {repo.source}" if repo.source else repo.name
+    lines = [title if repo.registered else f"{title}  (private)"]
     for info in repo.snapshots:
         vectors = f", {int(info.embedded * 100)}% embedded" if answer.embedder else ""
         lines.append(
             f"  {provenance(info).removeprefix(f'{repo.name} at ')}, indexed {info.indexed_at}{vectors}"
         )
-        lines += [f"    behind: {info.stale_reason}"] * info.stale
+        if info.stale:
+            lines.append(f"    behind: {info.stale_reason}")
     sizes = f"{counted(repo.files, 'file')}, {counted(repo.chunks, 'chunk')}"
     lines.append(f"  {sizes}, {repo.left_out_total:,} left out")
     for label, notes in (("left out", repo.left_out), ("note", repo.notes)):
@@ -89,8 +95,35 @@ def _repo_lines(repo: "RepoStatus", answer: "StatusAnswer", list_files: bool) ->
     for run in repo.runs[:1]:
         lines.append(f"  last run: {run.state}, {run.analysed:,} of {run.to_analyse:,} new files read")
     if (sync := repo.sync) and (sync.reason or sync.synced_at):
-        tracking = f"; also tracks {', '.join(sync.track)}" * bool(sync.track)
+        tracking = f"; also tracks {', '.join(sync.track)}" if sync.track else ""
         lines.append(f"  sync: {sync.reason or f'current at {sync.synced_at}'}{tracking}")
     for push in repo.deliveries[:1]:
         lines.append(f"  last delivery: {push.received_at}, {push.skipped or f'{push.ref} {push.state}'}")
     return lines + [f"  warning: {warning}" for warning in repo.warnings]
+
+
+def cut_line(line: str, at: int = 0) -> str:
+    """If it is long, the part around the character `at`."""
+    if len(line) <= MAX_LINE_CHARS:
+        return line
+    start = max(at - _BEFORE_MATCH_CHARS, 0)
+    part = line[start : start + MAX_LINE_CHARS - 20]  # with its marks it is short enough not to be cut again
+    return f"{'…' if start else ''}{part}{'…' if start + len(part) < len(line) else ''} [line cut]"
+
+
+def cut_long_lines(answer: SearchAnswer, mode: Mode = "auto") -> SearchAnswer:
+    """A line that holds the query is cut around its first match."""
+    lines = [result.content.split("\n") for result in answer.results]
+    long = sum(len(line) > MAX_LINE_CHARS for some in lines for line in some)
+    if not long:
+        return answer
+    find = (regex_finder if mode == "regex" else literal_finder)(answer.query)
+    results = []
+    for result, some in zip(answer.results, lines, strict=True):
+        text = result.content.encode()
+        before = text[: max(find(text, 0), 0)].decode(errors="ignore").split("\n")
+        at = {len(before) - 1: len(before[-1])}
+        content = "\n".join(cut_line(line, at.get(number, 0)) for number, line in enumerate(some))
+        results.append(replace(result, content=content))
+    warning = f"cut {counted(long, 'line')} of more than {MAX_LINE_CHARS:,} characters"
+    return replace(answer, results=results, warnings=[*answer.warnings, warning])

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from itertools import groupby, islice
 
+import re2
 from markupsafe import Markup
 
 from codewell.model.answers import Mode, SearchAnswer, SearchResult
@@ -114,7 +115,7 @@ def _cropped(line: str, mark: Marker) -> str:
         return line
     start = max(next((one.start for one in mark(line)), 0) - 60, 0)
     end = start + MAX_LINE_CHARS
-    return f"{'…' * (start > 0)}{line[start:end]}{'…' * (end < len(line))}"
+    return f"{'…' if start else ''}{line[start:end]}{'…' if end < len(line) else ''}"
 
 
 def _marker_for(query: Query, result: SearchResult) -> Marker:
@@ -148,8 +149,6 @@ def _literal_marker(text: str) -> Marker:
 
 
 def _regex_marker(text: str) -> Marker:
-    import re2
-
     pattern = re2.compile(text)
     return lambda line: _marks(found.span() for found in pattern.finditer(line))
 

@@ -1,7 +1,8 @@
-"""Templates. Every value is escaped, unless it is `Markup` that this package built."""
+"""Pages from templates. Every value is escaped, unless it is `Markup` that this package built."""
 
 import hashlib
 import re
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -11,11 +12,22 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from markupsafe import Markup
 
-from codewell.errors import CodewellError
+from codewell.errors import CodewellError, InvalidInput
 from codewell.model.wording import counted
 from codewell.web import links
-from codewell.web.fields import labelled
 from codewell.web.highlighting import visible
+
+Labels = Mapping[str, str]  # by parameter
+
+# A parameter can be a plain word, so it is taken for one only where prose would not put it.
+_PARAMETER = re.compile(
+    r"`(?P<quoted>\w+)`|(?:^|(?<=; ))(?P<opening>\w+)(?=[: ])"
+    r"|(?<![\w'\"/.])(?P<joined>[a-z]+(?:_[a-z]+)+)(?![\w/.])"
+)
+# Any other first word may be a name or a path, whose case matters.
+_ORDINARY_OPENING = re.compile(
+    r"(an?|bad|give|it|no|nothing|only|over|paste|that|the|there|this|too|unknown|updating|you) "
+)
 
 _loader = jinja2.FileSystemLoader([])
 static_files: dict[str, bytes] = {}  # by name
@@ -29,12 +41,25 @@ def fragment(template: str, **values: object) -> Markup:
 def html_response(
     request: Request, template: str, failure: CodewellError | None = None, **values: object
 ) -> HTMLResponse:
-    failure = labelled(failure, request) if failure else None
+    failure = _labelled(failure, request) if failure else None
     page = fragment(template, **{"request": request, "failure": failure, "visit": None, **values})
     response = HTMLResponse(page.encode(errors="replace"), failure.status if failure else 200)
     if failure and "retry_after" in failure.details:
         response.headers["Retry-After"] = str(failure.details["retry_after"])
     return response
+
+
+def _labelled(failure: CodewellError, request: Request) -> CodewellError:
+    """In the form's words: the service names parameters, and a person sees labels."""
+    labels: Labels = getattr(request.state, "labels", {})
+    if not isinstance(failure, InvalidInput) or "field" in failure.details:  # the form points to that one
+        return failure
+
+    def label(found: re.Match[str]) -> str:
+        name = found["quoted"] or found["opening"] or found["joined"]
+        return f"\u201c{labels[name]}\u201d" if name in labels else found[0]
+
+    return InvalidInput(_PARAMETER.sub(label, str(failure)), failure.details)
 
 
 @cache
@@ -74,11 +99,6 @@ def sentence(message: object) -> Markup:
         for n, part in enumerate(parts)
     )
 
-
-# Any other first word may be a name or a path, whose case matters.
-_ORDINARY_OPENING = re.compile(
-    r"(an?|bad|give|it|no|nothing|only|over|paste|that|the|there|this|too|unknown|updating|you) "
-)
 
 _templates = jinja2.Environment(
     loader=_loader,

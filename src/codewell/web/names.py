@@ -30,7 +30,7 @@ def _uses(browsed: Browsed, uses: list[Link], ref: str) -> Iterator[tuple[int, S
         if target.file_path != browsed.path:
             line = None if target.name == target.file_path else target.start_line
             address = links.file(target.repo, ref, target.file_path, line)
-        title = f"{'Possibly ' * (use.confidence == 'possible')}{target.signature or target.name}"
+        title = f"{'Possibly ' if use.confidence == 'possible' else ''}{target.signature or target.name}"
         yield use.line, _link(use.column, use.name, address, f"{title}\n{target.file_path}", use.confidence)
 
 

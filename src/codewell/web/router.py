@@ -3,17 +3,16 @@
 import logging
 from collections.abc import Callable, Coroutine
 from http import HTTPStatus
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Depends, Form, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import RedirectResponse
 from fastapi.routing import APIRoute
 from starlette.exceptions import HTTPException
 
 from codewell.errors import CodewellError, InvalidInput, Unauthenticated, explain
-from codewell.web.fields import Labels
-from codewell.web.html import html_response
+from codewell.web.html import Labels, html_response
 from codewell.web.visits import COOKIE, Visit
 
 _HEADERS = {
@@ -23,6 +22,8 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "private, no-cache",
 }
+
+Field = Annotated[str, Form()]
 
 log = logging.getLogger("codewell")
 

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from codewell.cli.remote_reindex import reindex_on_server
+from codewell.cli.commands.repos import reindex_on_server
 from codewell.errors import Conflict, InvalidInput
 from codewell.model.status import AddRepoRequest
 from codewell.service.repos import catalogue as repos

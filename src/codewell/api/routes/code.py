@@ -1,3 +1,5 @@
+"""Searching and reading code."""
+
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query

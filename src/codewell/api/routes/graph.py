@@ -1,3 +1,5 @@
+"""The call graph, the impact of a change, and history."""
+
 from typing import Annotated
 
 from fastapi import APIRouter, Depends

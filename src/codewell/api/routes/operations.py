@@ -1,3 +1,5 @@
+"""What an operator's probes and dashboards read."""
+
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4

@@ -1,22 +1,27 @@
+"""Registering repositories, and the webhook that keeps them current."""
+
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request
+from fastapi.responses import JSONResponse
 
 from codewell.api.sessions import Authenticated
 from codewell.model.status import AddRepoRequest, Removed, RemoveRepoRequest, RepoInfo, RepoList, WebhookSetup
 from codewell.service.repos import registration
-from codewell.service.repos.deliveries import webhook_setup
+from codewell.service.repos.deliveries import WEBHOOK_PATH, webhook_setup
+from codewell.web.visits import core_of
+from codewell.webhook import github
 
-router = APIRouter(prefix="/api/code", tags=["repositories"])
+router = APIRouter(tags=["repositories"])
 
 
-@router.get("/repos")
+@router.get("/api/code/repos")
 async def list_repos(session: Authenticated) -> RepoList:
     """The repositories that you may read, and how current each is."""
     return await registration.list_repos(session)
 
 
-@router.post("/repos", status_code=202)
+@router.post("/api/code/repos", status_code=202)
 async def add_repo(session: Authenticated, request: AddRepoRequest) -> RepoInfo:
     """Owners: register an https or ssh URL, or give a registered name to change or update that one.
 
@@ -25,13 +30,22 @@ async def add_repo(session: Authenticated, request: AddRepoRequest) -> RepoInfo:
     return await registration.add_repo(session, request)
 
 
-@router.delete("/repos")
+@router.delete("/api/code/repos")
 async def remove_repo(session: Authenticated, request: Annotated[RemoveRepoRequest, Depends()]) -> Removed:
     """Owners: forget a repository and its index."""
     return await registration.remove_repo(session, request)
 
 
-@router.get("/deliveries")
+@router.get("/api/code/deliveries")
 async def list_deliveries(session: Authenticated, request: Request) -> WebhookSetup:
     """Owners: what to enter in GitHub's webhook form, and the latest deliveries."""
     return await webhook_setup(session, str(request.base_url))
+
+
+@router.post(WEBHOOK_PATH, status_code=202, max_body_size=github.MAX_BODY_BYTES)
+async def receive_delivery(request: Request) -> JSONResponse:
+    """GitHub's push events. It takes their signature in place of a token."""
+    receipt = await github.receive(core_of(request), request.headers, request.stream())
+    if receipt.skipped or not receipt.commit:
+        return JSONResponse({"ok": True, "skipped": receipt.skipped})
+    return JSONResponse({"ok": True, "commit": receipt.commit[:7], "indexing": "queued"}, 202)

@@ -1,3 +1,5 @@
+"""Making, listing and revoking tokens."""
+
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Response

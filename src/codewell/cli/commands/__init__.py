@@ -1,1 +1,1 @@
-"""A module for each command, named as the command is."""
+"""The core's commands, by subject. `codewell.app.COMMANDS` says which module has each."""

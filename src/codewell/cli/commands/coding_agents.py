@@ -1,8 +1,14 @@
+"""`mcp`, which a coding agent starts, and `setup`, which tells it to."""
+
+import asyncio
+import os
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from codewell.app import chosen_groups
 from codewell.cli import terminal
 from codewell.cli.setup.clients import CLIENTS, TOKEN_VARIABLE, ClientName
 from codewell.settings import load_settings
@@ -10,8 +16,30 @@ from codewell.settings import load_settings
 app = typer.Typer()
 
 
+@app.command("mcp")
+def mcp_command(
+    directory: Annotated[
+        Path | None,
+        typer.Option(help="Work in this folder. Default: the client's roots, else the current folder."),
+    ] = None,
+    text_only: Annotated[
+        bool, typer.Option("--text-only", help="Send no structured content, so that a model reads the text.")
+    ] = False,
+) -> None:
+    """Speak MCP on stdin and stdout, for a coding agent on this machine.
+
+    With CODEWELL_URL and CODEWELL_TOKEN set, it offers that team server's tools, and answers here about a
+    checkout that differs from the server's.
+    """
+    from codewell.cli.stdio import serve_agent  # the MCP SDK would slow `--help`
+
+    if directory:
+        os.chdir(directory.expanduser())
+    asyncio.run(serve_agent(load_settings(), Path.cwd() if directory else None, text_only=text_only))
+
+
 @app.command("setup")
-def command(
+def setup_command(
     client: Annotated[ClientName, typer.Argument(help="The coding agent.")],
     url: Annotated[
         str | None, typer.Option(help="A team server. Default: CODEWELL_URL, else this machine alone.")
@@ -38,11 +66,9 @@ def command(
     remove: Annotated[bool, typer.Option("--remove", help="Take Codewell out again.")] = False,
 ) -> None:
     """Connect a coding agent to Codewell. The rest of its configuration is kept."""
-    from codewell.cli.setup.changes import SetupRequest, plan
+    from codewell.cli.setup.changes import SetupRequest, plan  # its parsers would slow `--help`
 
     if toolsets:
-        from codewell.app import chosen_groups
-
         chosen_groups(toolsets)
     settings = load_settings()
     request = SetupRequest(client, url or settings.url, project, toolsets, brief, remove, http)

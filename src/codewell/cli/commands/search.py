@@ -1,3 +1,5 @@
+"""`search`, in a module of its own so that it loads no more than it needs."""
+
 import sys
 from typing import Annotated
 
@@ -15,7 +17,7 @@ app = typer.Typer()
 
 # An unknown option is the query, so that `codewell search --some-flag` finds that flag.
 @app.command("search", context_settings={"ignore_unknown_options": True})
-def command(
+def search_command(
     query: Annotated[
         str, typer.Argument(help="A description, a name, an error or a stack trace; - reads stdin.")
     ],

@@ -1,3 +1,5 @@
+"""`token create`, `token list` and `token revoke`."""
+
 import sys
 from typing import Annotated, Literal
 

@@ -48,7 +48,7 @@ class ConfigFile:
         try:
             if target.exists():
                 draft.chmod(target.stat().st_mode)
-            draft.write_bytes((_BOM * self._saved.startswith(_BOM) + text).encode())
+            draft.write_bytes(text.encode("utf-8-sig" if self._saved.startswith(_BOM) else "utf-8"))
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)

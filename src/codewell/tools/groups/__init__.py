@@ -1,1 +1,1 @@
-"""The core's groups of tools."""
+"""The core's tools: a module for each group that CODEWELL_TOOLSETS can name."""

@@ -1,8 +1,12 @@
+"""Searching and reading code, and walking its graph."""
+
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from typing import Annotated, TypeVar
 
 from pydantic import Field
 
+from codewell.model.answers import FileAnswer, FileRequest, Mode, RelatedRequest, SearchAnswer, SearchRequest
 from codewell.model.graph import (
     Direction,
     EdgeKind,
@@ -12,18 +16,71 @@ from codewell.model.graph import (
     HistoryRequest,
     ImpactAnswer,
     ImpactRequest,
+    OutlineAnswer,
+    OutlineRequest,
 )
+from codewell.model.status import StatusRequest
+from codewell.service.code.files import read
 from codewell.service.code.history import history
+from codewell.service.code.live_read import LiveFile, read_live
+from codewell.service.code.outline import outline
 from codewell.service.core import Session
 from codewell.service.graph.edges import traverse
 from codewell.service.graph.impact import impact
-from codewell.tools.budget import asked
-from codewell.tools.declaration import Reply, tool
-from codewell.tools.graph_text import graph_text, history_text, impact_text
-from codewell.tools.groups.code import RefName, RepoName
-from codewell.tools.text import footer
+from codewell.service.repos.status import status
+from codewell.service.search.related import related
+from codewell.service.search.search import search
+from codewell.tools.budget import adjustable, asked, clip, clip_results
+from codewell.tools.declaration import MAX_REPLY_BYTES, Reply, tool
+from codewell.tools.graph_text import graph_text, history_text, impact_text, outline_text
+from codewell.tools.text import MAX_LINE_CHARS, cut_long_lines, footer, numbered, search_text, status_text
+
+USUAL_RESULTS, MAX_RESULTS = 5, 10
+MAX_LINES = 1000  # about as many short ones as a reply holds
+LISTED_FILES = 80
 
 Answer = TypeVar("Answer", GraphAnswer, ImpactAnswer, HistoryAnswer)
+File = TypeVar("File", FileAnswer, LiveFile)
+
+RepoName = Annotated[
+    str | None,
+    Field(description="Repository name (locally also a folder or git URL). Usually leave it out."),
+]
+RefName = Annotated[
+    str | None,
+    Field(
+        description="Branch, tag, commit or a snapshot_id from an earlier answer. Default: the current code."
+    ),
+]
+
+
+@tool(read_only=True, open_world=True)
+async def read_github_file(
+    session: Session,
+    path: Annotated[str, Field(description="A file or folder, from the repository's root.")],
+    repo: Annotated[str | None, Field(description="owner/name on GitHub, or an indexed name.")] = None,
+    ref: Annotated[
+        str | None, Field(description="Branch, tag or commit. Default: the default branch.")
+    ] = None,
+    start_line: int | None = None,
+    end_line: int | None = None,
+) -> Reply:
+    """Read a file or list a folder live from GitHub. Use it for a repository that is not indexed, such as
+    a dependency; otherwise read_code is quicker. Credential files and ignored files are refused."""
+    live = await read_live(session, path, repo, ref, start_line, end_line)
+    title = f"{live.repo} {live.path or '/'} at {live.ref or 'the default branch'}"
+    if not live.total_lines:
+        return Reply(f"{title}: {live.type}, {live.size:,} bytes, {live.url}", live)
+
+    def within(budget: int) -> Reply:
+        part = _first_lines(live, budget)
+        span, body = part.type, part.content
+        if part.type == "file":
+            span = f"lines {part.start_line}-{part.end_line} of {part.total_lines}"
+            body = numbered(part.content, part.start_line)
+        return Reply(f"{title}: {span}\n{body}\n{footer([], part.warnings)}".rstrip("\n"), part)
+
+    return adjustable(within, MAX_REPLY_BYTES)
 
 
 @tool(read_only=True)
@@ -39,7 +96,7 @@ async def traverse_code_graph(
     """Find a symbol's callers, callees, subclasses, references and importers, each with its source line.
     Use it in place of grep before changing a function: it follows imports and types, not names.
     Edges marked "possibly" are unconfirmed."""
-    return await _fitted(
+    return await _as_many_as_fit(
         lambda limit: traverse(session, GraphRequest(symbol, repo, ref, direction, kind, limit, offset)),
         50,
         graph_text,
@@ -61,7 +118,7 @@ async def analyze_change_impact(
     """List the symbols that a change touches, what uses them, and the tests to run, the likeliest first.
     With no arguments it looks at the uncommitted changes, which a server reached over HTTP cannot see:
     give that one the output of git diff as diff."""
-    return await _fitted(
+    return await _as_many_as_fit(
         lambda limit: impact(session, ImpactRequest(base, head, diff, symbol, repo, depth, limit)),
         20,
         impact_text,
@@ -81,20 +138,156 @@ async def get_code_history(
 ) -> Reply:
     """List the commits that shaped a symbol, some lines or a file, with their messages.
     Use it to learn why code is as it is."""
-    return await _fitted(
+    return await _as_many_as_fit(
         lambda count: history(session, HistoryRequest(path, symbol, start_line, end_line, repo, ref, count)),
         limit,
         history_text,
     )
 
 
-async def _fitted(
+@tool(read_only=True)
+async def outline_code(
+    session: Session,
+    path: Annotated[str, Field(description="A file or a folder, from the repository's root.")] = "",
+    repo: RepoName = None,
+    ref: RefName = None,
+    tokens: Annotated[int, Field(description="The size of a folder's map.")] = 1500,
+    offset: Annotated[int, Field(ge=0, description="Symbols to skip, for the next page.")] = 0,
+) -> Reply:
+    """List a file's symbols with their lines, or map a folder's most depended-on ones.
+    Use it to get your bearings in a repository, and before reading a long file."""
+    answer = await outline(session, OutlineRequest(path, repo, ref, tokens))
+
+    def page(count: int) -> Reply:
+        end = offset + count
+        left = len(answer.symbols) - end
+        rest = [f"{left} more symbols follow; call again with offset={end}"] if left > 0 else []
+        part = replace(answer, symbols=answer.symbols[offset:end], warnings=answer.warnings + rest)
+        return _with_footer(outline_text(part), part)
+
+    return adjustable(page, len(answer.symbols[offset:]))
+
+
+@tool(read_only=True)
+async def read_code(
+    session: Session,
+    path: Annotated[str | None, Field(description="The file, from the repository's root.")] = None,
+    symbol: Annotated[str | None, Field(description="A name such as Cart.total, to read only that.")] = None,
+    start_line: int | None = None,
+    end_line: int | None = None,
+    repo: RepoName = None,
+    ref: RefName = None,
+) -> Reply:
+    """Read a file, some of its lines, or one symbol with its comment. Use it in place of grep and cat
+    to get a definition by name, or to read another repository or ref."""
+    answer = await read(session, FileRequest(path, symbol, start_line, end_line, repo, ref))
+
+    def within(budget: int) -> Reply:
+        part = _first_lines(answer, budget)
+        title = f"{part.file_path}:{part.start_line}-{part.end_line} of {part.total_lines}"
+        return _with_footer(f"{title}\n{numbered(part.content, part.start_line)}", part)
+
+    return adjustable(within, MAX_REPLY_BYTES)
+
+
+@tool(read_only=True)
+async def search_code(
+    session: Session,
+    query: Annotated[
+        str, Field(description="A description, an identifier, an error message or a stack trace.")
+    ],
+    limit: Annotated[
+        int | None,
+        Field(description="Default: 5 results (10 at most); for exact and regex, all the lines that fit."),
+    ] = None,
+    repo: Annotated[
+        str | list[str] | None,
+        Field(description="One or more repository names (locally also folders or git URLs); * for all."),
+    ] = None,
+    ref: RefName = None,
+    path: Annotated[str | None, Field(description="Only this folder, or this glob.")] = None,
+    lang: Annotated[str | None, Field(description="Only this language, such as python or ts.")] = None,
+    mode: Annotated[
+        Mode, Field(description="auto ranks by words and meaning; exact and regex (RE2) list matching lines.")
+    ] = "auto",
+    cursor: Annotated[
+        str | None, Field(description="From an exact or regex answer, for its next page.")
+    ] = None,
+) -> Reply:
+    """Find code by what it does, by name, or from a pasted error or stack trace. Use it in place of grep
+    when you do not know the exact text: it returns the best few functions, with their code."""
+    request = SearchRequest(query, repo, ref, path, lang, mode, cursor=cursor)
+
+    async def first(count: int) -> SearchAnswer:
+        return cut_long_lines(await search(session, replace(request, limit=count), most=MAX_LINES), mode)
+
+    async def lines(count: int) -> Reply:
+        return _search_reply(await first(count))
+
+    if mode == "auto":
+        return _ranked(await first(_clamped(USUAL_RESULTS if limit is None else limit, MAX_RESULTS)))
+    return await asked(lines, _clamped(MAX_LINES if limit is None else limit, MAX_LINES))
+
+
+@tool(read_only=True)
+async def find_related_code(
+    session: Session,
+    path: Annotated[str, Field(description="The file, from the repository's root.")],
+    line: Annotated[int | None, Field(description="A line within the function of interest.")] = None,
+    repo: RepoName = None,
+    ref: RefName = None,
+    limit: Annotated[int, Field(description="Results, 1 to 10.")] = USUAL_RESULTS,
+) -> Reply:
+    """Find code elsewhere that resembles the code at a line: other implementations, duplicates, and
+    places that may need the same fix."""
+    request = RelatedRequest(path, line, repo, ref, _clamped(limit, MAX_RESULTS))
+    return _ranked(cut_long_lines(await related(session, request)))
+
+
+@tool(read_only=True)
+async def get_index_status(session: Session, repo: RepoName = None) -> Reply:
+    """List the indexed repositories with their commits, lag and vector progress, and the files left out
+    and why. Use it to learn repository names, or when a file seems to be missing from the results."""
+    answer = await status(session, StatusRequest(repo))
+    text = status_text(answer, list_files=bool(repo) and answer.repos[0].left_out_total <= LISTED_FILES)
+    each = LISTED_FILES // max(len(answer.repos), 1)
+    repos = [
+        replace(r, left_out=r.left_out[:each], notes=r.notes[:each], runs=r.runs[:1]) for r in answer.repos
+    ]
+    return Reply(text, replace(answer, repos=repos))
+
+
+def _clamped(limit: int, most: int) -> int:
+    return min(max(limit, 1), most)
+
+
+def _ranked(answer: SearchAnswer) -> Reply:
+    return adjustable(lambda budget: _search_reply(clip_results(answer, budget)), MAX_REPLY_BYTES)
+
+
+def _search_reply(answer: SearchAnswer) -> Reply:
+    data = replace(answer, query=answer.query[:MAX_LINE_CHARS])  # a pasted trace must not crowd out the code
+    return _with_footer(search_text(answer), data)
+
+
+async def _as_many_as_fit(
     ask: Callable[[int], Awaitable[Answer]], limit: int, text: Callable[[Answer], str]
 ) -> Reply:
     """Asks for less until the answer fits; its warnings then say what is left."""
 
     async def reply(count: int) -> Reply:
         answer = await ask(count)
-        return Reply(f"{text(answer)}\n{footer(answer.snapshots, answer.warnings)}", answer)
+        return _with_footer(text(answer), answer)
 
     return await asked(reply, limit)
+
+
+def _first_lines(file: File, budget: int) -> File:
+    content, lines = clip(file.content, budget)
+    last = file.start_line + lines - 1
+    rest = [f"cut at line {last}; call again with start_line={last + 1}"] if last < file.end_line else []
+    return replace(file, content=content, end_line=last, warnings=file.warnings + rest)
+
+
+def _with_footer(text: str, answer: Answer | FileAnswer | OutlineAnswer | SearchAnswer) -> Reply:
+    return Reply(f"{text}\n{footer(answer.snapshots, answer.warnings)}", answer)

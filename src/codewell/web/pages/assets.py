@@ -1,3 +1,5 @@
+"""Styles, scripts and icons."""
+
 from pathlib import PurePath
 
 from fastapi import Response

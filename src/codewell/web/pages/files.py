@@ -1,3 +1,5 @@
+"""The view of a file or a folder, and the parts that it loads later."""
+
 import asyncio
 
 from fastapi import Response

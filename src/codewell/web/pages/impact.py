@@ -1,3 +1,5 @@
+"""What a change touches, for two refs, a symbol or a pasted diff."""
+
 from typing import Annotated, Literal
 
 from fastapi import Form, Response
@@ -8,12 +10,11 @@ from codewell.service.graph.edges import MAX_LIMIT
 from codewell.service.graph.impact import impact
 from codewell.service.repos.catalogue import readable
 from codewell.web import links
-from codewell.web.router import page_router, see_other
+from codewell.web.router import Field, page_router, see_other
 from codewell.web.visits import SignedIn, Visit
 
 router = page_router(fields={"repo": "Repository", "depth": "Users"})
 
-Field = Annotated[str, Form()]
 Number = Annotated[int, Form()]
 Subject = Literal["refs", "symbol", "diff"]
 

@@ -1,8 +1,10 @@
+"""The repositories: their list, status, settings and webhook."""
+
 from dataclasses import replace
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from fastapi import Form, Query, Response
+from fastapi import Query, Response
 
 from codewell.errors import CodewellError, Conflict, InvalidInput, SourceError
 from codewell.model.status import AddRepoRequest, RemoveRepoRequest, RepoStatus, StatusRequest
@@ -12,12 +14,11 @@ from codewell.service.repos.status import status
 from codewell.settings import comma_list
 from codewell.sources.locations import is_url
 from codewell.web.links import url
-from codewell.web.router import page_router, see_other
+from codewell.web.router import Field, page_router, see_other
 from codewell.web.visits import SignedIn, Visit
 
-router = page_router()
+router = page_router(fields={"source": "Git URL", "name": "Name", "ref": "Branch", "track": "Also track"})
 
-Field = Annotated[str, Form()]
 Name = Annotated[str, Query(min_length=1)]
 
 MAX_WATCHED = 10  # repositories in the list whose progress is shown

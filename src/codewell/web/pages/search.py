@@ -1,3 +1,5 @@
+"""The search form and its results."""
+
 import asyncio
 import time
 from typing import Annotated

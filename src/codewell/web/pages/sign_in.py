@@ -1,17 +1,17 @@
-import re
-from typing import Annotated
+"""Signing in by token or by link, and signing out."""
 
-from fastapi import Form, Request, Response
+import re
+
+from fastapi import Request, Response
 
 from codewell.errors import RateLimited, Unauthenticated
 from codewell.service.auth.access import BROWSER_SECONDS, sign_in_by_link, sign_in_by_token, sign_out
 from codewell.web.html import html_response
-from codewell.web.router import page_router, see_other
+from codewell.web.router import Field, page_router, see_other
 from codewell.web.visits import COOKIE, SignedIn, address_of, core_of, require_same_origin
 
 router = page_router()
 
-Field = Annotated[str, Form()]
 
 _OUR_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
