@@ -10,8 +10,9 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup, TyperOption
 
+import codewell.app  # not `commands` from it: here that name becomes the subpackage's
 from codewell import __version__
-from codewell.app import commands
+from codewell.cli.terminal import inert
 from codewell.errors import CodewellError, explain
 from codewell.settings import child_environment
 
@@ -40,14 +41,14 @@ def make_app(only: str | None = None) -> typer.Typer:
     app = typer.Typer(name="codewell", cls=_Commands, no_args_is_help=True, pretty_exceptions_enable=False)
 
     @app.callback()
-    def codewell(
+    def global_options(
         version: Annotated[
             bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
         ] = False,
     ) -> None:
         """Search code by meaning, walk its call graph, and serve both to people and coding agents."""
 
-    modules = commands()
+    modules = codewell.app.commands()
     for module in [modules[only]] if only in modules else dict.fromkeys(modules.values()):
         app.add_typer(importlib.import_module(module).app)
     return app
@@ -59,7 +60,7 @@ def _app_for_completion() -> typer.Typer | None:
     line = variables.get("COMP_WORDS") or variables.get("_TYPER_COMPLETE_ARGS")
     if not line or "_CODEWELL_COMPLETE" not in variables:
         return None
-    names, word = commands(), next(iter(line.split()[1:]), "")
+    names, word = codewell.app.commands(), next(iter(line.split()[1:]), "")
     if word in names or word.startswith("-"):
         return make_app(word)
     app = typer.Typer()
@@ -86,8 +87,6 @@ def main() -> None:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as error:
-        from codewell.cli.terminal import inert  # it loads NumPy, which must come after the variable above
-
         known = explain(error)
         if type(known) is CodewellError and known is not error:
             raise  # a defect of ours, for which the traceback is the report

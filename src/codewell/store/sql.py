@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from sqlalchemy import Connection, Executable, Table, func, select
-from sqlalchemy.dialects import sqlite
 
 T = TypeVar("T")
 
@@ -23,12 +22,14 @@ def upsert(
     """Inserts rows. Where the primary key is taken, only the `replace` columns are written."""
     if not rows:
         return
-    statement: Any
+    statement: Any  # a dialect is slow to load, so only the one in use is imported
     if connection.dialect.name == "postgresql":
-        from sqlalchemy.dialects import postgresql  # slow to load, and SQLite does without
+        from sqlalchemy.dialects import postgresql
 
         statement = postgresql.insert(table)
     else:
+        from sqlalchemy.dialects import sqlite
+
         statement = sqlite.insert(table)
     changes = {name: statement.excluded[name] for name in replace}
     final: Executable = (
