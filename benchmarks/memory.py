@@ -24,8 +24,8 @@ from sqlalchemy import Connection
 
 from codewell.app import offered_tools, open_core
 from codewell.features.memory.model import labels
-from codewell.features.memory.model.kinds.agents_own import Passage, Signal
-from codewell.features.memory.model.kinds.fabric import Project
+from codewell.features.memory.model.kinds.bookkeeping import Project
+from codewell.features.memory.model.kinds.core_memory import Passage, Signal
 from codewell.features.memory.model.kinds.knowledge import Lesson
 from codewell.features.memory.model.kinds.projects import Entry
 from codewell.features.memory.model.kinds.sessions import Item

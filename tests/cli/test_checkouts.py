@@ -11,7 +11,7 @@ from codewell.cli.stdio import agent_server, relayed_tools
 from codewell.cli.team_server import Checkouts, Destination
 from codewell.errors import InvalidInput
 from codewell.features.agents.commands import ask
-from codewell.features.agents.requests import SendRequest
+from codewell.features.agents.model import SendRequest
 from codewell.model.answers import SearchRequest
 from codewell.model.graph import ImpactRequest
 from codewell.settings import load_settings

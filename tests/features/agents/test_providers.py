@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from codewell.features.agents.models import extras
+from codewell.features.agents.llm import extras
 from codewell.service.callers import LOCAL_USER
 from tests.support.models import INPUT_TOKENS, KEYS, MODELS, OUTPUT_TOKENS, Call, Hold
 

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from codewell.features.memory.model.kinds.fabric import Anchor
+from codewell.features.memory.model.kinds.bookkeeping import Anchor
 from codewell.features.memory.model.kinds.knowledge import Notecard
 from codewell.features.memory.service import anchors, records
 from codewell.features.memory.service.notes import present

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from codewell.features.memory import merging
-from codewell.features.memory.merging import Clashed, merge
+from codewell.features.memory.model import edits
+from codewell.features.memory.model.edits import Clashed, merge
 
 
 def merged(base, yours, theirs):
@@ -41,7 +41,7 @@ def test_a_clash_holds_both(base, yours, theirs, marked):
 
 
 def test_a_text_too_long_to_compare_clashes_whole(monkeypatch):
-    monkeypatch.setattr(merging, "MAX_LINES", 2)
+    monkeypatch.setattr(edits, "MAX_LINES", 2)
     with pytest.raises(Clashed) as raised:
         merged("a\nb\nc", "A\nb\nc", "a\nb\nC")
     assert raised.value.details["clashes"] == [{"field": "text", "yours": "A\nb\nc", "theirs": "a\nb\nC"}]

@@ -7,7 +7,7 @@ import pytest
 
 from codewell.app import offered_tools
 from codewell.features.memory.model.index import Shelf
-from codewell.features.memory.model.kinds.agents_own import Summary
+from codewell.features.memory.model.kinds.core_memory import Summary
 from codewell.features.memory.model.ranking import rank, terms_of
 from codewell.features.memory.model.records import encode
 from codewell.features.memory.service.upkeep import embed_all

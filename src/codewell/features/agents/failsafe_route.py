@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request
 
-from codewell.features.agents.requests import FailsafeAnswer
+from codewell.features.agents.model import FailsafeAnswer
 from codewell.features.agents.service import failsafe
 
 router = APIRouter(tags=["operations"])

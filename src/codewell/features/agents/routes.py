@@ -5,9 +5,17 @@ from fastapi import APIRouter, Depends, Header, Request
 from fastapi.responses import StreamingResponse
 
 from codewell.api.sessions import Authenticated
-from codewell.features.agents import requests as model
-from codewell.features.agents import service as agents
-from codewell.features.agents.service import switch
+from codewell.features.agents import model
+from codewell.features.agents.service import (
+    agent_tools,
+    history,
+    letta_import,
+    messages,
+    roster,
+    switch,
+    ticks,
+    usage,
+)
 from codewell.features.agents.toolbox import toolbox
 from codewell.service.core import Core, Session
 from codewell.web.visits import core_of
@@ -32,13 +40,13 @@ def _channel(request: Request) -> str:
 @router.post("/send")
 async def send(session: WithAgents, body: model.SendRequest, request: Request) -> model.Answer:
     """Ask an agent, and wait for its answer. If that fails, the message is still in your history."""
-    return await agents.conversing.send(session, toolbox(), body, _channel(request))
+    return await messages.send(session, toolbox(), body, _channel(request))
 
 
 @router.post("/send/stream", response_class=StreamingResponse)
 async def send_streaming(session: WithAgents, body: model.SendRequest, request: Request) -> StreamingResponse:
     """The same as server-sent events: `text`, `tool` and `waiting`, and last an `answer` or an `error`."""
-    events = await agents.conversing.stream(session, toolbox(), body, _channel(request))
+    events = await messages.stream(session, toolbox(), body, _channel(request))
     lines = (b"data: %s\n\n" % msgspec.json.encode(event) async for event in events)
     return StreamingResponse(lines, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
 
@@ -48,7 +56,7 @@ async def read_history(
     session: WithAgents, request: Annotated[model.HistoryRequest, Depends()]
 ) -> model.History:
     """Your conversation with an agent, in full, however much of it has been folded."""
-    return await agents.history.history(session, request)
+    return await history.history(session, request)
 
 
 @router.get("/usage/stats")
@@ -56,49 +64,49 @@ async def usage_stats(
     session: WithAgents, request: Annotated[model.UsageRequest, Depends()]
 ) -> model.UsageStats:
     """The tokens that your turns have used; for an owner, everyone's."""
-    return await agents.spending.usage_stats(session, request)
+    return await usage.usage_stats(session, request)
 
 
 @router.get("/agents")
 async def list_agents(session: WithAgents) -> model.AgentList:
     """The agents, and the roles that they can have."""
-    return await agents.roster.list_agents(session)
+    return await roster.list_agents(session)
 
 
 @router.post("/agents")
 async def save_agent(session: Authenticated, request: model.AgentRequest) -> model.AgentInfo:
     """Owners: make an agent, or change the fields that are given. The first one switches agents on."""
-    return await agents.roster.save_agent(session, request)
+    return await roster.save_agent(session, request)
 
 
 @router.delete("/agents")
 async def remove_agent(session: WithAgents, request: Named) -> model.NamedAgent:
     """Owners: remove an agent. Its memory and conversations stay."""
-    return await agents.roster.remove_agent(session, request)
+    return await roster.remove_agent(session, request)
 
 
 @router.get("/admin/agent-info")
 async def agent_info(session: WithAgents, request: Named) -> model.AgentDetails:
     """Owners: an agent with the tools that it has now."""
-    return await agents.inspecting.agent_info(session, toolbox(), request.agent)
+    return await agent_tools.agent_info(session, toolbox(), request.agent)
 
 
 @router.post("/admin/sync-mcp-tools")
 async def sync_tools(session: WithAgents, request: Named) -> model.ToolSync:
     """Owners: register this server with Letta, and attach the tools that the agent there lacks."""
-    return await agents.inspecting.sync_tools(session, request)
+    return await agent_tools.sync_tools(session, request)
 
 
 @router.post("/admin/letta-import")
 async def import_from_letta(session: WithAgents, request: model.LettaImportRequest) -> model.LettaImport:
     """Owners: copy a Letta agent's blocks, passages and messages. It can be repeated."""
-    return await agents.importing.import_agent(session, request)
+    return await letta_import.import_agent(session, request)
 
 
 async def _ticking(request: Request, x_tick_secret: Annotated[str | None, Header()] = None) -> Core:
     core = core_of(request)
     scheme, _, bearer = request.headers.get("Authorization", "").partition(" ")
-    agents.ticks.check_secret(core, x_tick_secret or (bearer.strip() if scheme.lower() == "bearer" else None))
+    ticks.check_secret(core, x_tick_secret or (bearer.strip() if scheme.lower() == "bearer" else None))
     return core
 
 
@@ -108,10 +116,10 @@ Ticking = Annotated[Core, Depends(_ticking)]
 @router.post("/reflection/tick")
 async def reflection_tick(core: Ticking, request: Named) -> model.Tick:
     """With REFLECTION_TICK_SECRET: an agent reviews recent work, if enough has gathered."""
-    return await agents.ticks.reflect(core, toolbox(), request.agent)
+    return await ticks.reflect(core, toolbox(), request.agent)
 
 
 @router.post("/jottings/tick")
 async def jottings_tick(core: Ticking, request: Named) -> model.Tick:
     """With REFLECTION_TICK_SECRET: an agent replies to the oldest new jotting."""
-    return await agents.ticks.answer_jotting(core, toolbox(), request.agent)
+    return await ticks.answer_jotting(core, toolbox(), request.agent)

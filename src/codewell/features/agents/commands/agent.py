@@ -5,8 +5,7 @@ import typer
 from codewell.cli import terminal
 from codewell.cli.arguments import JsonOption
 from codewell.cli.use_cases import ask
-from codewell.features.agents import service as agents
-from codewell.features.agents.requests import AgentInfo, AgentRequest, NamedAgent, Provider
+from codewell.features.agents.model import AgentInfo, AgentRequest, NamedAgent, Provider
 from codewell.settings import comma_list
 
 group = typer.Typer(no_args_is_help=True, help="Make, change and list resident agents.")
@@ -33,11 +32,13 @@ def save(
     as_json: JsonOption = False,
 ) -> None:
     """Make an agent, or change what is given. Its memory and conversations are untouched."""
+    from codewell.features.agents.service import roster
+
     repos = [one for given in repo for one in comma_list(given)] if repo else None
     request = AgentRequest(
         name, provider, model, role, description, base_url, letta_agent_id, repos, max_steps
     )
-    saved = ask(agents.roster.save_agent, request, "POST /api/agents")
+    saved = ask(roster.save_agent, request, "POST /api/agents")
     if as_json:
         terminal.print_json(saved)
     else:
@@ -47,7 +48,9 @@ def save(
 @group.command("list")
 def list_all(as_json: JsonOption = False) -> None:
     """List the agents, and what keeps any of them from answering."""
-    answer = ask(agents.roster.list_agents, None, "GET /api/agents")
+    from codewell.features.agents.service import roster
+
+    answer = ask(roster.list_agents, None, "GET /api/agents")
     if as_json:
         terminal.print_json(answer)
     else:
@@ -57,7 +60,9 @@ def list_all(as_json: JsonOption = False) -> None:
 @group.command("remove")
 def remove(name: Name) -> None:
     """Remove an agent. Its memory and conversations stay."""
-    terminal.say(f"Removed {ask(agents.roster.remove_agent, NamedAgent(name), 'DELETE /api/agents').agent}.")
+    from codewell.features.agents.service import roster
+
+    terminal.say(f"Removed {ask(roster.remove_agent, NamedAgent(name), 'DELETE /api/agents').agent}.")
 
 
 def _line(info: AgentInfo) -> str:

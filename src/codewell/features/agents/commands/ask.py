@@ -8,7 +8,7 @@ from codewell.cli import terminal
 from codewell.cli.arguments import JsonOption, RepoOption
 from codewell.cli.use_cases import run_locally
 from codewell.errors import CodewellError, InvalidInput, Unavailable
-from codewell.features.agents.requests import Answer, Event, SendRequest
+from codewell.features.agents.model import Answer, Event, SendRequest
 from codewell.settings import Settings, load_settings
 
 app = typer.Typer()
@@ -39,7 +39,7 @@ def _show(event: Event) -> None:
 
 
 def _ask_here(request: SendRequest) -> Answer:
-    from codewell.features.agents.service.conversing import send
+    from codewell.features.agents.service.messages import send
     from codewell.features.agents.toolbox import toolbox
 
     return run_locally(lambda session: send(session, toolbox(), request, "cli", _show))

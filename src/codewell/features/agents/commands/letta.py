@@ -5,8 +5,7 @@ import typer
 from codewell.cli import terminal
 from codewell.cli.arguments import JsonOption
 from codewell.cli.use_cases import ask
-from codewell.features.agents import service
-from codewell.features.agents.requests import LettaImportRequest
+from codewell.features.agents.model import LettaImportRequest
 
 letta = typer.Typer(no_args_is_help=True, help="Work with the Letta server that LETTA_BASE_URL names.")
 app = typer.Typer()
@@ -22,8 +21,10 @@ def copy(
     as_json: JsonOption = False,
 ) -> None:
     """Copy a Letta agent's blocks, passages and messages. Run it again to copy what is new."""
+    from codewell.features.agents.service.letta_import import import_agent
+
     request = LettaImportRequest(letta_agent_id, agent)
-    done = ask(service.importing.import_agent, request, "POST /api/admin/letta-import")
+    done = ask(import_agent, request, "POST /api/admin/letta-import")
     if as_json:
         terminal.print_json(done)
         return

@@ -5,10 +5,9 @@ from typing import Annotated
 from fastapi import Depends, Form, Response
 
 from codewell.errors import CodewellError, Conflict, InvalidInput, NotFound
-from codewell.features.agents import service as agents
-from codewell.features.agents.requests import NamedAgent, UsageRequest
-from codewell.features.agents.service import switch
-from codewell.features.memory.merging import Clashed, Fields
+from codewell.features.agents.model import NamedAgent, UsageRequest
+from codewell.features.agents.service import editor, roster, switch, usage
+from codewell.features.memory.model.edits import Clashed, Fields
 from codewell.features.memory.pages.editing import base_of, typed_text
 from codewell.web.links import url
 from codewell.web.router import page_router, see_other
@@ -32,16 +31,16 @@ WithAgents = Annotated[Visit, Depends(_with_agents)]
 
 @router.get("/agents")
 async def all_agents(visit: WithAgents) -> Response:
-    listed = await agents.roster.list_agents(visit.session)
-    usage = await agents.spending.usage_stats(visit.session, UsageRequest())
-    return visit.render("agents.html", listed=listed, usage=usage)
+    listed = await roster.list_agents(visit.session)
+    spent = await usage.usage_stats(visit.session, UsageRequest())
+    return visit.render("agents.html", listed=listed, usage=spent)
 
 
 @router.get("/agents/edit")
 async def one_agent(visit: WithAgents, agent: str = "", saved: bool = False) -> Response:
     if not agent:
-        return await _form_page(visit, "", agents.editing.BLANK, None)
-    info, fields, _ = await agents.editing.read(visit.session, agent)
+        return await _form_page(visit, "", editor.BLANK, None)
+    info, fields, _ = await editor.read(visit.session, agent)
     return await _form_page(visit, info.name, fields, fields, problem=info.problem, is_saved=saved)
 
 
@@ -50,17 +49,15 @@ async def save(visit: WithAgents, name: Field = "", base: Field = "", every_repo
     """The settings and every slot are one form, so that saving one drops no other's text."""
     visit.session.caller.require_owner("change an agent")
     sent, began = await visit.request.form(), base_of(base) if base else None
-    names = [*agents.editing.BLANK, *agents.roster.SLOTS]
-    typed = (began or agents.editing.BLANK) | {
-        one: typed_text(str(sent[one])) for one in names if one in sent
-    }
+    names = [*editor.BLANK, *roster.SLOTS]
+    typed = (began or editor.BLANK) | {one: typed_text(str(sent[one])) for one in names if one in sent}
     if every_repo:
         typed["repos"] = "*"
     try:
         if began is None:
-            await agents.editing.add(visit.session, name, typed)
+            await editor.add(visit.session, name, typed)
             return see_other("/agents")
-        await agents.editing.change(visit.session, name, began, typed)
+        await editor.change(visit.session, name, began, typed)
     except Clashed as clash:
         return await _form_page(visit, name, clash.merged, clash.current, failure=clash)
     except (InvalidInput, Conflict, NotFound) as failure:
@@ -70,7 +67,7 @@ async def save(visit: WithAgents, name: Field = "", base: Field = "", every_repo
 
 @router.post("/agents/remove")
 async def remove(visit: WithAgents, agent: Field) -> Response:
-    await agents.roster.remove_agent(visit.session, NamedAgent(agent))
+    await roster.remove_agent(visit.session, NamedAgent(agent))
     return see_other("/agents" if await switch.are_on(visit.session.core) else "/")
 
 
@@ -93,7 +90,7 @@ async def _form_page(
         base=base,
         problem=problem,
         is_saved=is_saved,
-        providers=agents.roster.PROVIDERS,
-        slots=agents.roster.SLOTS,
-        roles=(await agents.roster.list_agents(visit.session)).roles,
+        providers=roster.PROVIDERS,
+        slots=roster.SLOTS,
+        roles=(await roster.list_agents(visit.session)).roles,
     )

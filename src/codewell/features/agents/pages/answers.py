@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from codewell.features.agents.requests import Citation
+from codewell.features.agents.model import Citation
 from codewell.web import links
 
 # No images: a model that was misled could put what it has read into an image's address.

@@ -7,10 +7,10 @@ from fastapi import Form, Response
 from fastapi.responses import StreamingResponse
 
 from codewell.errors import CodewellError
-from codewell.features.agents import service as agents
+from codewell.features.agents.model import HistoryRequest, SendRequest
 from codewell.features.agents.pages.agents import WithAgents
 from codewell.features.agents.pages.answers import answer_html
-from codewell.features.agents.requests import HistoryRequest, SendRequest
+from codewell.features.agents.service import history, messages, roster
 from codewell.features.agents.toolbox import toolbox
 from codewell.features.memory.pages.editing import typed_text
 from codewell.web.links import url
@@ -34,7 +34,7 @@ async def chat(visit: WithAgents, agent: str = "", skip: int = 0) -> Response:
 async def send(visit: WithAgents, agent: Field = "", message: Field = "", new: Flag = False) -> Response:
     """For a browser without scripts."""
     try:
-        await agents.conversing.send(visit.session, toolbox(), _request(message, agent, new=new), "web")
+        await messages.send(visit.session, toolbox(), _request(message, agent, new=new), "web")
     except CodewellError as failure:
         if "message_id" not in failure.details:  # otherwise the conversation shows both
             return await _chat_page(visit, agent, 0, message, failure)
@@ -45,9 +45,7 @@ async def send(visit: WithAgents, agent: Field = "", message: Field = "", new: F
 async def send_streaming(
     visit: WithAgents, agent: Field = "", message: Field = "", new: Flag = False
 ) -> Response:
-    events = await agents.conversing.stream(
-        visit.session, toolbox(), _request(message, agent, new=new), "web"
-    )
+    events = await messages.stream(visit.session, toolbox(), _request(message, agent, new=new), "web")
     lines = (b"data: %s\n\n" % msgspec.json.encode(event) async for event in events)
     return StreamingResponse(lines, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
 
@@ -59,8 +57,8 @@ def _request(message: str, agent: str, *, new: bool) -> SendRequest:
 async def _chat_page(
     visit: Visit, agent: str, skip: int, typed: str = "", failure: CodewellError | None = None
 ) -> Response:
-    said = await agents.history.history(visit.session, HistoryRequest(agent, PAGE, skip))
-    known = (await agents.roster.list_agents(visit.session)).agents
+    said = await history.history(visit.session, HistoryRequest(agent, PAGE, skip))
+    known = (await roster.list_agents(visit.session)).agents
     return visit.render(
         "chat.html",
         failure=failure,

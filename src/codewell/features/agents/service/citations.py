@@ -4,9 +4,9 @@ from contextlib import suppress
 from itertools import islice
 
 from codewell.errors import Ambiguous, CodewellError, InvalidInput, NotFound
-from codewell.features.agents.models.citing import Mention, mentions
-from codewell.features.agents.requests import Citation
-from codewell.features.agents.service.working import Work
+from codewell.features.agents.llm.citing import Mention, mentions
+from codewell.features.agents.model import Citation
+from codewell.features.agents.service.turns import Work
 from codewell.model.code import split_lines
 from codewell.service.code.places import Place, find_file
 from codewell.service.repos.snapshots import Opened, open_snapshots

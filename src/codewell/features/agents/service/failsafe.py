@@ -9,8 +9,10 @@ import msgspec
 
 from codewell import __version__
 from codewell.errors import CodewellError, Forbidden, InvalidInput, StoreError, Unauthenticated, explain
-from codewell.features.agents import service as agents
-from codewell.features.agents.requests import FailsafeAnswer
+from codewell.features.agents.model import FailsafeAnswer
+from codewell.features.agents.service import (
+    roster,
+)
 from codewell.features.agents.service.state import state_of
 from codewell.features.agents.service.team import is_active
 from codewell.model.answers import timestamp
@@ -110,7 +112,7 @@ async def _memory(session: Session, agent: str | None) -> dict[str, Any]:
     from codewell.features.memory.service.blocks import list_blocks
     from codewell.features.memory.service.names import agent_of
 
-    blocks, slots = await list_blocks(session, agent), await agents.roster.read_identity(session, agent)
+    blocks, slots = await list_blocks(session, agent), await roster.read_identity(session, agent)
     return {
         "agent": agent_of(session, agent),
         "blocks": {one.body.label: one.body.value for one in blocks if not one.body.is_protected},
@@ -123,7 +125,7 @@ async def _status(session: Session) -> dict[str, Any]:
     found = await health(session.core)
     status: dict[str, Any] = {"version": __version__, **vars(found)}
     try:
-        status["agents"] = (await agents.roster.list_agents(session)).agents if found.db.ok else None
+        status["agents"] = (await roster.list_agents(session)).agents if found.db.ok else None
     except CodewellError as error:
         status |= {"agents": None, "agents_error": str(error)}
     return status

@@ -5,11 +5,11 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from codewell.errors import Conflict
-from codewell.features.agents.models import prompts
-from codewell.features.agents.models.turns import Line
-from codewell.features.agents.requests import History, HistoryRequest, Message, Progress
+from codewell.features.agents.llm import prompts
+from codewell.features.agents.llm.tasks import Line
+from codewell.features.agents.model import History, HistoryRequest, Message, Progress
 from codewell.features.agents.service import leases, roster
-from codewell.features.agents.service.working import Work
+from codewell.features.agents.service.turns import Work
 from codewell.features.memory.model import labels
 from codewell.features.memory.model.kinds.residents import AgentMessage, Fold
 from codewell.features.memory.model.records import Record

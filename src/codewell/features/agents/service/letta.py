@@ -7,15 +7,15 @@ from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
 from codewell.errors import CodewellError, Forbidden, NotFound
-from codewell.features.agents.models import extras
-from codewell.features.agents.models.errors import NotConfigured, ProviderError
-from codewell.features.agents.models.turns import Outcome, endpoint_of
-from codewell.features.agents.requests import Event, ToolSync
+from codewell.features.agents.llm import extras
+from codewell.features.agents.llm.endpoints import NotConfigured, ProviderError
+from codewell.features.agents.llm.tasks import Outcome, endpoint_of
+from codewell.features.agents.model import Event, ToolSync
 from codewell.features.agents.service import roster
 from codewell.features.agents.service.roster import Agent
 from codewell.features.agents.service.state import state_of
 from codewell.features.agents.service.team import is_active
-from codewell.features.agents.service.working import Work
+from codewell.features.agents.service.turns import Work
 from codewell.model.tokens import TokenRequest
 from codewell.service.auth.tokens import create_token
 from codewell.service.callers import Caller, Role
@@ -24,7 +24,7 @@ from codewell.service.repos import catalogue
 from codewell.store import tokens
 
 if TYPE_CHECKING:
-    from codewell.features.agents.models.letta import Letta, McpServer
+    from codewell.features.agents.llm.letta import Letta, McpServer
 
 # Letta waits for a tool's answer, so a tool that waits for Letta would never give one.
 CALLING_BACK = frozenset({"send_to_agent", "send_to_ren", "verify_agent_tools"})
@@ -37,8 +37,8 @@ log = logging.getLogger("codewell")
 
 @asynccontextmanager
 async def connected(core: Core) -> AsyncIterator["Letta"]:
-    await extras.load("letta", "codewell.features.agents.models.letta")
-    from codewell.features.agents.models.letta import connect
+    await extras.load("letta", "codewell.features.agents.llm.letta")
+    from codewell.features.agents.llm.letta import connect
 
     async with connect(endpoint_of(core.settings, "letta", "", None)) as letta:
         yield letta

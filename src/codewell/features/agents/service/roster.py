@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from codewell.errors import Conflict, InvalidInput, Misconfigured, NotFound
-from codewell.features.agents.models import extras
-from codewell.features.agents.models.errors import NotConfigured, NotInstalled
-from codewell.features.agents.models.turns import Endpoint, endpoint_of
-from codewell.features.agents.requests import (
+from codewell.features.agents.llm import extras
+from codewell.features.agents.llm.endpoints import NotConfigured, NotInstalled
+from codewell.features.agents.llm.tasks import Endpoint, endpoint_of
+from codewell.features.agents.model import (
     AgentInfo,
     AgentList,
     AgentRequest,

@@ -10,13 +10,13 @@ from msgspec import structs
 from sqlalchemy import Connection
 
 from codewell.errors import Forbidden, InvalidInput, Unauthenticated
-from codewell.features.agents.models import prompts
-from codewell.features.agents.requests import Tick
+from codewell.features.agents.llm import prompts
+from codewell.features.agents.model import Tick
 from codewell.features.agents.service import roster
 from codewell.features.agents.service.team import open_to_all
 from codewell.features.agents.service.toolbox import Toolbox, ToolSpec
-from codewell.features.agents.service.working import Work, begin
-from codewell.features.memory.model.kinds.agents_own import Passage, Signal, Summary
+from codewell.features.agents.service.turns import Work, begin
+from codewell.features.memory.model.kinds.core_memory import Passage, Signal, Summary
 from codewell.features.memory.model.kinds.jottings import Page, Reply, Topic
 from codewell.features.memory.model.kinds.residents import Claim
 from codewell.features.memory.model.kinds.sessions import Log

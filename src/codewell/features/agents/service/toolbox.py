@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
-from codewell.features.agents.models.turns import Offer
+from codewell.features.agents.llm.tasks import Offer
 from codewell.service.callers import Caller, Role
 from codewell.service.core import Session
 

@@ -4,13 +4,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from codewell.features.agents.requests import SendRequest, Slot
-from codewell.features.agents.service import conversing, roles, roster
+from codewell.features.agents.model import SendRequest, Slot
+from codewell.features.agents.service import messages, roles, roster
 from codewell.features.agents.toolbox import toolbox
 from codewell.features.memory.model.text import with_warnings
 from codewell.features.memory.service.records import Found
-from codewell.features.memory.tools import shared as say
-from codewell.features.memory.tools.shared import Agent, Expected
+from codewell.features.memory.tools import replies
+from codewell.features.memory.tools.replies import Agent, Expected
 from codewell.service.callers import Role
 from codewell.service.core import Session
 from codewell.tools.declaration import Reply, tool
@@ -36,7 +36,7 @@ async def send_to_ren(session: Session, message: Question) -> Reply:
 
 
 async def _send(session: Session, request: SendRequest) -> Reply:
-    answer = await conversing.send(session, toolbox(), request, "mcp")
+    answer = await messages.send(session, toolbox(), request, "mcp")
     return Reply(with_warnings(f"{answer.agent} answers:\n{answer.response}", answer.warnings), answer)
 
 
@@ -45,13 +45,13 @@ async def read_identity(
     session: Session,
     slot: Annotated[Slot | None, Field(description="Default: the start of each.")] = None,
     agent: Agent = None,
-    offset: say.Offset = 0,
+    offset: replies.Offset = 0,
 ) -> Reply:
     """Read who an agent is meant to be."""
     found = await roster.read_identity(session, agent, slot)
     if slot and found:
-        return await say.one(session, found[0], offset)
-    return await say.many(session, Found(found, 0), size=3000)
+        return await replies.one(session, found[0], offset)
+    return await replies.many(session, Found(found, 0), size=3000)
 
 
 @tool(read_only=False, roles=[Role.OWNER])
@@ -59,7 +59,7 @@ async def write_identity(
     session: Session, slot: Slot, content: str, agent: Agent = None, expected_version: Expected = None
 ) -> Reply:
     """Replace one slot of an agent's identity, which it is given at the start of every turn."""
-    return await say.saved(
+    return await replies.saved(
         session, await roster.write_identity(session, agent, slot, content, expected_version)
     )
 
@@ -74,4 +74,4 @@ async def register_role(
     """Define or redefine a role: the tools of the resident agents that have it. fetch_url and
     archival_memory_insert are granted only by their own names, never by their group's."""
     role = await roles.register(session, toolbox(), name, tools, description)
-    return await say.saved(session, role, tools=role.body.tools)
+    return await replies.saved(session, role, tools=role.body.tools)

@@ -11,7 +11,7 @@ async def verify_agent_tools(
     session: Session, agent: Annotated[str | None, Field(description="Default: the default agent.")] = None
 ) -> Reply:
     """Compare the tools that a resident agent has with those that its role names. It repairs nothing."""
-    from codewell.features.agents.service.inspecting import verify_tools
+    from codewell.features.agents.service.agent_tools import verify_tools
     from codewell.features.agents.toolbox import toolbox
 
     report = await verify_tools(session, toolbox(), agent)

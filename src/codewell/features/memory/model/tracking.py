@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from zlib import crc32
 
-from codewell.features.memory.model.kinds.fabric import Anchor, AnchorStatus
+from codewell.features.memory.model.kinds.bookkeeping import Anchor, AnchorStatus
 from codewell.model.code import Definition
 from codewell.model.index import File
 

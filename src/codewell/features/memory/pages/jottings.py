@@ -5,12 +5,12 @@ from typing import Annotated, Literal
 from fastapi import Form, Response
 
 from codewell.errors import CodewellError, Conflict, InvalidInput, TooLarge
-from codewell.features.memory.merging import Clashed, Fields
+from codewell.features.memory.model.edits import Clashed, Fields
 from codewell.features.memory.model.kinds.jottings import Page, Reply, Topic
 from codewell.features.memory.pages.editing import base_of, typed_text
 from codewell.features.memory.pages.records import Skip, deletion_page
-from codewell.features.memory.pages.showing import markdown
-from codewell.features.memory.service import deleting, jottings, records
+from codewell.features.memory.pages.text import markdown
+from codewell.features.memory.service import deletion, jottings, records
 from codewell.features.memory.service.notes import note_of
 from codewell.web.links import by_offset, url
 from codewell.web.router import page_router, see_other
@@ -132,7 +132,7 @@ async def ask_before_deleting_jotting(visit: SignedIn, record_id: str) -> Respon
 async def delete_jotting(visit: SignedIn, record_id: str, seen: Text) -> Response:
     kind = Topic if record_id.startswith(Topic.kind) else Page
     try:
-        await deleting.erase_at_once(visit.session, kind, record_id, seen)
+        await deletion.erase_at_once(visit.session, kind, record_id, seen)
     except Conflict as failure:
         return await deletion_page(visit, record_id, failure)
     return see_other("/jottings")

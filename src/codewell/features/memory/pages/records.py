@@ -7,8 +7,8 @@ from fastapi import Form, Query, Response
 
 from codewell.errors import Conflict
 from codewell.features.memory.model.records import Body
-from codewell.features.memory.pages.showing import difference, markdown, text_difference
-from codewell.features.memory.service import anchors, browsing, deleting, records, reviewing
+from codewell.features.memory.pages.text import difference, markdown, text_difference
+from codewell.features.memory.service import anchors, browsing, deletion, records, reviewing
 from codewell.features.memory.service.notes import note_at, note_of, present, shown_versions
 from codewell.web.links import by_offset, url
 from codewell.web.router import page_router, see_other
@@ -67,7 +67,7 @@ async def record_page(
         note=shown.notes[0],
         earlier=None if version is None else note_at(record, records.version_of(versions, version)),
         children=shown.notes[1:],
-        loss=await deleting.loss(visit.session, record.id) if record.row.state == "flagged" else None,
+        loss=await deletion.loss(visit.session, record.id) if record.row.state == "flagged" else None,
         history=list(zip(listed, changes, strict=True)),
         pager=by_offset(skip, VERSIONS_SHOWN, len(every), lambda at: url(f"/memory/{record.id}", skip=at)),
         warnings=shown.warnings,
@@ -119,7 +119,7 @@ async def ask_before_deleting(visit: SignedIn, record_id: str) -> Response:
 @router.post("/memory/{record_id}/delete")
 async def delete_record(visit: SignedIn, record_id: str, seen: Annotated[str, Form()]) -> Response:
     try:
-        await deleting.confirm(visit.session, Body, record_id, seen)
+        await deletion.confirm(visit.session, Body, record_id, seen)
     except Conflict as failure:
         return await deletion_page(visit, record_id, failure)
     return see_other(url("/memory", state="flagged"))
@@ -128,6 +128,6 @@ async def delete_record(visit: SignedIn, record_id: str, seen: Annotated[str, Fo
 async def deletion_page(visit: Visit, record_id: str, failure: Conflict | None = None) -> Response:
     """Says what will go. Its form is sent to the address that it was asked for at."""
     note = note_of(await records.get(visit.session, Body, record_id, removed_too=True))
-    loss = await deleting.loss(visit.session, record_id)
+    loss = await deletion.loss(visit.session, record_id)
     going = [note_of(one) for one in loss.below]
     return visit.render("memory_delete.html", failure=failure, note=note, loss=loss, going=going)

@@ -5,7 +5,7 @@ from fastapi import APIRouter, Form, Response, UploadFile
 
 from codewell.features.memory.model.kinds.jottings import Page, Reply, Topic
 from codewell.features.memory.routes import Json, TokenOrCookie, listed
-from codewell.features.memory.service import deleting, images, jottings, records
+from codewell.features.memory.service import deletion, images, jottings, records
 from codewell.features.memory.service.notes import note_of
 
 router = APIRouter(prefix="/jottings", tags=["jottings"])
@@ -84,7 +84,7 @@ async def change_topic(session: TokenOrCookie, topic_id: str, change: TopicChang
 @router.delete("/topics/{topic_id}")
 async def delete_topic(session: TokenOrCookie, topic_id: str) -> Json:
     """For good, with its pages and their images. Owners only."""
-    await deleting.erase_at_once(session, Topic, topic_id)
+    await deletion.erase_at_once(session, Topic, topic_id)
     return {"id": topic_id, "deleted": True}
 
 
@@ -134,7 +134,7 @@ async def archive_page(session: TokenOrCookie, page_id: str, change: Archiving |
 @router.delete("/pages/{page_id}")
 async def delete_page(session: TokenOrCookie, page_id: str) -> Json:
     """For good, with its replies and the images that no other page shows. Owners only."""
-    await deleting.erase_at_once(session, Page, page_id)
+    await deletion.erase_at_once(session, Page, page_id)
     return {"id": page_id, "deleted": True}
 
 

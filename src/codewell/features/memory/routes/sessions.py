@@ -1,7 +1,7 @@
 from fastapi import APIRouter
 
 from codewell.api.sessions import Authenticated
-from codewell.features.memory.model.kinds.agents_own import Summary
+from codewell.features.memory.model.kinds.core_memory import Summary
 from codewell.features.memory.model.kinds.sessions import LogLevel
 from codewell.features.memory.routes import Json, listed
 from codewell.features.memory.service import records, sessions, transcripts

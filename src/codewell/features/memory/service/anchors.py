@@ -5,7 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import Connection
 
 from codewell.errors import Gone, InvalidInput, NotFound, SourceError, StillIndexing
-from codewell.features.memory.model.kinds.fabric import Anchor, AnchoredRepo
+from codewell.features.memory.model.kinds.bookkeeping import Anchor, AnchoredRepo
 from codewell.features.memory.model.records import Record, decode, opened
 from codewell.features.memory.service.clearance import anchored_repos
 from codewell.features.memory.service.ledger import Pin

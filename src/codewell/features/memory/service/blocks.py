@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from codewell.errors import Ambiguous, Forbidden, InvalidInput, NotFound
 from codewell.features.memory.model import labels
-from codewell.features.memory.model.kinds.agents_own import (
+from codewell.features.memory.model.kinds.core_memory import (
     BLOCK_LIMITS,
     PROTECTED_BLOCKS,
     Access,

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from codewell.features.memory.model import labels
-from codewell.features.memory.model.kinds.agents_own import Signal
-from codewell.features.memory.model.kinds.fabric import Failure
+from codewell.features.memory.model.kinds.bookkeeping import Failure
+from codewell.features.memory.model.kinds.core_memory import Signal
 from codewell.features.memory.model.kinds.projects import Entry
 from codewell.features.memory.model.kinds.sessions import Item, TranscriptLine
 from codewell.features.memory.model.records import Body, Record

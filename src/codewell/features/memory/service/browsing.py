@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from codewell.features.memory.model.kinds.fabric import Project
+from codewell.features.memory.model.kinds.bookkeeping import Project
 from codewell.features.memory.model.records import Body, browsable_kinds, kind_named
-from codewell.features.memory.service import searching
 from codewell.features.memory.service.code_notes import outdated
 from codewell.features.memory.service.ledger import Ledger, reads
 from codewell.features.memory.service.names import checked_name, project_of
 from codewell.features.memory.service.notes import present
 from codewell.features.memory.service.records import MAX_LISTED, Found, page_of
+from codewell.features.memory.service.search import search_records
 from codewell.features.memory.store.rows import EVERYTHING, SHOWING, Selection
 from codewell.model.notes import Notes
 from codewell.service.core import Session
@@ -27,7 +27,7 @@ def _kinds(name: str | None) -> list[type[Body]]:
 async def search(session: Session, query: str, kind: str | None, project: str | None, limit: int) -> Found:
     """A project leaves out only what belongs to other projects."""
     name = project_of(session, project)
-    return await searching.search(
+    return await search_records(
         session,
         _kinds(kind),
         query,

@@ -7,7 +7,7 @@ from functools import cached_property
 from sqlalchemy import Connection
 
 from codewell.features.memory.model import labels
-from codewell.features.memory.model.kinds.fabric import AnchoredRepo, Project
+from codewell.features.memory.model.kinds.bookkeeping import AnchoredRepo, Project
 from codewell.features.memory.model.records import decode
 from codewell.features.memory.service.names import person_of
 from codewell.features.memory.store import records

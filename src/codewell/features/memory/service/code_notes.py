@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from codewell.errors import InvalidInput, NotFound
-from codewell.features.memory.model.kinds.fabric import Anchor
+from codewell.features.memory.model.kinds.bookkeeping import Anchor
 from codewell.features.memory.model.records import Body, Record
 from codewell.features.memory.service import anchors
 from codewell.features.memory.service.ledger import Ledger, reads

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from codewell.errors import StoreError, explain
-from codewell.features.memory.model.kinds.fabric import Failure
+from codewell.features.memory.model.kinds.bookkeeping import Failure
 from codewell.features.memory.service.rows import keep
 from codewell.service.core import Core
 

@@ -7,14 +7,14 @@ import time
 from sqlalchemy import Connection
 
 from codewell.errors import InvalidInput, TooLarge
-from codewell.features.memory.model.kinds.fabric import Link
+from codewell.features.memory.model.kinds.bookkeeping import Link
 from codewell.features.memory.model.kinds.jottings import Image, Page
 from codewell.features.memory.model.records import Body, Record
-from codewell.features.memory.model.uploads import media_type
 from codewell.features.memory.service.ledger import Ledger, reads, writes
 from codewell.features.memory.service.state import state_of
 from codewell.features.memory.store import records
 from codewell.features.memory.store.rows import TEAM, Selection
+from codewell.features.memory.store.uploads import media_type
 from codewell.service.core import Core, Session
 
 MAX_BYTES = 10 * 2**20

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from codewell.errors import Conflict, InvalidInput
-from codewell.features.memory.merging import Fields, merge
+from codewell.features.memory.model.edits import Fields, merge
 from codewell.features.memory.model.kinds.jottings import Page, Reply, Shelving, Topic
 from codewell.features.memory.model.records import Body, Record
-from codewell.features.memory.service import images, searching
+from codewell.features.memory.service import images
 from codewell.features.memory.service.ledger import Ledger, reads, writes
 from codewell.features.memory.service.records import Found, page_of
+from codewell.features.memory.service.search import search_records
 from codewell.features.memory.store.rows import TEAM, Selection
 from codewell.service.core import Session
 from codewell.store.sql import slices
@@ -153,7 +154,7 @@ def _unarchived(record: Record[Body]) -> Record[Body]:
 async def search(session: Session, query: str, topic_id: str | None, limit: int) -> Found:
     """Pages and their replies, the archive included."""
     within = Selection(id=await _ids_in_topic(session, topic_id) if topic_id else None)
-    return await searching.search(session, [Page, Reply], query, within, limit)
+    return await search_records(session, [Page, Reply], query, within, limit)
 
 
 @reads

@@ -14,7 +14,7 @@ from sqlalchemy import Connection
 
 from codewell.errors import Conflict, Forbidden, InvalidInput, NotFound
 from codewell.features.memory.model import labels
-from codewell.features.memory.model.kinds.fabric import Anchor, AnchoredRepo, Link, Project
+from codewell.features.memory.model.kinds.bookkeeping import Anchor, AnchoredRepo, Link, Project
 from codewell.features.memory.model.records import Body, Record, opened
 from codewell.features.memory.service.clearance import Clearance, Turn
 from codewell.features.memory.service.names import agent_scope, name_in, person_of

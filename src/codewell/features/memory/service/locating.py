@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from codewell.features.memory.model import tracking
-from codewell.features.memory.model.kinds.fabric import Anchor, AnchorStatus
+from codewell.features.memory.model.kinds.bookkeeping import Anchor, AnchorStatus
 from codewell.features.memory.model.tracking import Code
 from codewell.model.code import split_lines
 from codewell.model.index import File

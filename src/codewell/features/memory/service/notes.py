@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 import msgspec
 
-from codewell.features.memory.model.kinds.fabric import Anchor, Link
+from codewell.features.memory.model.kinds.bookkeeping import Anchor, Link
 from codewell.features.memory.model.records import Body, Record, opened
 from codewell.features.memory.service import anchors
 from codewell.features.memory.service.ledger import Ledger, reads

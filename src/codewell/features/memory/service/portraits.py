@@ -2,7 +2,7 @@
 
 from codewell.errors import Forbidden
 from codewell.features.memory.model import labels
-from codewell.features.memory.model.kinds.agents_own import Layer, Portrait
+from codewell.features.memory.model.kinds.core_memory import Layer, Portrait
 from codewell.features.memory.model.records import Record
 from codewell.features.memory.service.blocks import remark
 from codewell.features.memory.service.ledger import Ledger, reads, writes

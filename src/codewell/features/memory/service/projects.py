@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from codewell.errors import Conflict, InvalidInput, Misconfigured
-from codewell.features.memory.model.kinds.fabric import Project, Visibility
+from codewell.features.memory.model.kinds.bookkeeping import Project, Visibility
 from codewell.features.memory.model.kinds.projects import Artifact, Entry, ProjectState
 from codewell.features.memory.model.records import Record
 from codewell.features.memory.service.ledger import Ledger, Pin, reads, writes

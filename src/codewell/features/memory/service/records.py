@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from codewell.errors import Conflict, InvalidInput, NotFound
-from codewell.features.memory.model.kinds.fabric import Anchor, Link
+from codewell.features.memory.model.kinds.bookkeeping import Anchor, Link
 from codewell.features.memory.model.records import Body, Record, decode
 from codewell.features.memory.service.ledger import Ledger, Pin, reads, writes
 from codewell.features.memory.service.names import checked_name, home_scope

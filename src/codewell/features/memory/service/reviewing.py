@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from codewell.errors import CodewellError, Conflict, NotFound
-from codewell.features.memory.model.kinds.fabric import Anchor
+from codewell.features.memory.model.kinds.bookkeeping import Anchor
 from codewell.features.memory.model.records import Body, Record
 from codewell.features.memory.model.tracking import Code
 from codewell.features.memory.service import anchors, records

@@ -4,9 +4,9 @@ import asyncio
 from collections import defaultdict
 from functools import cached_property
 
-from codewell.features.memory.model.uploads import Folder, Uploads
 from codewell.features.memory.service.library import Library
 from codewell.features.memory.settings import MemorySettings
+from codewell.features.memory.store.uploads import Folder, Uploads
 from codewell.service.core import Core
 
 

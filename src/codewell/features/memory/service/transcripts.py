@@ -11,11 +11,11 @@ from codewell.features.memory.model import labels
 from codewell.features.memory.model.claude_code import Message, kept_text
 from codewell.features.memory.model.kinds.sessions import TranscriptLine, Utterance
 from codewell.features.memory.model.records import all_kinds, opened
-from codewell.features.memory.service import searching
 from codewell.features.memory.service.ledger import Ledger, reads, writes
 from codewell.features.memory.service.names import checked_name, settings_of
 from codewell.features.memory.service.records import Found, page_of
 from codewell.features.memory.service.rows import add_version, first_row
+from codewell.features.memory.service.search import search_records
 from codewell.features.memory.store import records
 from codewell.features.memory.store.rows import Selection
 from codewell.service.core import Core, Session
@@ -86,7 +86,7 @@ async def search(session: Session, query: str, limit: int) -> Found:
     """Every word must match. It also covers other kinds of message, such as those to resident agents."""
     await expire(session.core)  # there may be no server to do it
     kinds = [kind for kind in all_kinds().values() if issubclass(kind, Utterance)]
-    return await searching.search(session, kinds, query, limit=limit, every_word=True)
+    return await search_records(session, kinds, query, limit=limit, every_word=True)
 
 
 @reads

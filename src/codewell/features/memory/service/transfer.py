@@ -9,8 +9,8 @@ from sqlalchemy import Connection
 
 from codewell.errors import Conflict, Forbidden, NotFound
 from codewell.features.memory.model import labels
-from codewell.features.memory.model.exchange import End, Exported, Header, exported, imported, read_lines
-from codewell.features.memory.model.kinds.fabric import AnchoredRepo
+from codewell.features.memory.model.export_format import End, Exported, Header, exported, imported, read_lines
+from codewell.features.memory.model.kinds.bookkeeping import AnchoredRepo
 from codewell.features.memory.model.kinds.jottings import Image
 from codewell.features.memory.service.clearance import anchored_repos
 from codewell.features.memory.service.rows import keep

@@ -8,8 +8,8 @@ from codewell.features.memory.model.text import indented, with_warnings
 from codewell.features.memory.service import blocks, brief
 from codewell.features.memory.service.brief import MAX_TOKENS, MIN_TOKENS, USUAL_TOKENS, Brief, BriefRequest
 from codewell.features.memory.service.notes import note_of
-from codewell.features.memory.tools import shared as say
-from codewell.features.memory.tools.shared import Agent, Expected, Within
+from codewell.features.memory.tools import replies
+from codewell.features.memory.tools.replies import Agent, Expected, Within
 from codewell.service.core import Session
 from codewell.tools.declaration import Reply, tool
 
@@ -46,13 +46,13 @@ async def write_pending_thoughts(
 ) -> Reply:
     """Leave what you were in the middle of for the next session, which finds it in its brief."""
     block = await blocks.write(session, "pending_thoughts", thoughts, agent, expected_version, None)
-    return await say.saved(session, block)
+    return await replies.saved(session, block)
 
 
 @tool(read_only=True)
 async def check_memory_health(session: Session) -> Reply:
     """See what background work has failed in the last 24 hours, and when a transcript was last captured."""
-    return say.facts(**await brief.health(session))
+    return replies.facts(**await brief.health(session))
 
 
 @tool(read_only=True)
@@ -63,9 +63,9 @@ async def get_claude_plus_blocks(session: Session, agent: Agent = None) -> Reply
     found = {one.body.label: one for one in await blocks.list_blocks(session, agent, blocks.OPERATING_BLOCKS)}
     values = {label: found[label].body.value if label in found else "" for label in blocks.OPERATING_BLOCKS}
     values["pending_decisions"] = "\n".join(blocks.open_lines(values["pending_decisions"]))
-    warnings, left = [], say.BUDGET - 1500
+    warnings, left = [], replies.BUDGET - 1500
     for position, label in enumerate(sorted(values, key=lambda label: len(values[label].encode()))):
-        values[label], more = say.window(values[label], 0, left // (len(values) - position))
+        values[label], more = replies.window(values[label], 0, left // (len(values) - position))
         left -= len(indented(values[label]).encode())
         warnings += [f"{label} was cut to fit; read_core_memory has all of it" for _ in more]
     parts = [

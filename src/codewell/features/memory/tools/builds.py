@@ -11,8 +11,8 @@ from codewell.features.memory.service import builds
 from codewell.features.memory.service.builds import Planned, WorkItem
 from codewell.features.memory.service.names import name_in
 from codewell.features.memory.service.notes import note_of, preview
-from codewell.features.memory.tools import shared as say
-from codewell.features.memory.tools.shared import ChangeNote, Expected, Project
+from codewell.features.memory.tools import replies
+from codewell.features.memory.tools.replies import ChangeNote, Expected, Project
 from codewell.service.callers import Role
 from codewell.service.core import Session
 from codewell.tools.declaration import Reply, tool
@@ -45,7 +45,7 @@ async def create_build(
     """Plan a project's build: phases, their deliverables, and the slices of those, each in order. The items
     are the project's t4 entries of those types. A project has one build."""
     plan = list(_plan(phases))
-    return await say.saved(
+    return await replies.saved(
         session, await builds.create(session, project, Build(title, summary), plan), items=len(plan)
     )
 
@@ -89,7 +89,7 @@ async def revise_build(
     and restore_record brings back one that was dropped."""
     plan, changes = None if phases is None else list(_plan(phases)), {"title": title, "summary": summary}
     build, removed = await builds.revise(session, project, changes, plan, reason, expected_version)
-    return await say.saved(session, build, removed=removed)
+    return await replies.saved(session, build, removed=removed)
 
 
 @tool(read_only=False)
@@ -112,7 +112,7 @@ async def update_work_item(
     fields = {"status": status, "title": title, "acceptance_criteria": acceptance_criteria}
     fields |= {"plain_language": plain_language, "technical_description": technical_description}
     options = {"expected_version": expected_version, "change_note": change_note}
-    return await say.saved(
+    return await replies.saved(
         session, await builds.update_item(session, project, item_type, item_id, fields, **options)
     )
 
@@ -123,7 +123,7 @@ async def approve_gate(
 ) -> Reply:
     """Approve a slice's gate, which lets its artifact be written. Approving it again changes nothing."""
     approval, already = await builds.approve(session, project, slice_id, comment)
-    return await say.saved(
+    return await replies.saved(
         session, approval, "Approved", approved_by=approval.row.author, already_approved=already
     )
 
@@ -137,7 +137,7 @@ async def write_gate_artifact(
 ) -> Reply:
     """Publish the page that shows what an approved slice delivered. It answers with the page's address."""
     page = await builds.write_artifact(session, project, slice_id, html)
-    return await say.saved(session, page, url=builds.artifact_address(name_in(page.row.scope), slice_id))
+    return await replies.saved(session, page, url=builds.artifact_address(name_in(page.row.scope), slice_id))
 
 
 @tool(read_only=False)
@@ -151,7 +151,9 @@ async def record_qa_evidence(
 ) -> Reply:
     """Record a test of a slice, and set the result of its acceptance criteria."""
     record, piece = await builds.record_evidence(session, project, slice_id, evidence, result, criterion)
-    return await say.saved(session, record, results=[one.result for one in piece.body.acceptance_criteria])
+    return await replies.saved(
+        session, record, results=[one.result for one in piece.body.acceptance_criteria]
+    )
 
 
 @tool(read_only=False)
@@ -160,7 +162,7 @@ async def record_build_readback(
 ) -> Reply:
     """Record, in your own words, what you understand is to be built or what was built, so that others can
     check it against the plan. get_build shows the latest."""
-    return await say.saved(session, await builds.record_readback(session, project, readback, slice_id))
+    return await replies.saved(session, await builds.record_readback(session, project, readback, slice_id))
 
 
 def _plan(phases: Sequence[Phase]) -> Iterator[Planned]:

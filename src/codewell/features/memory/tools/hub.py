@@ -7,8 +7,8 @@ from pydantic import Field
 from codewell.features.memory.model.kinds.projects import Risk
 from codewell.features.memory.service import hub
 from codewell.features.memory.service.anchors import optional_pin
-from codewell.features.memory.tools import shared as say
-from codewell.features.memory.tools.shared import AnchorTo, Expected, InRepo, Project
+from codewell.features.memory.tools import replies
+from codewell.features.memory.tools.replies import AnchorTo, Expected, InRepo, Project
 from codewell.service.core import Session
 from codewell.tools.declaration import Reply, tool
 
@@ -19,7 +19,7 @@ async def check_hub_health(session: Session, project: Project = None) -> Reply:
     zones or assumptions."""
     components = await hub.health(session, project)
     unseeded = [component["name"] for component in components if component["lacks"]]
-    return say.table("components", components, all_seeded=not unseeded, unseeded=unseeded)
+    return replies.table("components", components, all_seeded=not unseeded, unseeded=unseeded)
 
 
 @tool(read_only=False)
@@ -48,13 +48,13 @@ async def write_component(
         "assumptions": assumptions,
     }
     options = {"pin": await optional_pin(session, anchor, repo), "expected_version": expected_version}
-    return await say.saved(session, await hub.write(session, project, name, fields, incident, **options))
+    return await replies.saved(session, await hub.write(session, project, name, fields, incident, **options))
 
 
 @tool(read_only=True)
 async def get_component_risk(session: Session, name: str, project: Project = None) -> Reply:
     """Before changing a component, read its risk, danger zones, assumptions and past incidents."""
-    return await say.one(session, await hub.get(session, project, name))
+    return await replies.one(session, await hub.get(session, project, name))
 
 
 @tool(read_only=False)
@@ -62,4 +62,4 @@ async def set_component_risk(
     session: Session, name: str, risk: Risk, reason: str, project: Project = None
 ) -> Reply:
     """Say how risky a component is to change, and why."""
-    return await say.saved(session, await hub.set_risk(session, project, name, risk, reason))
+    return await replies.saved(session, await hub.set_risk(session, project, name, risk, reason))

@@ -7,8 +7,8 @@ from pydantic import Field
 from codewell.features.memory.model.kinds import jottings as kinds
 from codewell.features.memory.service import jottings, records
 from codewell.features.memory.service.notes import note_of
-from codewell.features.memory.tools import shared as say
-from codewell.features.memory.tools.shared import Limit, Offset, Query, Skip
+from codewell.features.memory.tools import replies
+from codewell.features.memory.tools.replies import Limit, Offset, Query, Skip
 from codewell.service.core import Session
 from codewell.tools.declaration import Reply, tool
 
@@ -36,7 +36,7 @@ async def browse_jottings(
         {"name": n.title, "id": n.id, "pages": topics.counts[n.id]}
         for n in map(note_of, topics.found.records)
     ]
-    return say.table(
+    return replies.table(
         "pages", rows, topics=named, next_skip=skip + len(rows) if pages.found.has_more else None
     )
 
@@ -45,13 +45,13 @@ async def browse_jottings(
 async def read_jotting(session: Session, page_id: str, offset: Offset = 0, skip: Skip = 0) -> Reply:
     """Read a shared page and its replies, the oldest first."""
     page, replies = await records.with_children(session, kinds.Page, page_id, kinds.Reply, skip)
-    return await say.with_children(session, page, replies, "replies", offset)
+    return await replies.with_children(session, page, replies, "replies", offset)
 
 
 @tool(read_only=False)
 async def reply_to_jotting(session: Session, page_id: str, content: str) -> Reply:
     """Reply under a shared page, in Markdown. The reply carries your name and cannot be edited."""
-    return await say.saved(session, await jottings.reply(session, page_id, content))
+    return await replies.saved(session, await jottings.reply(session, page_id, content))
 
 
 @tool(read_only=True)
@@ -59,4 +59,4 @@ async def search_jottings(
     session: Session, query: Query, topic_id: InTopic = None, limit: Limit = 10
 ) -> Reply:
     """Search the shared pages and their replies by words and meaning."""
-    return await say.many(session, await jottings.search(session, query, topic_id, limit))
+    return await replies.many(session, await jottings.search(session, query, topic_id, limit))

@@ -7,8 +7,16 @@ from pydantic import Field
 from codewell.features.memory.model.kinds.knowledge import CardSource, CardStatus, Notecard
 from codewell.features.memory.service import notecards, records
 from codewell.features.memory.service.anchors import optional_pin
-from codewell.features.memory.tools import shared as say
-from codewell.features.memory.tools.shared import AnchorTo, Confirmed, Expected, InRepo, Project, Skip, Within
+from codewell.features.memory.tools import replies
+from codewell.features.memory.tools.replies import (
+    AnchorTo,
+    Confirmed,
+    Expected,
+    InRepo,
+    Project,
+    Skip,
+    Within,
+)
 from codewell.service.core import Session
 from codewell.tools.declaration import Reply, tool
 
@@ -27,7 +35,7 @@ async def create_notecard(
 ) -> Reply:
     """Add a notecard: one thing to do or to remember, perhaps about a file or symbol."""
     pin = await optional_pin(session, anchor, repo)
-    return await say.saved(
+    return await replies.saved(
         session, await records.add(session, Notecard(text, source, priority), project, pin)
     )
 
@@ -47,14 +55,16 @@ async def update_notecard(
     card = await records.amend(
         session, Notecard, notecard_id, changes, state=state, expected_version=expected_version
     )
-    return await say.saved(session, card)
+    return await replies.saved(session, card)
 
 
 @tool(read_only=False, destructive=True)
 async def delete_notecard(session: Session, notecard_id: str, confirmed: Confirmed = False) -> Reply:
     """Delete a notecard, in two steps: the first marks it pending_deletion and shows it; then an owner
     confirms. To put one away and keep it, archive it with update_notecard."""
-    return await say.delete(session, Notecard, notecard_id, confirmed=confirmed, status="pending_deletion")
+    return await replies.delete(
+        session, Notecard, notecard_id, confirmed=confirmed, status="pending_deletion"
+    )
 
 
 @tool(read_only=True)
@@ -67,4 +77,4 @@ async def list_notecards(
     skip: Skip = 0,
 ) -> Reply:
     """List notecards: the active first, then by priority, then the newest."""
-    return await say.many(session, await notecards.listing(session, status, project, skip))
+    return await replies.many(session, await notecards.listing(session, status, project, skip))

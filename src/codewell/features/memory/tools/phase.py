@@ -7,8 +7,8 @@ from pydantic import Field
 
 from codewell.features.memory.service import projects
 from codewell.features.memory.service.anchors import optional_pin
-from codewell.features.memory.tools import shared as say
-from codewell.features.memory.tools.shared import AnchorTo, Expected, InRepo, Project
+from codewell.features.memory.tools import replies
+from codewell.features.memory.tools.replies import AnchorTo, Expected, InRepo, Project
 from codewell.service.core import Session
 from codewell.tools.declaration import Reply, tool
 
@@ -18,7 +18,7 @@ Phase = Annotated[str, Field(description="One of the phases that get_project_sta
 @tool(read_only=True)
 async def get_project_state(session: Session, project: Project = None) -> Reply:
     """See a project's phase, its summary and details, and the artifacts recorded so far."""
-    return say.facts(**await projects.state(session, project))
+    return replies.facts(**await projects.state(session, project))
 
 
 @tool(read_only=False)
@@ -33,7 +33,7 @@ async def update_project_state(
     expected_version: Expected = None,
 ) -> Reply:
     """Update a project's summary and details. Its phase changes only through advance_phase."""
-    return await say.saved(
+    return await replies.saved(
         session, await projects.update_state(session, project, summary, details or {}, expected_version)
     )
 
@@ -41,14 +41,14 @@ async def update_project_state(
 @tool(read_only=True)
 async def check_phase_gate(session: Session, target_phase: Phase, project: Project = None) -> Reply:
     """See whether a project may enter a phase, and which artifacts are missing."""
-    return say.facts(**asdict(await projects.check_gate(session, target_phase, project)))
+    return replies.facts(**asdict(await projects.check_gate(session, target_phase, project)))
 
 
 @tool(read_only=False)
 async def advance_phase(session: Session, target_phase: Phase, project: Project = None) -> Reply:
     """Move a project into a phase, recording who did and when. It is refused while an artifact is missing."""
     state = await projects.advance(session, target_phase, project)
-    return await say.saved(session, state, phase=state.body.phase)
+    return await replies.saved(session, state, phase=state.body.phase)
 
 
 @tool(read_only=False)
@@ -62,6 +62,6 @@ async def record_artifact(
 ) -> Reply:
     """Record that an artifact exists, which opens the gates that need it."""
     pin = await optional_pin(session, anchor, repo)
-    return await say.saved(
+    return await replies.saved(
         session, await projects.record_artifact(session, artifact_key, description, project, pin)
     )

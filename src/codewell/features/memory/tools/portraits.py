@@ -4,11 +4,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from codewell.features.memory.model.kinds.agents_own import Layer
+from codewell.features.memory.model.kinds.core_memory import Layer
 from codewell.features.memory.service import portraits
 from codewell.features.memory.service.records import Found
-from codewell.features.memory.tools import shared as say
-from codewell.features.memory.tools.shared import Agent, Expected, Skip
+from codewell.features.memory.tools import replies
+from codewell.features.memory.tools.replies import Agent, Expected, Skip
 from codewell.service.callers import Role
 from codewell.service.core import Session
 from codewell.tools.declaration import Reply, tool
@@ -26,7 +26,9 @@ async def read_portrait(
     agent: Agent = None,
 ) -> Reply:
     """Read an agent's notes on how a teammate works. People can always read their own."""
-    return await say.many(session, Found(await portraits.read(session, person, layer, agent)), size=10_000)
+    return await replies.many(
+        session, Found(await portraits.read(session, person, layer, agent)), size=10_000
+    )
 
 
 @tool(read_only=False, roles=_WRITERS)
@@ -39,7 +41,7 @@ async def write_portrait(
     expected_version: Expected = None,
 ) -> Reply:
     """Replace one layer of a teammate's portrait. They can read it, so write what you would say to them."""
-    return await say.saved(
+    return await replies.saved(
         session, await portraits.write(session, person, layer, content, agent, expected_version)
     )
 
@@ -47,11 +49,11 @@ async def write_portrait(
 @tool(read_only=False, roles=_WRITERS)
 async def add_portrait_signal(session: Session, person: Person, signal: str, agent: Agent = None) -> Reply:
     """Add one dated observation to the forming layer of a teammate's portrait."""
-    return await say.saved(session, await portraits.add_signal(session, person, signal, agent))
+    return await replies.saved(session, await portraits.add_signal(session, person, signal, agent))
 
 
 @tool(read_only=True)
 async def read_all_portraits(session: Session, agent: Agent = None, skip: Skip = 0) -> Reply:
     """Read every portrait that you may, in both layers."""
     found = await portraits.read(session, None, None, agent)
-    return await say.many(session, Found(found[skip:], skip), size=None)
+    return await replies.many(session, Found(found[skip:], skip), size=None)

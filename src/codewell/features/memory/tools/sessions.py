@@ -18,11 +18,11 @@ from codewell.features.memory.service import records, sessions, transcripts
 from codewell.features.memory.service.anchors import optional_pin
 from codewell.features.memory.service.names import local_day, reach
 from codewell.features.memory.service.notes import title_of
-from codewell.features.memory.service.searching import search_or_list
+from codewell.features.memory.service.search import search_or_list
 from codewell.features.memory.service.sessions import Items, NewItem
 from codewell.features.memory.store.rows import Selection
-from codewell.features.memory.tools import shared as say
-from codewell.features.memory.tools.shared import (
+from codewell.features.memory.tools import replies
+from codewell.features.memory.tools.replies import (
     Day,
     Expected,
     InRepo,
@@ -57,7 +57,7 @@ async def open_session(
     project: Project = None,
 ) -> Reply:
     """Open a work session. Keep its id, and call close_session when the work stops."""
-    return await say.saved(
+    return await replies.saved(
         session,
         await records.add(session, WorkSession(title, session_type, intent, tags=tags or []), project),
     )
@@ -104,7 +104,7 @@ async def update_session_item(
 ) -> Reply:
     """Resolve a session's open thread, tick off a next step, or reword any of its items."""
     changes = {"status": status, "text": text}
-    return await say.saved(
+    return await replies.saved(
         session, await records.amend(session, Item, item_id, changes, expected_version=expected_version)
     )
 
@@ -112,7 +112,7 @@ async def update_session_item(
 @tool(read_only=True)
 async def get_session(session: Session, session_id: str, skip: Skip = 0) -> Reply:
     """Read a work session or a log, with its decisions, threads, next steps and key context."""
-    return await say.with_children(session, *await sessions.get(session, session_id, skip), "items")
+    return await replies.with_children(session, *await sessions.get(session, session_id, skip), "items")
 
 
 @tool(read_only=True)
@@ -128,7 +128,7 @@ async def search_sessions(
     """Search past sessions, logs and their decisions by words and meaning, or list the latest."""
     kinds: list[type[Body]] = [WorkSession, Log, Item] if query else [WorkSession, Log]
     selection = Selection(reach(session, project), session_type)
-    return await say.many(session, await search_or_list(session, kinds, query, selection, limit))
+    return await replies.many(session, await search_or_list(session, kinds, query, selection, limit))
 
 
 @tool(read_only=False)
@@ -136,7 +136,7 @@ async def link_session(
     session: Session, session_id: str, target_id: str, relation: Relation = "relates_to"
 ) -> Reply:
     """Link a work session to a record of any kind, such as the session that it continues."""
-    return await say.link(session, WorkSession, session_id, Body, target_id, relation)
+    return await replies.link(session, WorkSession, session_id, Body, target_id, relation)
 
 
 @tool(read_only=False)
@@ -167,7 +167,7 @@ async def search_transcripts(
 ) -> Reply:
     """Find what was said in your recent coding sessions, in those shared with you, and in your exchanges
     with resident agents."""
-    return await say.many(session, await transcripts.search(session, query, limit), size=400)
+    return await replies.many(session, await transcripts.search(session, query, limit), size=400)
 
 
 async def _items(session: Session, repo: str | None, given: dict[ItemType, Listed]) -> Items:
@@ -182,4 +182,6 @@ async def _items(session: Session, repo: str | None, given: dict[ItemType, Liste
 
 
 async def _saved(session: Session, record: Record[Body], items: list[Record[Item]]) -> Reply:
-    return await say.saved(session, record, items=[{"id": item.id, "text": title_of(item)} for item in items])
+    return await replies.saved(
+        session, record, items=[{"id": item.id, "text": title_of(item)} for item in items]
+    )

@@ -4,14 +4,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from codewell.features.memory.model.kinds.agents_own import Signal, Summary
-from codewell.features.memory.service import records, signals
+from codewell.features.memory.model.kinds.core_memory import Signal, Summary
+from codewell.features.memory.service import observations, records
 from codewell.features.memory.service.anchors import optional_pin
 from codewell.features.memory.service.names import local_day, reach
-from codewell.features.memory.service.searching import search_or_list
+from codewell.features.memory.service.search import search_or_list
 from codewell.features.memory.store.rows import Selection
-from codewell.features.memory.tools import shared as say
-from codewell.features.memory.tools.shared import AnchorTo, Day, InRepo, Limit, Project, Within
+from codewell.features.memory.tools import replies
+from codewell.features.memory.tools.replies import AnchorTo, Day, InRepo, Limit, Project, Within
 from codewell.service.core import Session
 from codewell.tools.declaration import Reply, tool
 
@@ -35,15 +35,15 @@ async def write_signal(
 ) -> Reply:
     """Note one observation from this session. The five latest appear in every brief."""
     pin = await optional_pin(session, anchor, repo)
-    return await say.saved(
-        session, await signals.write(session, signal_type, subject, content, session_date, project, pin)
+    return await replies.saved(
+        session, await observations.write(session, signal_type, subject, content, session_date, project, pin)
     )
 
 
 @tool(read_only=True)
 async def search_signals(
     session: Session,
-    query: say.OptionalQuery = None,
+    query: replies.OptionalQuery = None,
     signal_type: Annotated[str | None, Field(description=_TYPES)] = None,
     subject: Annotated[str | None, Field(description=_SUBJECTS)] = None,
     limit: Limit = 10,
@@ -51,9 +51,9 @@ async def search_signals(
 ) -> Reply:
     """Search signals by words and meaning, or list the latest."""
     selection = Selection(
-        reach(session, project), *await signals.checked_filters(session, signal_type, subject)
+        reach(session, project), *await observations.checked_filters(session, signal_type, subject)
     )
-    return await say.many(session, await search_or_list(session, [Signal], query, selection, limit))
+    return await replies.many(session, await search_or_list(session, [Signal], query, selection, limit))
 
 
 @tool(read_only=False)
@@ -62,4 +62,4 @@ async def write_session_summary(
 ) -> Reply:
     """Keep a few sentences on what a session did and where it stopped. Call it as the session ends."""
     body = Summary(summary, local_day(session.core, session_date))
-    return await say.saved(session, await records.add(session, body, project))
+    return await replies.saved(session, await records.add(session, body, project))

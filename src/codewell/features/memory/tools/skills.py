@@ -7,8 +7,8 @@ from pydantic import Field
 
 from codewell.features.memory.model.kinds.projects import Skill
 from codewell.features.memory.service import records, skills
-from codewell.features.memory.tools import shared as say
-from codewell.features.memory.tools.shared import Expected, Offset
+from codewell.features.memory.tools import replies
+from codewell.features.memory.tools.replies import Expected, Offset
 from codewell.service.core import Session
 from codewell.tools.declaration import Reply, tool
 
@@ -18,7 +18,7 @@ Slug = Annotated[str, Field(description="The skill's name, which is that of its 
 @tool(read_only=True)
 async def get_skill(session: Session, phase_slug: Slug, offset: Offset = 0) -> Reply:
     """Read the team's instructions for a phase of work, as you enter it."""
-    return await say.one(session, await skills.get(session, phase_slug), offset)
+    return await replies.one(session, await skills.get(session, phase_slug), offset)
 
 
 @tool(read_only=False)
@@ -30,7 +30,9 @@ async def write_skill(
     expected_version: Expected = None,
 ) -> Reply:
     """Write or replace a skill. The earlier text stays in its history."""
-    return await say.saved(session, await skills.write(session, phase_slug, content, layer, expected_version))
+    return await replies.saved(
+        session, await skills.write(session, phase_slug, content, layer, expected_version)
+    )
 
 
 @tool(read_only=True)
@@ -46,7 +48,7 @@ async def list_skills(session: Session) -> Reply:
         | {"length": len(one.body.content), "sha256": skills.digest(one.body.content)}
         for one in await records.select(session, Skill, order="key")
     ]
-    return say.table("skills", rows)
+    return replies.table("skills", rows)
 
 
 @tool(read_only=True)
@@ -60,4 +62,4 @@ async def verify_skills_sync(
     path: Annotated[str | None, Field(description="Only the files in this folder.")] = None,
 ) -> Reply:
     """Compare the stored skills with SKILL.md files. It changes nothing; `codewell skills sync` does."""
-    return say.facts(**asdict(await skills.verify(session, hashes, repo, path)))
+    return replies.facts(**asdict(await skills.verify(session, hashes, repo, path)))

@@ -4,14 +4,14 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from codewell.features.memory.model.kinds.fabric import Visibility
+from codewell.features.memory.model.kinds.bookkeeping import Visibility
 from codewell.features.memory.model.kinds.projects import APPENDED, WITH_IDS, Entry, EntryType
 from codewell.features.memory.service import entries, projects
 from codewell.features.memory.service.anchors import optional_pin
-from codewell.features.memory.service.searching import search
+from codewell.features.memory.service.search import search_records
 from codewell.features.memory.store.rows import Selection
-from codewell.features.memory.tools import shared as say
-from codewell.features.memory.tools.shared import AnchorTo, Expected, InRepo, Limit, Offset, Query, Skip
+from codewell.features.memory.tools import replies
+from codewell.features.memory.tools.replies import AnchorTo, Expected, InRepo, Limit, Offset, Query, Skip
 from codewell.service.core import Session
 from codewell.tools.declaration import Reply, tool
 
@@ -70,7 +70,7 @@ async def write_t4_entry(
         "dependencies": _listed(dependencies),
     }
     options = {"pin": await optional_pin(session, anchor, repo), "expected_version": expected_version}
-    return await say.saved(
+    return await replies.saved(
         session, await entries.write(session, project_slug, entry_type, entry_id, fields, **options)
     )
 
@@ -88,8 +88,8 @@ async def get_t4_entry(
     found = await entries.get(session, project_slug, entry_type, entry_id, skip)
     is_one = len(found.records) == 1 and not skip and (entry_id or entry_type not in WITH_IDS)
     if is_one and entry_type not in APPENDED:
-        return await say.one(session, found.records[0], offset)
-    return await say.many(session, found, size=None)
+        return await replies.one(session, found.records[0], offset)
+    return await replies.many(session, found, size=None)
 
 
 @tool(read_only=True)
@@ -98,7 +98,9 @@ async def search_t4(
 ) -> Reply:
     """Search a project's artifacts by words and meaning. It gives 300-character excerpts."""
     selection = Selection(await entries.checked_scope(session, project_slug), entry_type)
-    return await say.many(session, await search(session, [Entry], query, selection, limit), size=300)
+    return await replies.many(
+        session, await search_records(session, [Entry], query, selection, limit), size=300
+    )
 
 
 @tool(read_only=False)
@@ -113,7 +115,7 @@ async def append_t4_entry(
 ) -> Reply:
     """Add text to an artifact of any type, even one that is written once, with the time and your name."""
     pin = await optional_pin(session, anchor, repo)
-    return await say.saved(
+    return await replies.saved(
         session, await entries.append(session, project_slug, entry_type, entry_id, content, pin)
     )
 
@@ -127,13 +129,13 @@ async def delete_t4_entry(
 ) -> Reply:
     """Remove artifacts. Their history stays, and restore_record brings one back by the id given here."""
     removed = await entries.remove(session, project_slug, entry_type, entry_id)
-    return say.facts(count=len(removed), removed=removed)
+    return replies.facts(count=len(removed), removed=removed)
 
 
 @tool(read_only=True)
 async def list_t4_projects(session: Session) -> Reply:
     """List the projects that you can see: owner, visibility, phase, and slices done of the total."""
-    return say.table("projects", await projects.overview(session))
+    return replies.table("projects", await projects.overview(session))
 
 
 @tool(read_only=False)
@@ -143,7 +145,7 @@ async def set_project(
     """Make a project, or change one of yours. A private one, with all that it holds, is seen by its owner
     alone. A project that is made by writing to it is shared, so call this first to keep it private."""
     project = await projects.set_up(session, project_slug, visibility, description)
-    return await say.saved(session, project, visibility=project.body.visibility)
+    return await replies.saved(session, project, visibility=project.body.visibility)
 
 
 def _listed(value: list[str] | str | None) -> list[str] | None:

@@ -1,3 +1,3 @@
 """Every kind of record. A module here declares some, as subclasses of `Body`."""
 
-MODULES = ("agents_own", "fabric", "jottings", "knowledge", "projects", "residents", "sessions")
+MODULES = ("bookkeeping", "core_memory", "jottings", "knowledge", "projects", "residents", "sessions")

@@ -5,7 +5,7 @@
 from urllib.parse import urlsplit
 
 from codewell.errors import InvalidInput
-from codewell.features.agents.requests import Citation, Provider, Slot, Usage
+from codewell.features.agents.model import Citation, Provider, Slot, Usage
 from codewell.features.memory.model import labels
 from codewell.features.memory.model.kinds.sessions import Utterance
 from codewell.features.memory.model.records import Body, require

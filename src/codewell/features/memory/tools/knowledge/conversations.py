@@ -7,10 +7,10 @@ from codewell.features.memory.model.records import Body
 from codewell.features.memory.service import knowledge, records
 from codewell.features.memory.service.anchors import optional_pin
 from codewell.features.memory.service.names import reach
-from codewell.features.memory.service.searching import search_or_list
+from codewell.features.memory.service.search import search_or_list
 from codewell.features.memory.store.rows import Selection
-from codewell.features.memory.tools import shared as say
-from codewell.features.memory.tools.shared import (
+from codewell.features.memory.tools import replies
+from codewell.features.memory.tools.replies import (
     AnchorTo,
     InRepo,
     Limit,
@@ -35,7 +35,9 @@ async def create_conversation(
 ) -> Reply:
     """Start a conversation: a line of thought that people and agents add to across sessions."""
     pin = await optional_pin(session, anchor, repo)
-    return await say.saved(session, await records.add(session, Conversation(title, summary), project, pin))
+    return await replies.saved(
+        session, await records.add(session, Conversation(title, summary), project, pin)
+    )
 
 
 @tool(read_only=False)
@@ -51,7 +53,9 @@ async def add_conversation_entry(
 ) -> Reply:
     """Add to a conversation, and perhaps leave it dormant or closed. An entry cannot be edited."""
     pin = await optional_pin(session, anchor, repo)
-    return await say.saved(session, await knowledge.add_entry(session, conversation_id, content, status, pin))
+    return await replies.saved(
+        session, await knowledge.add_entry(session, conversation_id, content, status, pin)
+    )
 
 
 @tool(read_only=False)
@@ -59,7 +63,7 @@ async def link_conversations(
     session: Session, conversation_id: str, target_id: str, relation: Relation = "relates_to"
 ) -> Reply:
     """Link two conversations. Reading either then shows the other."""
-    return await say.link(session, Conversation, conversation_id, Conversation, target_id, relation)
+    return await replies.link(session, Conversation, conversation_id, Conversation, target_id, relation)
 
 
 @tool(read_only=True)
@@ -75,11 +79,11 @@ async def search_conversations(
     """Search conversations and their entries by words and meaning, or list the latest conversations."""
     kinds: list[type[Body]] = [Conversation, ConversationEntry] if query else [Conversation]
     selection = Selection(reach(session, project), status=status)
-    return await say.many(session, await search_or_list(session, kinds, query, selection, limit))
+    return await replies.many(session, await search_or_list(session, kinds, query, selection, limit))
 
 
 @tool(read_only=True)
 async def read_conversation(session: Session, conversation_id: str, skip: Skip = 0) -> Reply:
     """Read a conversation and its entries, the oldest first."""
     found = await records.with_children(session, Conversation, conversation_id, ConversationEntry, skip)
-    return await say.with_children(session, *found, "entries")
+    return await replies.with_children(session, *found, "entries")

@@ -7,8 +7,8 @@ from codewell.features.memory.service import knowledge, records
 from codewell.features.memory.service.anchors import optional_pin
 from codewell.features.memory.service.names import reach
 from codewell.features.memory.store.rows import Selection
-from codewell.features.memory.tools import shared as say
-from codewell.features.memory.tools.shared import (
+from codewell.features.memory.tools import replies
+from codewell.features.memory.tools.replies import (
     AnchorTo,
     ChangeNote,
     Expected,
@@ -27,7 +27,7 @@ Name = Annotated[str, Field(description="A short name, such as release-checklist
 @tool(read_only=True)
 async def read_doc(session: Session, name: Name, project: Project = None, offset: Offset = 0) -> Reply:
     """Read a doc or a sketch by its name: the project's, or else the team's."""
-    return await say.one(session, await knowledge.read_doc(session, name, project), offset)
+    return await replies.one(session, await knowledge.read_doc(session, name, project), offset)
 
 
 @tool(read_only=False)
@@ -46,7 +46,7 @@ async def write_doc(
     """Write or replace a doc or a sketch. The earlier text stays in its history."""
     pin = await optional_pin(session, anchor, repo)
     options = {"pin": pin, "expected_version": expected_version, "change_note": change_note}
-    return await say.saved(
+    return await replies.saved(
         session, await knowledge.write_doc(session, name, content, title, doc_type, project, **options)
     )
 
@@ -59,4 +59,4 @@ async def list_docs(
     found = await records.listing(
         session, Doc, Selection(reach(session, project), doc_type), "key", 100, skip
     )
-    return await say.many(session, found, size=120)
+    return await replies.many(session, found, size=120)

@@ -7,10 +7,10 @@ from codewell.features.memory.model.kinds.knowledge import Lesson, LessonKind
 from codewell.features.memory.service import knowledge, records
 from codewell.features.memory.service.anchors import optional_pin
 from codewell.features.memory.service.names import reach
-from codewell.features.memory.service.searching import search
+from codewell.features.memory.service.search import search_records
 from codewell.features.memory.store.rows import Selection
-from codewell.features.memory.tools import shared as say
-from codewell.features.memory.tools.shared import AnchorTo, InRepo, Limit, Offset, Project, Query, Within
+from codewell.features.memory.tools import replies
+from codewell.features.memory.tools.replies import AnchorTo, InRepo, Limit, Offset, Project, Query, Within
 from codewell.service.core import Session
 from codewell.tools.declaration import Reply, tool
 
@@ -35,7 +35,9 @@ async def record_lesson(
     last_day = expires_on.isoformat() if expires_on else None
     lesson = Lesson(kind, trigger, action, anti_pattern, error_signature, confidence, expires_on=last_day)
     pin = await optional_pin(session, anchor, repo)
-    return await say.saved(session, await knowledge.record_lesson(session, lesson, supersedes, project, pin))
+    return await replies.saved(
+        session, await knowledge.record_lesson(session, lesson, supersedes, project, pin)
+    )
 
 
 @tool(read_only=False)
@@ -49,7 +51,7 @@ async def mark_lesson_outcome(
     outcomes makes it validated or disputed."""
     record = await knowledge.mark_outcome(session, lesson_id, note, successful=successful)
     counted = ("times_applied", "times_successful", "confidence", "validation_status")
-    return await say.saved(session, record, **{name: getattr(record.body, name) for name in counted})
+    return await replies.saved(session, record, **{name: getattr(record.body, name) for name in counted})
 
 
 @tool(read_only=True)
@@ -64,10 +66,12 @@ async def search_lessons(
     """Find lessons that bear on a task or an error: describe the task, or paste the error."""
     keep = None if include_retired else knowledge.in_force(session.core)
     selection = Selection(reach(session, project), type=kind)
-    return await say.many(session, await search(session, [Lesson], query, selection, limit, keep=keep))
+    return await replies.many(
+        session, await search_records(session, [Lesson], query, selection, limit, keep=keep)
+    )
 
 
 @tool(read_only=True)
 async def get_lesson(session: Session, lesson_id: str, offset: Offset = 0) -> Reply:
     """Read a lesson in full, with its counts, its links, and whether its code has changed."""
-    return await say.one(session, await records.get(session, Lesson, lesson_id), offset)
+    return await replies.one(session, await records.get(session, Lesson, lesson_id), offset)

@@ -7,10 +7,10 @@ from codewell.features.memory.model.records import Body
 from codewell.features.memory.service import records
 from codewell.features.memory.service.anchors import optional_pin
 from codewell.features.memory.service.names import reach
-from codewell.features.memory.service.searching import search_or_list
+from codewell.features.memory.service.search import search_or_list
 from codewell.features.memory.store.rows import Selection
-from codewell.features.memory.tools import shared as say
-from codewell.features.memory.tools.shared import (
+from codewell.features.memory.tools import replies
+from codewell.features.memory.tools.replies import (
     AnchorTo,
     InRepo,
     Limit,
@@ -48,7 +48,7 @@ async def record_touchstone(
     relational = the_trap, what_it_revealed, how_i_operate_differently, the_proof
     body = Touchstone(title, touchstone_type, what_happened, problem_solved, next_move_enabled, *relational)
     pin = await optional_pin(session, anchor, repo)
-    return await say.saved(session, await records.add(session, body, project, pin))
+    return await replies.saved(session, await records.add(session, body, project, pin))
 
 
 @tool(read_only=True)
@@ -61,13 +61,13 @@ async def search_touchstones(
 ) -> Reply:
     """Search formative events by words and meaning, or list the latest."""
     selection = Selection(reach(session, project), type=touchstone_type)
-    return await say.many(session, await search_or_list(session, [Touchstone], query, selection, limit))
+    return await replies.many(session, await search_or_list(session, [Touchstone], query, selection, limit))
 
 
 @tool(read_only=True)
 async def get_touchstone(session: Session, touchstone_id: str, offset: Offset = 0) -> Reply:
     """Read a touchstone in full, with its links."""
-    return await say.one(session, await records.get(session, Touchstone, touchstone_id), offset)
+    return await replies.one(session, await records.get(session, Touchstone, touchstone_id), offset)
 
 
 @tool(read_only=False)
@@ -75,4 +75,4 @@ async def link_touchstone(
     session: Session, touchstone_id: str, target_id: str, relation: Relation = "relates_to"
 ) -> Reply:
     """Link a touchstone to a record of any kind, such as the lesson that came of it."""
-    return await say.link(session, Touchstone, touchstone_id, Body, target_id, relation)
+    return await replies.link(session, Touchstone, touchstone_id, Body, target_id, relation)

@@ -4,13 +4,13 @@ from typing import Annotated
 from pydantic import Field
 
 from codewell.errors import NotFound
-from codewell.features.memory.model.kinds.agents_own import Block
+from codewell.features.memory.model.kinds.core_memory import Block
 from codewell.features.memory.model.records import Body, Record
 from codewell.features.memory.service import blocks, records
 from codewell.features.memory.service.notes import note_at, preview, shown_versions
 from codewell.features.memory.store.rows import Version
-from codewell.features.memory.tools import shared as say
-from codewell.features.memory.tools.shared import Agent, ChangeNote, Expected, Offset
+from codewell.features.memory.tools import replies
+from codewell.features.memory.tools.replies import Agent, ChangeNote, Expected, Offset
 from codewell.service.core import Session
 from codewell.tools.declaration import Reply, tool
 
@@ -26,7 +26,7 @@ async def read_core_memory(
 ) -> Reply:
     """Read one of an agent's core memory blocks, with its version and author."""
     if block := await blocks.read(session, block_label, agent):
-        return await say.one(session, block, offset)
+        return await replies.one(session, block, offset)
     label = blocks.checked_label(block_label)
     return Reply(f"{label} is empty (version 0).", {"label": label, "value": "", "version": 0})
 
@@ -43,7 +43,7 @@ async def write_core_memory(
     """Replace a core memory block, or make one. The earlier text stays in its history. always_loaded_core
     and project_state hold 10,000 characters, pending_thoughts 8,000 and others 20,000; more is refused."""
     block = await blocks.write(session, block_label, value, agent, expected_version, change_note)
-    return await say.saved(session, block, pct_full=blocks.capacity_of(block.body).pct_full)
+    return await replies.saved(session, block, pct_full=blocks.capacity_of(block.body).pct_full)
 
 
 @tool(read_only=True)
@@ -58,7 +58,7 @@ async def list_core_memory_blocks(session: Session, agent: Agent = None) -> Repl
         }
         for block in await blocks.list_blocks(session, agent)
     ]
-    return say.table("blocks", rows)
+    return replies.table("blocks", rows)
 
 
 @tool(read_only=True)
@@ -76,7 +76,7 @@ async def check_memory_capacity(
         found = [block.body for block in await blocks.list_blocks(session, agent)]
     every = sorted(map(blocks.capacity_of, found), key=lambda one: -one.pct_full)
     fullest = every[0] if every else blocks.capacity_of(Block("always_loaded_core", ""))
-    return say.table("blocks", [asdict(one) for one in every], **asdict(fullest))
+    return replies.table("blocks", [asdict(one) for one in every], **asdict(fullest))
 
 
 @tool(read_only=True)
@@ -84,7 +84,7 @@ async def list_block_versions(session: Session, block_label: Label, agent: Agent
     """List a block's versions, the newest first: who wrote each, why, and when it was valid."""
     _, versions = await _history(session, block_label, agent)
     shown = reversed(shown_versions(versions))
-    return say.table("versions", [one.summary() | {"length": len(one.body["value"])} for one in shown])
+    return replies.table("versions", [one.summary() | {"length": len(one.body["value"])} for one in shown])
 
 
 @tool(read_only=True)
@@ -93,7 +93,7 @@ async def read_block_version(
 ) -> Reply:
     """Read a block as it was at an earlier version. To go back to it, use restore_record."""
     block, versions = await _history(session, block_label, agent)
-    return say.whole(note_at(block, records.version_of(versions, version)), offset)
+    return replies.whole(note_at(block, records.version_of(versions, version)), offset)
 
 
 @tool(read_only=False)
@@ -109,7 +109,7 @@ async def update_open_threads(
     They are kept in the block open_threads; a closed one stays there, ticked off."""
     block = await blocks.update_threads(session, action, thread, agent)
     still_open = [blocks.thread_text(line) for line in blocks.open_lines(block.body.value)]
-    return await say.saved(session, block, open_threads=still_open)
+    return await replies.saved(session, block, open_threads=still_open)
 
 
 async def _history(session: Session, label: str, agent: str | None) -> tuple[Record[Body], list[Version]]:

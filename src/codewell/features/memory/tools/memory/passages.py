@@ -2,14 +2,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from codewell.features.memory.model.kinds.agents_own import Passage
+from codewell.features.memory.model.kinds.core_memory import Passage
 from codewell.features.memory.service import blocks, records
 from codewell.features.memory.service.anchors import optional_pin
 from codewell.features.memory.service.names import agent_of, reach
-from codewell.features.memory.service.searching import search
+from codewell.features.memory.service.search import search_records
 from codewell.features.memory.store.rows import Selection
-from codewell.features.memory.tools import shared as say
-from codewell.features.memory.tools.shared import (
+from codewell.features.memory.tools import replies
+from codewell.features.memory.tools.replies import (
     Agent,
     AnchorTo,
     Confirmed,
@@ -37,7 +37,7 @@ async def archival_memory_insert(
     """Keep a passage in long-term memory, for what is worth finding later but not worth loading always."""
     passage = Passage(content, agent_of(session, agent), tags or [])
     pin = await optional_pin(session, anchor, repo)
-    return await say.saved(session, await records.add(session, passage, project, pin))
+    return await replies.saved(session, await records.add(session, passage, project, pin))
 
 
 @tool(read_only=True)
@@ -52,13 +52,15 @@ async def archival_memory_search(
 ) -> Reply:
     """Search the passages of long-term memory by words and meaning. It does not search code."""
     selection = Selection(reach(session, project), subject=agent_of(session, agent) if agent else None)
-    return await say.many(session, await search(session, [Passage], query, selection, limit), size=1500)
+    return await replies.many(
+        session, await search_records(session, [Passage], query, selection, limit), size=1500
+    )
 
 
 @tool(read_only=False, destructive=True)
 async def delete_archival_passage(session: Session, passage_id: str, confirmed: Confirmed = False) -> Reply:
     """Delete a passage, in two steps: flag it, then an owner confirms."""
-    return await say.delete(session, Passage, passage_id, confirmed=confirmed)
+    return await replies.delete(session, Passage, passage_id, confirmed=confirmed)
 
 
 @tool(read_only=False)
@@ -68,7 +70,7 @@ async def enrich_passage(
     context_note: Annotated[str, Field(description="What you now know that a later reader will need.")],
 ) -> Reply:
     """Add context to a passage without changing its text. The notes accumulate, and are searched with it."""
-    return await say.saved(session, await blocks.enrich(session, passage_id, context_note), "Enriched")
+    return await replies.saved(session, await blocks.enrich(session, passage_id, context_note), "Enriched")
 
 
 @tool(read_only=False)
@@ -81,4 +83,4 @@ async def log_memory_access(
     """Record which passages a search gave and whether they were of use. It answers with how often each
     has been used, which tells the passages worth keeping from the rest."""
     uses = await blocks.log_access(session, search_query, passage_ids, used=used_in_response)
-    return say.facts(logged=True, times_used=uses)
+    return replies.facts(logged=True, times_used=uses)

@@ -6,8 +6,8 @@ from codewell.features.memory.model.records import Body
 from codewell.features.memory.service import anchors, browsing, code_notes, records
 from codewell.features.memory.service.notes import note_at, shown_versions
 from codewell.features.memory.service.records import Found
-from codewell.features.memory.tools import shared as say
-from codewell.features.memory.tools.shared import Confirmed, Expected, InRepo, Limit, Offset, Query, Within
+from codewell.features.memory.tools import replies
+from codewell.features.memory.tools.replies import Confirmed, Expected, InRepo, Limit, Offset, Query, Within
 from codewell.service.core import Session
 from codewell.tools.declaration import Reply, tool
 
@@ -23,7 +23,7 @@ async def list_code_notes(
 ) -> Reply:
     """List what the team knows about some code: the decisions, lessons and notes anchored to it. Call it
     before you change unfamiliar code. A note whose code has since changed is marked POSSIBLY OUTDATED."""
-    return say.listed(await code_notes.about(session, path, symbol, repo), Found([]))
+    return replies.listed(await code_notes.about(session, path, symbol, repo), Found([]))
 
 
 @tool(read_only=True)
@@ -36,7 +36,7 @@ async def search_memory(
 ) -> Reply:
     """Search every kind of memory at once, by words and meaning: use it to learn why something is as it
     is. It does not search code; search_code does."""
-    return await say.many(session, await browsing.search(session, query, kind, project, limit))
+    return await replies.many(session, await browsing.search(session, query, kind, project, limit))
 
 
 @tool(read_only=True)
@@ -48,16 +48,18 @@ async def get_record(
 ) -> Reply:
     """Read any record in full, with its links and anchors."""
     if version is None:
-        return await say.one(session, await records.get(session, Body, record_id, removed_too=True), offset)
+        return await replies.one(
+            session, await records.get(session, Body, record_id, removed_too=True), offset
+        )
     record, versions = await records.history(session, record_id)
-    return say.whole(note_at(record, records.version_of(versions, version)), offset)
+    return replies.whole(note_at(record, records.version_of(versions, version)), offset)
 
 
 @tool(read_only=True)
 async def list_record_versions(session: Session, record_id: RecordId) -> Reply:
     """List any record's versions, the newest first: who wrote each, why, and when it was valid."""
     _, versions = await records.history(session, record_id)
-    return say.table("versions", [one.summary() for one in reversed(shown_versions(versions))])
+    return replies.table("versions", [one.summary() for one in reversed(shown_versions(versions))])
 
 
 @tool(read_only=False)
@@ -70,7 +72,7 @@ async def restore_record(
     expected_version: Expected = None,
 ) -> Reply:
     """Bring back an earlier version of any record as its newest, or undo a removal or a flag."""
-    return await say.saved(
+    return await replies.saved(
         session, await records.restore(session, record_id, version, expected_version), "Restored"
     )
 
@@ -86,20 +88,20 @@ async def anchor_record(
     """Tie a record to code as it is now. Also use it when you have checked that a POSSIBLY OUTDATED note
     still holds: anchoring it again clears the flag."""
     pin = await anchors.pin(session, anchor, repo)
-    return await say.saved(
+    return await replies.saved(
         session, await records.anchor(session, record_id, pin, replacing=replace), "Anchored"
     )
 
 
 @tool(read_only=False)
 async def link_records(
-    session: Session, record_id: RecordId, target_id: RecordId, relation: say.Relation = "relates_to"
+    session: Session, record_id: RecordId, target_id: RecordId, relation: replies.Relation = "relates_to"
 ) -> Reply:
     """Link one record to another of any kind. Reading either then shows the other."""
-    return await say.link(session, Body, record_id, Body, target_id, relation)
+    return await replies.link(session, Body, record_id, Body, target_id, relation)
 
 
 @tool(read_only=False, destructive=True)
 async def delete_record(session: Session, record_id: RecordId, confirmed: Confirmed = False) -> Reply:
     """Delete any record with its history, in two steps: flag it, then an owner confirms."""
-    return await say.delete(session, Body, record_id, confirmed=confirmed)
+    return await replies.delete(session, Body, record_id, confirmed=confirmed)

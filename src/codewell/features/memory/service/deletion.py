@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from codewell.errors import Conflict
-from codewell.features.memory.model.kinds.fabric import Link
+from codewell.features.memory.model.kinds.bookkeeping import Link
 from codewell.features.memory.model.kinds.jottings import Image, Page, Reply
 from codewell.features.memory.model.records import Body, Record, browsable_kinds
 from codewell.features.memory.service import images

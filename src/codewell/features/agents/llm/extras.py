@@ -5,7 +5,7 @@ import importlib
 from importlib.util import find_spec
 from typing import Literal
 
-from codewell.features.agents.models.errors import NotInstalled
+from codewell.features.agents.llm.endpoints import NotInstalled
 
 Extra = Literal["agents", "letta"]
 

@@ -1,7 +1,7 @@
 """Whether an agent has the tools that its role names."""
 
 from codewell.errors import InvalidInput
-from codewell.features.agents.requests import AgentDetails, NamedAgent, ToolReport, ToolSync
+from codewell.features.agents.model import AgentDetails, NamedAgent, ToolReport, ToolSync
 from codewell.features.agents.service import letta, roster
 from codewell.features.agents.service.roster import Agent
 from codewell.features.agents.service.toolbox import Toolbox

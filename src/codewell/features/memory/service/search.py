@@ -24,7 +24,7 @@ MAX_RESULTS = 50
 WAIT_FOR_VECTORS_SECONDS = 2
 
 
-async def search(
+async def search_records(
     session: Session,
     kinds: Sequence[type[Body]],
     query: str,
@@ -75,7 +75,7 @@ async def search_or_list(
 ) -> Found:
     """Without a query, the latest."""
     if query and query.strip():
-        return await search(session, kinds, query, selection, limit)
+        return await search_records(session, kinds, query, selection, limit)
     return Found(await select(session, kinds, selection, limit=min(max(limit, 1), MAX_RESULTS)))
 
 

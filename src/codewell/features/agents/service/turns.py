@@ -10,16 +10,16 @@ from typing import Any
 import msgspec
 
 from codewell.errors import CodewellError, explain
-from codewell.features.agents.models import extras, prompts
-from codewell.features.agents.models.errors import TimedOut
-from codewell.features.agents.models.turns import Line, Listener, Outcome, Task
-from codewell.features.agents.requests import Event, Usage
-from codewell.features.agents.service import roster, spending
+from codewell.features.agents.llm import extras, prompts
+from codewell.features.agents.llm.endpoints import TimedOut
+from codewell.features.agents.llm.tasks import Line, Listener, Outcome, Task
+from codewell.features.agents.model import Event, Usage
+from codewell.features.agents.service import roster, usage
 from codewell.features.agents.service.roster import Agent
 from codewell.features.agents.service.team import open_to_all
 from codewell.features.agents.service.toolbox import Toolbox, ToolSpec
 from codewell.features.memory.model import labels
-from codewell.features.memory.model.kinds.agents_own import BLOCK_LIMITS
+from codewell.features.memory.model.kinds.core_memory import BLOCK_LIMITS
 from codewell.features.memory.service.blocks import blocks_of
 from codewell.features.memory.service.clearance import Turn
 from codewell.features.memory.service.ledger import Ledger, reads
@@ -82,7 +82,7 @@ class Work:
                 f"{self.agent.name} took over {seconds:g} s; ask again or raise CODEWELL_AGENT_SECONDS"
             ) from None
         finally:
-            await spending.record(self.core, self.agent, self.person, self.channel, self.usage, failed=failed)
+            await usage.record(self.core, self.agent, self.person, self.channel, self.usage, failed=failed)
 
     def lift_team_wide(self) -> None:
         """What everyone may read stops no write. What is written still follows it."""
@@ -108,8 +108,8 @@ class Work:
 
     async def _run(self, task: Task, offers: list[ToolSpec], listen: Listener) -> Outcome:
         endpoint = roster.endpoint(self.core, self.agent)
-        await extras.load("agents", "codewell.features.agents.models.loop")
-        from codewell.features.agents.models import loop
+        await extras.load("agents", "codewell.features.agents.llm.loop")
+        from codewell.features.agents.llm import loop
 
         return await loop.run(endpoint, task, offers, self._call, self.usage, listen)
 

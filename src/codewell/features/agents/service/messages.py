@@ -7,13 +7,13 @@ from contextlib import suppress
 from typing import Any
 
 from codewell.errors import CodewellError, Conflict, InvalidInput, StoreError, TooLarge, explain
-from codewell.features.agents.models import prompts
-from codewell.features.agents.models.turns import Listener
-from codewell.features.agents.requests import Answer, Event, SendRequest
+from codewell.features.agents.llm import prompts
+from codewell.features.agents.llm.tasks import Listener
+from codewell.features.agents.model import Answer, Event, SendRequest
 from codewell.features.agents.service import citations, history, leases, letta, roster
 from codewell.features.agents.service.history import Said
 from codewell.features.agents.service.toolbox import Toolbox
-from codewell.features.agents.service.working import AgentTurn, Work, begin
+from codewell.features.agents.service.turns import AgentTurn, Work, begin
 from codewell.features.memory.model.kinds.residents import AgentMessage
 from codewell.features.memory.service.clearance import Turn
 from codewell.service.core import Session

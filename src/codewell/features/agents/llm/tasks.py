@@ -4,8 +4,8 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from codewell.features.agents.models.errors import NotConfigured
-from codewell.features.agents.requests import Event, Provider, Stop
+from codewell.features.agents.llm.endpoints import NotConfigured
+from codewell.features.agents.model import Event, Provider, Stop
 from codewell.features.agents.settings import AgentSettings
 from codewell.model.wording import counted
 from codewell.settings import Settings

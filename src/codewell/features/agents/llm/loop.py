@@ -11,9 +11,9 @@ from pydantic_ai import Agent, RunContext, Tool, exceptions, messages
 from pydantic_ai.usage import RunUsage, UsageLimits
 
 from codewell.errors import CodewellError, RateLimited
-from codewell.features.agents.models.errors import ProviderError, TimedOut, quoted
-from codewell.features.agents.models.providers import model_of
-from codewell.features.agents.models.turns import (
+from codewell.features.agents.llm.endpoints import ProviderError, TimedOut, quoted
+from codewell.features.agents.llm.providers import model_of
+from codewell.features.agents.llm.tasks import (
     CallTool,
     Endpoint,
     Line,
@@ -24,7 +24,7 @@ from codewell.features.agents.models.turns import (
     cut_at_length,
     out_of_steps,
 )
-from codewell.features.agents.requests import Event, Usage
+from codewell.features.agents.model import Event, Usage
 
 pydantic_ai.BANNER_ENABLED = False  # it would print to the terminal, and look for updates
 

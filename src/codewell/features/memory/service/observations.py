@@ -3,7 +3,7 @@
 from datetime import date
 
 from codewell.errors import InvalidInput
-from codewell.features.memory.model.kinds.agents_own import Block, Portrait, Signal
+from codewell.features.memory.model.kinds.core_memory import Block, Portrait, Signal
 from codewell.features.memory.model.records import Record
 from codewell.features.memory.service.ledger import Ledger, Pin, reads, writes
 from codewell.features.memory.service.names import agent_of, home_scope, local_day, name_in, settings_of

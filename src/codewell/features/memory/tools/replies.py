@@ -11,7 +11,7 @@ from codewell.errors import InvalidInput
 from codewell.features.memory.model.ranking import excerpt
 from codewell.features.memory.model.records import Body, Record
 from codewell.features.memory.model.text import fields_text, note_text, with_warnings
-from codewell.features.memory.service import deleting, records
+from codewell.features.memory.service import deletion, records
 from codewell.features.memory.service.notes import present
 from codewell.features.memory.service.records import Found
 from codewell.model.notes import Note, Notes
@@ -69,13 +69,13 @@ async def delete(
 ) -> Reply:
     """Either step of a delete. `changes` are made to the body as it is flagged."""
     if confirmed:
-        await deleting.confirm(session, kind, record_id)
+        await deletion.confirm(session, kind, record_id)
         return Reply(f"Deleted {record_id} for good, with its history.", {"id": record_id, "deleted": True})
     reply = await one(
         session, await records.flag_for_deletion(session, kind, record_id, **changes), budget=BUDGET - 200
     )
     advice = "Flagged for deletion. An owner deletes it for good by calling again with confirmed=true."
-    if also := (await deleting.loss(session, record_id.strip())).summary:
+    if also := (await deletion.loss(session, record_id.strip())).summary:
         advice += f" That also deletes {also}."
     return Reply(f"{advice}\n{reply.text}", reply.data)
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from sqlalchemy import Connection
 
 from codewell.errors import InvalidInput
-from codewell.features.agents.requests import Spent, Usage, UsageRequest, UsageStats
+from codewell.features.agents.model import Spent, Usage, UsageRequest, UsageStats
 from codewell.features.agents.service.roster import Agent
 from codewell.features.memory.model.kinds.residents import Spending
 from codewell.features.memory.model.records import decode

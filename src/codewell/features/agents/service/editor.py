@@ -1,10 +1,10 @@
 """An agent as one editor holds it: its settings and its identity, each a field of text."""
 
 from codewell.errors import Conflict, InvalidInput
-from codewell.features.agents.requests import AgentInfo, AgentRequest
+from codewell.features.agents.model import AgentInfo, AgentRequest
 from codewell.features.agents.service import roster
 from codewell.features.agents.service.roster import PROVIDERS, SLOTS
-from codewell.features.memory.merging import Fields, merge
+from codewell.features.memory.model.edits import Fields, merge
 from codewell.features.memory.model.kinds.residents import Identity
 from codewell.service.core import Session
 from codewell.service.repos import catalogue as repos

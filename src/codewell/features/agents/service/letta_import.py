@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from codewell.errors import InvalidInput, TooLarge
-from codewell.features.agents.requests import LettaImport, LettaImportRequest
+from codewell.features.agents.model import LettaImport, LettaImportRequest
 from codewell.features.agents.service.letta import connected
 from codewell.features.memory.model import labels
-from codewell.features.memory.model.kinds.agents_own import Block, Passage
+from codewell.features.memory.model.kinds.core_memory import Block, Passage
 from codewell.features.memory.model.kinds.residents import AgentMessage
 from codewell.features.memory.model.records import Body, decode
 from codewell.features.memory.service.blocks import checked_label
@@ -20,7 +20,7 @@ from codewell.features.memory.store.rows import TEAM, Selection
 from codewell.service.core import Session
 
 if TYPE_CHECKING:
-    from codewell.features.agents.models.letta import Item
+    from codewell.features.agents.llm.letta import Item
 
 
 async def import_agent(session: Session, request: LettaImportRequest) -> LettaImport:
