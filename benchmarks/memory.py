@@ -24,16 +24,16 @@ from sqlalchemy import Connection
 
 from codewell.app import offered_tools, open_core
 from codewell.features.memory.model import labels
+from codewell.features.memory.model.kinds import opened
 from codewell.features.memory.model.kinds.bookkeeping import Project
 from codewell.features.memory.model.kinds.core_memory import Passage, Signal
 from codewell.features.memory.model.kinds.knowledge import Lesson
 from codewell.features.memory.model.kinds.projects import Entry
 from codewell.features.memory.model.kinds.sessions import Item
 from codewell.features.memory.model.ranking import pieces
-from codewell.features.memory.model.records import Body, opened
+from codewell.features.memory.model.records import EVERYTHING, Body, Row
 from codewell.features.memory.service.rows import first_row, keep
-from codewell.features.memory.store import record_vectors, records
-from codewell.features.memory.store.rows import EVERYTHING, Row
+from codewell.features.memory.store import records
 from codewell.search.query import parse_query
 from codewell.service.callers import Caller, Role
 from codewell.service.core import Core, Session
@@ -83,7 +83,7 @@ async def fill(core: Core, count: int) -> None:
                 (row.id, row.body, one.astype("<f2").tobytes())
                 for row, one in zip(rows, numbers, strict=True)
             ]
-            record_vectors.put(connection, core.embedder.identity, dimensions, made)
+            records.put_vectors(connection, core.embedder.identity, dimensions, made)
 
     dimensions = core.embedder.embed(["probe"]).shape[1] if core.embedder else 0
     for number in range(PROJECTS):

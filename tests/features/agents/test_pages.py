@@ -3,8 +3,8 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from codewell.features.agents.model import Citation
-from codewell.features.agents.pages.answers import answer_html
+from codewell.features.agents.pages.chat import answer_html
+from codewell.features.memory.model.kinds.residents import Citation
 from tests.support.browser import sign_in
 from tests.support.models import Call, Hold
 

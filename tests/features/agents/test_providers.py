@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from codewell.features.agents.llm import extras
+from codewell.features.agents.llm import endpoints
 from codewell.service.callers import LOCAL_USER
 from tests.support.models import INPUT_TOKENS, KEYS, MODELS, OUTPUT_TOKENS, Call, Hold
 
@@ -81,7 +81,7 @@ async def test_what_is_missing_is_named_and_the_message_is_kept(owner, monkeypat
     await owner.post("/api/agents", name="keyless", provider="xai", model="m")
     refused = (await owner.send("Two", 502, agent="keyless"))["error"]
     assert "check XAI_API_KEY" in refused and "wrong-key" not in refused
-    monkeypatch.setitem(extras._PACKAGES, "agents", "a_package_that_is_not_there")
+    monkeypatch.setitem(endpoints._PACKAGES, "agents", "a_package_that_is_not_there")
     assert "codewell[agents]" in (await owner.send("Three", 501, agent="keyless"))["error"]
     assert [text for role, text in await owner.history(agent="keyless") if role == "user"] == [
         "One",

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from codewell.features.agents.llm.citing import mentions
+from codewell.features.agents.service.citations import mentions
 from tests.support.memory import TOKENS, Member
 from tests.support.models import Call, Hold
 from tests.support.running import mcp_over_http

@@ -137,7 +137,7 @@ async def test_it_still_holds_only_for_the_code_that_was_shown(page, session, se
 @pytest.mark.one_database
 async def test_a_long_list_has_a_position_and_a_way_back(other, topic, jotting, monkeypatch):
     monkeypatch.setattr("codewell.features.memory.pages.jottings.PAGES_SHOWN", 1)
-    monkeypatch.setattr("codewell.features.memory.service.browsing.PAGE_SIZE", 1)
+    monkeypatch.setattr("codewell.features.memory.service.search.PAGE_SIZE", 1)
     for title in "ab":
         await made(other, "pages", topic_id=topic, title=title)
     for address in ("/jottings?skip=1", "/memory?kind=jotting&skip=1"):

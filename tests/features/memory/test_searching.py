@@ -6,13 +6,11 @@ import random
 import pytest
 
 from codewell.app import offered_tools
-from codewell.features.memory.model.index import Shelf
+from codewell.features.memory.model.index import KindIndex
 from codewell.features.memory.model.kinds.core_memory import Summary
 from codewell.features.memory.model.ranking import rank, terms_of
-from codewell.features.memory.model.records import encode
+from codewell.features.memory.model.records import EVERYTHING, Change, encode
 from codewell.features.memory.service.upkeep import embed_all
-from codewell.features.memory.store.record_vectors import Change
-from codewell.features.memory.store.rows import EVERYTHING
 from tests.support.memory import team_at_work
 from tests.support.running import local_session
 
@@ -67,7 +65,7 @@ async def test_an_outage_leaves_words_and_a_warning(environment, openai):
 @pytest.mark.parametrize("seed", range(5))
 def test_an_index_fed_change_by_change_ranks_as_a_fresh_one(seed):
     chance, vocabulary = random.Random(seed), [f"w{letter}x" for letter in "abcdefghijkl"]
-    gradual, fresh, latest = Shelf(Summary), Shelf(Summary), {}
+    gradual, fresh, latest = KindIndex(Summary), KindIndex(Summary), {}
     for tick in range(1, 300):
         number, text = chance.randrange(60), " ".join(chance.choices(vocabulary, k=chance.randint(1, 9)))
         place = "team", "", chance.choice(["live", "live", "removed"]), None, None, None

@@ -8,8 +8,8 @@ from sqlalchemy import insert, select, text
 
 from codewell import migrations
 from codewell.features.memory.model.claude_code import read_messages
+from codewell.features.memory.model.kinds import opened
 from codewell.features.memory.model.kinds.sessions import Log, TranscriptLine
-from codewell.features.memory.model.records import opened
 from codewell.features.memory.service import transcripts, transfer
 from codewell.features.memory.service.rows import add_version, first_row
 from codewell.features.memory.store import records

@@ -27,12 +27,13 @@ class Agents(Feature):
 
     def extend(self, site: "Site", core: "Core") -> None:
         """Always, since saving an agent switches the rest on without a restart."""
-        from codewell.features.agents import failsafe_route, routes
+
+        from codewell.features.agents import routes
         from codewell.features.agents.pages import agents, chat
-        from codewell.features.agents.service.switch import are_on
+        from codewell.features.agents.service.roster import are_on
         from codewell.web.site import NavigationEntry
 
-        site.routers.extend(module.router for module in (routes, failsafe_route, agents, chat))
+        site.routers.extend([routes.router, routes.failsafe_router, agents.router, chat.router])
         site.navigation.append(NavigationEntry("Ask", "/chat", 35, lambda session: are_on(session.core)))
         site.folders.append(Path(__file__).with_name("pages"))
 

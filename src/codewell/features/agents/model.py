@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-Provider = Literal["anthropic", "google", "openai", "xai", "openai-compatible", "letta"]
-Slot = Literal["charter", "standards", "playbook", "creed", "north_stars", "roster"]
+from codewell.features.memory.model.kinds.residents import Citation, Provider, Usage
+
 Stop = Literal["answered", "step_budget", "length"]
 Progress = Literal["answering", "interrupted"]
 
@@ -15,28 +15,6 @@ class SendRequest:
     agent: str | None = None
     repo: str | None = None  # limits the turn to these repositories, by comma
     new: bool = False  # leaves the conversation so far out of this turn and later ones
-
-
-@dataclass(frozen=True)
-class Citation:
-    text: str  # as the answer has it
-    repo: str
-    file_path: str
-    start_line: int
-    end_line: int
-    commit: str | None  # None for uncommitted code
-
-
-@dataclass
-class Usage:
-    requests: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cached_tokens: int = 0  # of the input
-
-    def add(self, other: "Usage") -> None:
-        for name, count in vars(other).items():
-            setattr(self, name, getattr(self, name) + count)
 
 
 @dataclass(frozen=True)

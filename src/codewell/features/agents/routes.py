@@ -1,3 +1,5 @@
+"""Resident agents over HTTP."""
+
 from typing import Annotated
 
 import msgspec
@@ -6,13 +8,14 @@ from fastapi.responses import StreamingResponse
 
 from codewell.api.sessions import Authenticated
 from codewell.features.agents import model
+from codewell.features.agents.model import FailsafeAnswer
 from codewell.features.agents.service import (
     agent_tools,
+    failsafe,
     history,
     letta_import,
     messages,
     roster,
-    switch,
     ticks,
     usage,
 )
@@ -26,7 +29,7 @@ Named = Annotated[model.NamedAgent, Depends()]
 
 
 async def _with_agents(session: Authenticated) -> Session:
-    await switch.require_on(session.core)
+    await roster.require_on(session.core)
     return session
 
 
@@ -123,3 +126,15 @@ async def reflection_tick(core: Ticking, request: Named) -> model.Tick:
 async def jottings_tick(core: Ticking, request: Named) -> model.Tick:
     """With REFLECTION_TICK_SECRET: an agent replies to the oldest new jotting."""
     return await ticks.answer_jotting(core, toolbox(), request.agent)
+
+
+failsafe_router = APIRouter(tags=["operations"])
+
+
+@failsafe_router.post("/api/admin/failsafe-message")
+async def failsafe_message(request: Request) -> FailsafeAnswer:
+    """Owners: `{"command"}` is PING, STATUS, DUMP_MEMORY or RELOAD_BRIEF. It needs no tool and no model."""
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    bearer = token.strip() if scheme.lower() == "bearer" else None
+    address = request.client.host if request.client else None
+    return await failsafe.handle(request.app.state.core, bearer, await request.body(), address)

@@ -1,4 +1,4 @@
-"""What memory adds to Codewell. With none of its groups switched on, none of the rest is imported."""
+"""What memory adds to Codewell. Each part is imported only when a process needs it."""
 
 from importlib import import_module
 from pathlib import Path
@@ -13,30 +13,11 @@ if TYPE_CHECKING:
     from codewell.service.sync.chores import Chore
     from codewell.web.site import Site
 
-_TOOLS = f"{__package__}.tools"
-# Each module of routes, with the groups that switch it on.
-_ROUTERS = {
-    "routes.records": MEMORY_GROUPS,
-    "routes.sessions": {"sessions", "signals"},
-    "routes.skills": {"skills"},
-    "routes.gates": {"builds"},
-    "routes.jottings": {"jottings"},
-    "pages.records": MEMORY_GROUPS,
-    "pages.jottings": {"jottings"},
-}
-
 
 class Memory(Feature):
     settings = (MemorySettings,)
     commands = modules(f"{__package__}.commands", "brief", "memory", "skills", "transcripts")
-    tools = (
-        *modules(_TOOLS, *sorted(MEMORY_GROUPS - {"agents", "knowledge", "memory"})),
-        *(
-            ("knowledge", f"{_TOOLS}.knowledge.{name}")
-            for name in ("conversations", "docs", "lessons", "touchstones")
-        ),
-        *(("memory", f"{_TOOLS}.memory.{name}") for name in ("blocks", "passages", "records")),
-    )
+    tools = modules(f"{__package__}.tools", *sorted(MEMORY_GROUPS - {"agents"}))
 
     def declare_tables(self) -> None:
         import_module(".store.tables", __package__)
@@ -57,13 +38,20 @@ class Memory(Feature):
         site.folders.append(Path(__file__).with_name("pages"))  # the agents' pages use some of them
         if not (groups := groups_on(core.settings)):
             return
-        from codewell.features.memory.pages.file_panel import notes_panel
+        from codewell.features.memory import routes
+        from codewell.features.memory.pages import jottings, records
 
-        wanted = (name for name, needs in _ROUTERS.items() if not groups.isdisjoint(needs))
-        site.routers.extend(import_module(f".{name}", __package__).router for name in wanted)
-        site.file_panels.append(notes_panel)
+        site.routers.extend([routes.records_router, records.router])
+        site.file_panels.append(records.notes_panel)
         site.navigation.append(NavigationEntry("Memory", "/memory", 40))
+        if "sessions" in groups or "signals" in groups:
+            site.routers.append(routes.sessions_router)
+        if "skills" in groups:
+            site.routers.append(routes.skills_router)
+        if "builds" in groups:
+            site.routers.append(routes.gates_router)
         if "jottings" in groups:
+            site.routers.extend([routes.jottings_router, jottings.router])
             site.navigation.append(NavigationEntry("Jottings", "/jottings", 41))
 
     def chores(self, core: "Core") -> list["Chore"]:

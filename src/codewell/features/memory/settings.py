@@ -4,7 +4,7 @@ from msgspec import Meta, field
 
 from codewell.settings import Section, Settings, comma_list
 
-# The groups of tools that keep records. With none of them on, nothing of memory is loaded.
+# The groups of tools that keep records. With none of them on, memory has no routes, pages or chores.
 MEMORY_GROUPS = frozenset(
     """agents brief builds hub jottings knowledge memory notecards phase portraits sessions signals skills
     t4""".split()  # noqa: SIM905

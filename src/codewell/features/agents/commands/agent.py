@@ -5,7 +5,8 @@ import typer
 from codewell.cli import terminal
 from codewell.cli.arguments import JsonOption
 from codewell.cli.use_cases import ask
-from codewell.features.agents.model import AgentInfo, AgentRequest, NamedAgent, Provider
+from codewell.features.agents.model import AgentInfo, AgentRequest, NamedAgent
+from codewell.features.memory.model.kinds.residents import Provider
 from codewell.settings import comma_list
 
 group = typer.Typer(no_args_is_help=True, help="Make, change and list resident agents.")

@@ -16,9 +16,9 @@ import letta_client
 from letta_client import AsyncLetta, omit
 
 from codewell.errors import InvalidInput, NotFound, RateLimited
-from codewell.features.agents.llm.endpoints import ProviderError, TimedOut, quoted
-from codewell.features.agents.llm.tasks import Endpoint, Outcome, cut_at_length, out_of_steps
-from codewell.features.agents.model import Usage
+from codewell.features.agents.llm.endpoints import Endpoint, ProviderError, TimedOut, quoted
+from codewell.features.agents.llm.tasks import Outcome, cut_at_length, out_of_steps
+from codewell.features.memory.model.kinds.residents import Usage
 
 SERVER_NAME = "codewell"
 PAGE, REQUEST_SECONDS, RETRY_SECONDS = 100, 60, 30

@@ -11,11 +11,10 @@ from pydantic_ai import Agent, RunContext, Tool, exceptions, messages
 from pydantic_ai.usage import RunUsage, UsageLimits
 
 from codewell.errors import CodewellError, RateLimited
-from codewell.features.agents.llm.endpoints import ProviderError, TimedOut, quoted
+from codewell.features.agents.llm.endpoints import Endpoint, ProviderError, TimedOut, quoted
 from codewell.features.agents.llm.providers import model_of
 from codewell.features.agents.llm.tasks import (
     CallTool,
-    Endpoint,
     Line,
     Listener,
     Offer,
@@ -24,7 +23,8 @@ from codewell.features.agents.llm.tasks import (
     cut_at_length,
     out_of_steps,
 )
-from codewell.features.agents.model import Event, Usage
+from codewell.features.agents.model import Event
+from codewell.features.memory.model.kinds.residents import Usage
 
 pydantic_ai.BANNER_ENABLED = False  # it would print to the terminal, and look for updates
 

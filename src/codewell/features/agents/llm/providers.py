@@ -4,7 +4,7 @@ import httpx2
 from pydantic_ai.models import Model
 from pydantic_ai.settings import ModelSettings
 
-from codewell.features.agents.llm.tasks import Endpoint
+from codewell.features.agents.llm.endpoints import Endpoint
 
 
 def model_of(endpoint: Endpoint, http: httpx2.AsyncClient) -> Model:

@@ -6,9 +6,9 @@ from fastapi import Depends, Form, Response
 
 from codewell.errors import CodewellError, Conflict, InvalidInput, NotFound
 from codewell.features.agents.model import NamedAgent, UsageRequest
-from codewell.features.agents.service import editor, roster, switch, usage
+from codewell.features.agents.service import editor, roster, usage
 from codewell.features.memory.model.edits import Clashed, Fields
-from codewell.features.memory.pages.editing import base_of, typed_text
+from codewell.features.memory.pages.text import base_of, typed_text
 from codewell.web.links import url
 from codewell.web.router import page_router, see_other
 from codewell.web.visits import SignedIn, Visit
@@ -22,7 +22,7 @@ Flag = Annotated[bool, Form()]
 
 
 async def _with_agents(visit: SignedIn) -> Visit:
-    await switch.require_on(visit.session.core)
+    await roster.require_on(visit.session.core)
     return visit
 
 
@@ -68,7 +68,7 @@ async def save(visit: WithAgents, name: Field = "", base: Field = "", every_repo
 @router.post("/agents/remove")
 async def remove(visit: WithAgents, agent: Field) -> Response:
     await roster.remove_agent(visit.session, NamedAgent(agent))
-    return see_other("/agents" if await switch.are_on(visit.session.core) else "/")
+    return see_other("/agents" if await roster.are_on(visit.session.core) else "/")
 
 
 async def _form_page(

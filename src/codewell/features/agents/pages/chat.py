@@ -1,18 +1,24 @@
-"""A conversation with an agent."""
+"""A conversation with an agent. Its Markdown is shown with citations as links to the file view."""
 
+import re
+from collections.abc import Iterator, Sequence
 from typing import Annotated
 
 import msgspec
 from fastapi import Form, Response
 from fastapi.responses import StreamingResponse
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from markupsafe import Markup
 
 from codewell.errors import CodewellError
 from codewell.features.agents.model import HistoryRequest, SendRequest
 from codewell.features.agents.pages.agents import WithAgents
-from codewell.features.agents.pages.answers import answer_html
 from codewell.features.agents.service import history, messages, roster
 from codewell.features.agents.toolbox import toolbox
-from codewell.features.memory.pages.editing import typed_text
+from codewell.features.memory.model.kinds.residents import Citation
+from codewell.features.memory.pages.text import typed_text
+from codewell.web import links
 from codewell.web.links import url
 from codewell.web.router import page_router, see_other
 from codewell.web.visits import Visit
@@ -23,6 +29,10 @@ Field = Annotated[str, Form()]
 Flag = Annotated[bool, Form()]
 
 PAGE = 40
+
+
+# No images: a model that was misled could put what it has read into an image's address.
+_markdown = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table").disable("image")
 
 
 @router.get("/chat")
@@ -70,3 +80,33 @@ async def _chat_page(
         typed=typed,
         answer_html=answer_html,
     )
+
+
+def answer_html(text: str, citations: Sequence[Citation]) -> Markup:
+    addresses = {
+        c.text: links.file(c.repo, c.commit, c.file_path, c.start_line, c.end_line) for c in citations
+    }
+    if not addresses:
+        return Markup(_markdown.render(text))
+    cited = "|".join(map(re.escape, addresses))
+    # Set as code first, or Markdown would take the underscores of `__init__.py` for emphasis.
+    text = re.sub(
+        rf"(?P<code>(?P<ticks>`+).*?(?P=ticks))|\[`?(?P<linked>{cited})`?\]\([^)\s]*\)"
+        rf"|(?<![\w/.-])(?P<bare>{cited})(?![-\u2013]?\d)",
+        lambda match: match["code"] or f"`{match['linked'] or match['bare']}`",
+        text,
+        flags=re.DOTALL,
+    )
+    tokens = _markdown.parse(text)
+    for token in tokens:
+        token.children = token.children and list(_linked(token.children, addresses))
+    return Markup(_markdown.renderer.render(tokens, _markdown.options, {}))
+
+
+def _linked(tokens: list[Token], addresses: dict[str, str]) -> Iterator[Token]:
+    for token in tokens:
+        if token.type == "code_inline" and token.content in addresses:
+            yield Token("link_open", "a", 1, attrs={"href": addresses[token.content], "class": "citation"})
+            yield from (token, Token("link_close", "a", -1))
+        else:
+            yield token

@@ -1,11 +1,38 @@
-"""Whether an agent has the tools that its role names."""
+"""The tools of agents: a role names them, and a check says whether an agent has those of its role."""
 
 from codewell.errors import InvalidInput
 from codewell.features.agents.model import AgentDetails, NamedAgent, ToolReport, ToolSync
 from codewell.features.agents.service import letta, roster
-from codewell.features.agents.service.roster import Agent
+from codewell.features.agents.service.roster import Agent, plain_name
 from codewell.features.agents.service.toolbox import Toolbox
+from codewell.features.memory.model.kinds.residents import MAX_FIELD_CHARS, AgentRole
+from codewell.features.memory.model.records import TEAM, Record
+from codewell.features.memory.service import records as memory
+from codewell.service.callers import Role
 from codewell.service.core import Session
+
+
+async def register_role(
+    session: Session, toolbox: Toolbox, name: str, tools: list[str], description: str
+) -> Record[AgentRole]:
+    """A group's name stands for the tools that it has now, less those that agents must be granted by name."""
+    session.caller.require_owner("register a role")
+    if len(description) > MAX_FIELD_CHARS:
+        raise InvalidInput(f"a description has {MAX_FIELD_CHARS} characters at most")
+    specs = toolbox.specs
+    chosen: list[str] = []
+    for given in (tool.strip().lower() for tool in tools):
+        if given in specs and specs[given].roles == {Role.OWNER}:
+            raise InvalidInput(f"{given} is for owners alone, and no agent can be granted it")
+        if given in specs:
+            chosen.append(given)
+        elif group := [spec for spec in specs.values() if spec.group == given]:
+            chosen += [spec.name for spec in group if Role.AGENT in spec.roles]
+        else:
+            groups = ", ".join(sorted({spec.group for spec in specs.values()}))
+            raise InvalidInput(f"there is no tool or group {given[:80]!r}; the groups are {groups}")
+    role = AgentRole(plain_name(name, "a role"), list(dict.fromkeys(chosen)), description)
+    return await memory.put(session, role, TEAM, role.name)
 
 
 async def verify_tools(session: Session, toolbox: Toolbox, name: str | None) -> ToolReport:

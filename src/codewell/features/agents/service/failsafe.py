@@ -10,9 +10,7 @@ import msgspec
 from codewell import __version__
 from codewell.errors import CodewellError, Forbidden, InvalidInput, StoreError, Unauthenticated, explain
 from codewell.features.agents.model import FailsafeAnswer
-from codewell.features.agents.service import (
-    roster,
-)
+from codewell.features.agents.service import roster
 from codewell.features.agents.service.state import state_of
 from codewell.features.agents.service.team import is_active
 from codewell.model.answers import timestamp

@@ -12,11 +12,10 @@ from codewell.features.agents.service import leases, roster
 from codewell.features.agents.service.turns import Work
 from codewell.features.memory.model import labels
 from codewell.features.memory.model.kinds.residents import AgentMessage, Fold
-from codewell.features.memory.model.records import Record
+from codewell.features.memory.model.records import Record, Selection
 from codewell.features.memory.service import records
 from codewell.features.memory.service.ledger import Ledger, reads, writes
 from codewell.features.memory.service.records import MAX_LISTED
-from codewell.features.memory.store.rows import Selection
 from codewell.model.answers import timestamp
 from codewell.service.core import Session
 from codewell.store import repos

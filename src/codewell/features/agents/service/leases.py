@@ -11,10 +11,9 @@ from sqlalchemy import Connection
 from codewell.errors import StoreError
 from codewell.features.memory.model import labels
 from codewell.features.memory.model.kinds.residents import Lease
-from codewell.features.memory.model.records import Body, Record, decode, encode
+from codewell.features.memory.model.records import Body, Record, Selection, decode, encode
 from codewell.features.memory.service.rows import CODEWELL, first_row
 from codewell.features.memory.store import records
-from codewell.features.memory.store.rows import Selection
 from codewell.service.core import Core
 
 LEASE_SECONDS, RENEW_SECONDS = 20, 5

@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
 from codewell.errors import CodewellError, Forbidden, NotFound
-from codewell.features.agents.llm import extras
-from codewell.features.agents.llm.endpoints import NotConfigured, ProviderError
-from codewell.features.agents.llm.tasks import Outcome, endpoint_of
+from codewell.features.agents.llm import endpoints
+from codewell.features.agents.llm.endpoints import NotConfigured, ProviderError, endpoint_of
+from codewell.features.agents.llm.tasks import Outcome
 from codewell.features.agents.model import Event, ToolSync
 from codewell.features.agents.service import roster
 from codewell.features.agents.service.roster import Agent
@@ -37,7 +37,7 @@ log = logging.getLogger("codewell")
 
 @asynccontextmanager
 async def connected(core: Core) -> AsyncIterator["Letta"]:
-    await extras.load("letta", "codewell.features.agents.llm.letta")
+    await endpoints.load_extra("letta", "codewell.features.agents.llm.letta")
     from codewell.features.agents.llm.letta import connect
 
     async with connect(endpoint_of(core.settings, "letta", "", None)) as letta:

@@ -10,13 +10,12 @@ from codewell.features.agents.service.letta import connected
 from codewell.features.memory.model import labels
 from codewell.features.memory.model.kinds.core_memory import Block, Passage
 from codewell.features.memory.model.kinds.residents import AgentMessage
-from codewell.features.memory.model.records import Body, decode
+from codewell.features.memory.model.records import TEAM, Body, Selection, decode
 from codewell.features.memory.service.blocks import checked_label
 from codewell.features.memory.service.ledger import Ledger, writes
 from codewell.features.memory.service.names import agent_of
 from codewell.features.memory.service.rows import first_row
 from codewell.features.memory.store import records
-from codewell.features.memory.store.rows import TEAM, Selection
 from codewell.service.core import Session
 
 if TYPE_CHECKING:

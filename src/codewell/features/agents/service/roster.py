@@ -1,5 +1,6 @@
-"""Which agents there are, and their identities. Owners change them; anyone may see them."""
+"""Which agents and roles there are, and their identities. Owners change them; anyone may see them."""
 
+import re
 from dataclasses import dataclass
 from typing import get_args
 
@@ -7,34 +8,46 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from codewell.errors import Conflict, InvalidInput, Misconfigured, NotFound
-from codewell.features.agents.llm import extras
-from codewell.features.agents.llm.endpoints import NotConfigured, NotInstalled
-from codewell.features.agents.llm.tasks import Endpoint, endpoint_of
-from codewell.features.agents.model import (
-    AgentInfo,
-    AgentList,
-    AgentRequest,
-    NamedAgent,
-    Provider,
-    RoleInfo,
-    Slot,
-)
-from codewell.features.agents.service.roles import all_roles, plain_name
+from codewell.features.agents.llm import endpoints
+from codewell.features.agents.llm.endpoints import Endpoint, NotConfigured, NotInstalled, endpoint_of
+from codewell.features.agents.model import AgentInfo, AgentList, AgentRequest, NamedAgent, RoleInfo
 from codewell.features.agents.service.team import everyone
 from codewell.features.agents.settings import AgentSettings
-from codewell.features.memory.model.kinds.residents import Identity, Resident
-from codewell.features.memory.model.records import Record, decode
+from codewell.features.memory.model.kinds.residents import (
+    DEFAULT_ROLE,
+    AgentRole,
+    Identity,
+    Provider,
+    Resident,
+    Slot,
+)
+from codewell.features.memory.model.records import EVERYTHING, TEAM, Record, Selection, decode
 from codewell.features.memory.service.ledger import Ledger, reads, writes
 from codewell.features.memory.service.names import agent_of, agent_scope, settings_of
 from codewell.features.memory.service.rows import changed
+from codewell.features.memory.settings import groups_on
 from codewell.features.memory.store import records
-from codewell.features.memory.store.rows import EVERYTHING, TEAM, Selection
 from codewell.service.callers import Role
 from codewell.service.core import Core, Session
 from codewell.service.repos import catalogue as repos
 
 SLOTS: tuple[Slot, ...] = get_args(Slot)
 PROVIDERS: tuple[Provider, ...] = get_args(Provider)
+
+
+_READING = """search_code traverse_code_graph read_code outline_code find_related_code analyze_change_impact
+get_code_history get_index_status read_core_memory archival_memory_search search_signals search_lessons
+search_touchstones read_doc list_docs search_jottings read_jotting list_code_notes search_sessions
+search_transcripts""".split()  # noqa: SIM905
+_KEEPING = """write_core_memory update_open_threads write_pending_thoughts write_signal record_lesson
+record_touchstone add_portrait_signal send_to_agent""".split()  # noqa: SIM905
+
+BUILT_IN_ROLES = (
+    AgentRole(DEFAULT_ROLE, [*_READING, *_KEEPING], "Reads code and memory, and keeps its own memory."),
+    AgentRole("reader", _READING, "Reads code and memory, and writes nothing."),
+)
+
+_NAME = re.compile(r"\w[\w.-]{0,59}")
 
 
 def agent_settings(core: Core) -> AgentSettings:
@@ -93,7 +106,7 @@ async def find(core: Core, name: str | None) -> Agent:
 def endpoint(core: Core, agent: Agent) -> Endpoint:
     """Raises what stands in the way of an answer."""
     profile = agent.profile
-    extras.require("letta" if agent.is_on_letta else "agents")
+    endpoints.require_extra("letta" if agent.is_on_letta else "agents")
     if profile.provider is None:
         raise NotConfigured(
             f"no model is set for {agent.name}; an owner runs `codewell agent set {agent.name} "
@@ -197,3 +210,30 @@ def write_identity(
 ) -> Record[Identity]:
     scope = f"agent:{agent_of(ledger.session, agent)}"
     return ledger.put(Identity(slot, content), scope, slot, expected_version=expected)
+
+
+def plain_name(name: str, what: str) -> str:
+    if not _NAME.fullmatch(name := name.strip().lower()):
+        raise InvalidInput(f"{name[:80]!r} cannot be {what}'s name; give 1 to 60 letters, digits or . _ -")
+    return name
+
+
+def all_roles(connection: Connection) -> dict[str, AgentRole]:
+    rows = records.matching(connection, [AgentRole.kind], EVERYTHING, "key")
+    return {role.name: role for role in (*BUILT_IN_ROLES, *(decode(AgentRole, row.body) for row in rows))}
+
+
+async def are_on(core: Core) -> bool:
+    """A provider's key alone switches nothing on, since it may be there for something else."""
+    settings = core.settings.section(AgentSettings)
+    if settings.agent_model or settings.letta_base_url or "agents" in groups_on(core.settings):
+        return True
+    return bool(await core.database.read(records.matching, ["agent"], EVERYTHING, "key", 1))
+
+
+async def require_on(core: Core) -> None:
+    if not await are_on(core):
+        raise NotFound(
+            "there are no resident agents here; an owner switches them on with `codewell agent set NAME "
+            "--provider PROVIDER --model MODEL`, or with CODEWELL_AGENT_MODEL"
+        )

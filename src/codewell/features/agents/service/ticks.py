@@ -20,14 +20,13 @@ from codewell.features.memory.model.kinds.core_memory import Passage, Signal, Su
 from codewell.features.memory.model.kinds.jottings import Page, Reply, Topic
 from codewell.features.memory.model.kinds.residents import Claim
 from codewell.features.memory.model.kinds.sessions import Log
-from codewell.features.memory.model.records import Body, Record, decode
+from codewell.features.memory.model.records import TEAM, Body, Record, Selection, decode
 from codewell.features.memory.service import jottings
 from codewell.features.memory.service.clearance import ANYONE
-from codewell.features.memory.service.failures import recording_failure
 from codewell.features.memory.service.ledger import Ledger, writes
 from codewell.features.memory.service.rows import keep
+from codewell.features.memory.service.upkeep import recording_failure
 from codewell.features.memory.store import records
-from codewell.features.memory.store.rows import TEAM, Selection
 from codewell.service.callers import token_digest
 from codewell.service.core import Core, Session
 from codewell.service.repos import catalogue

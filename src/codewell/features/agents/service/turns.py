@@ -10,16 +10,17 @@ from typing import Any
 import msgspec
 
 from codewell.errors import CodewellError, explain
-from codewell.features.agents.llm import extras, prompts
+from codewell.features.agents.llm import endpoints, prompts
 from codewell.features.agents.llm.endpoints import TimedOut
 from codewell.features.agents.llm.tasks import Line, Listener, Outcome, Task
-from codewell.features.agents.model import Event, Usage
+from codewell.features.agents.model import Event
 from codewell.features.agents.service import roster, usage
 from codewell.features.agents.service.roster import Agent
 from codewell.features.agents.service.team import open_to_all
 from codewell.features.agents.service.toolbox import Toolbox, ToolSpec
 from codewell.features.memory.model import labels
 from codewell.features.memory.model.kinds.core_memory import BLOCK_LIMITS
+from codewell.features.memory.model.kinds.residents import Usage
 from codewell.features.memory.service.blocks import blocks_of
 from codewell.features.memory.service.clearance import Turn
 from codewell.features.memory.service.ledger import Ledger, reads
@@ -108,7 +109,7 @@ class Work:
 
     async def _run(self, task: Task, offers: list[ToolSpec], listen: Listener) -> Outcome:
         endpoint = roster.endpoint(self.core, self.agent)
-        await extras.load("agents", "codewell.features.agents.llm.loop")
+        await endpoints.load_extra("agents", "codewell.features.agents.llm.loop")
         from codewell.features.agents.llm import loop
 
         return await loop.run(endpoint, task, offers, self._call, self.usage, listen)

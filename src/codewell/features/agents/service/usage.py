@@ -7,15 +7,14 @@ from datetime import datetime
 from sqlalchemy import Connection
 
 from codewell.errors import InvalidInput
-from codewell.features.agents.model import Spent, Usage, UsageRequest, UsageStats
+from codewell.features.agents.model import Spent, UsageRequest, UsageStats
 from codewell.features.agents.service.roster import Agent
-from codewell.features.memory.model.kinds.residents import Spending
-from codewell.features.memory.model.records import decode
+from codewell.features.memory.model.kinds.residents import Spending, Usage
+from codewell.features.memory.model.records import TEAM, Selection, decode
 from codewell.features.memory.service.ledger import Ledger, reads
 from codewell.features.memory.service.names import local_now
 from codewell.features.memory.service.rows import CODEWELL, first_row
 from codewell.features.memory.store import records
-from codewell.features.memory.store.rows import TEAM, Selection
 from codewell.model.answers import timestamp
 from codewell.service.callers import Role
 from codewell.service.core import Core, Session

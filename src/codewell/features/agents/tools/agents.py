@@ -4,13 +4,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from codewell.features.agents.model import SendRequest, Slot
-from codewell.features.agents.service import messages, roles, roster
+from codewell.features.agents.model import SendRequest
+from codewell.features.agents.service import agent_tools, messages, roster
 from codewell.features.agents.toolbox import toolbox
+from codewell.features.memory.model.kinds.residents import Slot
 from codewell.features.memory.model.text import with_warnings
 from codewell.features.memory.service.records import Found
 from codewell.features.memory.tools import replies
-from codewell.features.memory.tools.replies import Agent, Expected
+from codewell.features.memory.tools.arguments import Agent, Expected, Offset
 from codewell.service.callers import Role
 from codewell.service.core import Session
 from codewell.tools.declaration import Reply, tool
@@ -45,7 +46,7 @@ async def read_identity(
     session: Session,
     slot: Annotated[Slot | None, Field(description="Default: the start of each.")] = None,
     agent: Agent = None,
-    offset: replies.Offset = 0,
+    offset: Offset = 0,
 ) -> Reply:
     """Read who an agent is meant to be."""
     found = await roster.read_identity(session, agent, slot)
@@ -73,5 +74,5 @@ async def register_role(
 ) -> Reply:
     """Define or redefine a role: the tools of the resident agents that have it. fetch_url and
     archival_memory_insert are granted only by their own names, never by their group's."""
-    role = await roles.register(session, toolbox(), name, tools, description)
+    role = await agent_tools.register_role(session, toolbox(), name, tools, description)
     return await replies.saved(session, role, tools=role.body.tools)

@@ -32,7 +32,7 @@ def search(
 ) -> None:
     """Search every kind of record by words and meaning."""
     from codewell.features.memory.model.text import anchor_text
-    from codewell.features.memory.service.browsing import MemorySearch, search_notes
+    from codewell.features.memory.service.search import MemorySearch, search_notes
 
     answer = ask(search_notes, MemorySearch(query, kind, project, limit), "GET /api/memory/search")
     if as_json:

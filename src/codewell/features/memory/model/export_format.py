@@ -12,9 +12,9 @@ from msgspec import Meta, Raw, Struct
 from codewell.credentials import blank_transcript
 from codewell.errors import InvalidInput
 from codewell.features.memory.model import labels
+from codewell.features.memory.model.kinds import kind_named
 from codewell.features.memory.model.kinds.sessions import TranscriptLine
-from codewell.features.memory.model.records import decode, kind_named
-from codewell.features.memory.store.rows import Row, State, Version
+from codewell.features.memory.model.records import Row, State, Version, decode
 
 FORMAT = 1
 

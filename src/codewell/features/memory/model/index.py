@@ -13,9 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from codewell.embeddings.base import Vectors, cosines_with
-from codewell.features.memory.model.records import Body, decode
-from codewell.features.memory.store.record_vectors import Change
-from codewell.features.memory.store.rows import Selection
+from codewell.features.memory.model.records import Body, Change, Selection, decode
 from codewell.search.terms import packed_terms
 
 GROUPED_BY = ("scope", "audience", "state", "type", "subject", "status")
@@ -50,7 +48,7 @@ class _Growing:
         self.rows = self._room[:size]
 
 
-class Shelf:
+class KindIndex:
     def __init__(self, kind: type[Body]) -> None:
         self.kind = kind
         self.tick = 0  # it has been fed every change up to this one
@@ -64,7 +62,7 @@ class Shelf:
 
     @property
     def is_worn(self) -> bool:
-        """Most slots are retired, so a fresh shelf would be smaller and quicker."""
+        """Most slots are retired, so a fresh index would be smaller and quicker."""
         return len(self._ids) > 3 * len(self._slot_of) + 1000
 
     def feed(self, changes: Sequence[Change]) -> None:

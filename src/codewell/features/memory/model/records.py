@@ -1,21 +1,98 @@
-"""A kind of record is declared as the struct of its body, in a module of `kinds`."""
+"""A record: the row that is stored, and its body, whose struct declares its kind. Times are Unix seconds."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import cache
-from importlib import import_module
-from typing import Any, ClassVar, Generic, Literal, TypeVar
+from typing import ClassVar, Generic, Literal, NamedTuple, TypeVar
 
 import msgspec
+from msgspec import Struct
 
 from codewell.errors import InvalidInput, TooLarge
-from codewell.features.memory.model import kinds
-from codewell.features.memory.store.rows import Row
+
+# A flagged record awaits an owner's confirmation and still shows. A removed one shows only in its history.
+State = Literal["live", "flagged", "removed"]
+SHOWING: tuple[State, ...] = ("live", "flagged")
+
+TEAM = "team"  # the other scopes are `project:NAME`, `person:NAME` and `agent:NAME`
+
 
 MAX_BODY_BYTES = 1_000_000
 
 # Who may write, among those who may read. `keeper` is the record's own person, or an owner.
 Writers = Literal["anyone", "keeper", "owners", "owners and agents", "codewell"]
+
+
+class Version(Struct, frozen=True, gc=False):
+    version: int
+    state: State
+    author: str
+    written_at: float
+    change_note: str | None
+    body: str  # JSON
+
+
+class Row(Struct, frozen=True, gc=False):
+    """A record, with its latest version."""
+
+    id: str
+    kind: str
+    scope: str
+    key: str
+    parent: str | None
+    audience: str  # see `codewell.features.memory.service.clearance`
+    type: str | None  # these three are copied from the body, to filter by
+    subject: str | None
+    status: str | None
+    created_by: str
+    created_at: float
+    version: int
+    state: State
+    author: str
+    written_at: float
+    change_note: str | None
+    body: str
+
+    @property
+    def latest(self) -> Version:
+        return Version(self.version, self.state, self.author, self.written_at, self.change_note, self.body)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which records are meant. A field that is None does not matter."""
+
+    scope: str | Collection[str] | None = None
+    type: str | Collection[str] | None = None
+    subject: str | Collection[str] | None = None
+    status: str | Collection[str] | None = None
+    state: str | Collection[str] | None = SHOWING
+    audience: str | Collection[str] | None = None
+    parent: str | Collection[str] | None = None
+    key: str | Collection[str] | None = None
+    id: str | Collection[str] | None = None
+    since: float | None = None  # created then or later
+
+    def choices(self) -> dict[str, Collection[str]]:
+        given = {name: value for name, value in vars(self).items() if value is not None and name != "since"}
+        return {name: (value,) if isinstance(value, str) else value for name, value in given.items()}
+
+
+EVERYTHING = Selection()
+
+
+class Change(NamedTuple):
+    id: str
+    tick: int
+    created_at: float
+    body: str
+    scope: str
+    audience: str
+    state: str
+    type: str | None
+    subject: str | None
+    status: str | None
+    dimensions: int | None
+    packed: bytes | None
 
 
 class Body(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -71,31 +148,8 @@ class Record(Generic[B]):
         return self.row.id
 
 
-@cache
-def all_kinds() -> dict[str, type[Body]]:
-    declared = (
-        value for name in kinds.MODULES for value in vars(import_module(f".{name}", kinds.__name__)).values()
-    )
-    bodies = (value for value in declared if isinstance(value, type) and issubclass(value, Body))
-    return dict(sorted((body.kind, body) for body in set(bodies) if hasattr(body, "kind")))
-
-
-def browsable_kinds() -> dict[str, type[Body]]:
-    return {name: kind for name, kind in all_kinds().items() if not kind.internal}
-
-
-def kind_named(name: str, *, internal_too: bool = True) -> type[Body]:
-    if name not in (all_kinds() if internal_too else browsable_kinds()):
-        raise InvalidInput(f"there is no kind {name[:80]!r}; the kinds are {', '.join(browsable_kinds())}")
-    return all_kinds()[name]
-
-
 def decode(kind: type[B], body: str) -> B:
     return msgspec.json.decode(body, type=kind)
-
-
-def opened(row: Row) -> Record[Any]:
-    return Record(row, decode(kind_named(row.kind), row.body))
 
 
 def encode(body: Body) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from codewell.features.memory.store.rows import TEAM
+from codewell.features.memory.model.records import TEAM
 from codewell.model.notes import Note, NoteAnchor
 
 

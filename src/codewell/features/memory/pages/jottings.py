@@ -7,9 +7,8 @@ from fastapi import Form, Response
 from codewell.errors import CodewellError, Conflict, InvalidInput, TooLarge
 from codewell.features.memory.model.edits import Clashed, Fields
 from codewell.features.memory.model.kinds.jottings import Page, Reply, Topic
-from codewell.features.memory.pages.editing import base_of, typed_text
 from codewell.features.memory.pages.records import Skip, deletion_page
-from codewell.features.memory.pages.text import markdown
+from codewell.features.memory.pages.text import base_of, markdown, typed_text
 from codewell.features.memory.service import deletion, jottings, records
 from codewell.features.memory.service.notes import note_of
 from codewell.web.links import by_offset, url

@@ -1,15 +1,20 @@
-"""Browsing and searching memory, and a record with its history."""
+"""Browsing and searching memory, a record with its history, and the notes beside a file."""
 
 import asyncio
 from typing import Annotated, Literal
 
 from fastapi import Form, Query, Response
+from markupsafe import Markup
 
 from codewell.errors import Conflict
 from codewell.features.memory.model.records import Body
 from codewell.features.memory.pages.text import difference, markdown, text_difference
-from codewell.features.memory.service import anchors, browsing, deletion, records, reviewing
+from codewell.features.memory.service import anchors, code_notes, deletion, records, search
+from codewell.features.memory.service.code_notes import on_file
 from codewell.features.memory.service.notes import note_at, note_of, present, shown_versions
+from codewell.service.code.files import Browsed
+from codewell.service.core import Session
+from codewell.web.html import fragment
 from codewell.web.links import by_offset, url
 from codewell.web.router import page_router, see_other
 from codewell.web.visits import SignedIn, Visit
@@ -35,15 +40,17 @@ async def browse_memory(
     warnings = await anchors.refresh(session) if state == "outdated" else []
     asked, pager = {"q": q, "kind": kind, "project": project, "state": "" if q.strip() else state}, None
     if q.strip():
-        found = await browsing.search(session, q, kind or None, project or "*", browsing.PAGE_SIZE)
+        found = await search.search_all_kinds(session, q, kind or None, project or "*", search.PAGE_SIZE)
     else:
-        found, total = await browsing.latest(session, kind or None, project or None, state or None, skip)
-        pager = by_offset(skip, browsing.PAGE_SIZE, total, lambda at: url("/memory", **asked, skip=at))
+        found, total = await search.latest_records(
+            session, kind or None, project or None, state or None, skip
+        )
+        pager = by_offset(skip, search.PAGE_SIZE, total, lambda at: url("/memory", **asked, skip=at))
     shown = await present(session, found.records)
     return visit.render(
         "memory.html",
         asked=asked,
-        shelves=await browsing.shelves(session),
+        overview=await search.overview(session),
         notes=shown.notes,
         pager=pager,
         warnings=list(dict.fromkeys(warnings + found.warnings + shown.warnings)),
@@ -55,7 +62,9 @@ async def record_page(
     visit: SignedIn, record_id: str, version: int | None = None, skip: Skip = 0
 ) -> Response:
     record, versions = await records.history(visit.session, record_id)
-    shown = await present(visit.session, [record, *(await browsing.below(visit.session, record.id)).records])
+    shown = await present(
+        visit.session, [record, *(await search.records_below(visit.session, record.id)).records]
+    )
     every = shown_versions(versions)
     listed = every[::-1][skip : skip + VERSIONS_SHOWN]
     bodies = [{}, *(one.body for one in every)]
@@ -93,13 +102,15 @@ async def review_change(visit: SignedIn, anchor_id: str) -> Response:
 @router.post("/memory/{anchor_id}/review")
 async def still_holds(visit: SignedIn, anchor_id: str, seen: Annotated[str, Form()]) -> Response:
     try:
-        return see_other(f"/memory/{(await reviewing.approve(visit.session, anchor_id, seen)).id}")
+        return see_other(
+            f"/memory/{(await code_notes.confirm_still_holds(visit.session, anchor_id, seen)).id}"
+        )
     except Conflict as failure:
         return await _review_page(visit, anchor_id, failure)
 
 
 async def _review_page(visit: Visit, anchor_id: str, failure: Conflict | None = None) -> Response:
-    review, changes = await reviewing.review(visit.session, anchor_id), None
+    review, changes = await code_notes.review(visit.session, anchor_id), None
     if review.before:
         texts = review.before.text, review.now.text
         changes = await asyncio.to_thread(text_difference, *texts, CODE_CONTEXT_LINES)
@@ -108,7 +119,7 @@ async def _review_page(visit: Visit, anchor_id: str, failure: Conflict | None = 
 
 @router.post("/memory/{record_id}/flag")
 async def flag_record(visit: SignedIn, record_id: str) -> Response:
-    return see_other(f"/memory/{(await records.flag_for_deletion(visit.session, Body, record_id)).id}")
+    return see_other(f"/memory/{(await deletion.flag_for_deletion(visit.session, Body, record_id)).id}")
 
 
 @router.get("/memory/{record_id}/delete")
@@ -131,3 +142,8 @@ async def deletion_page(visit: Visit, record_id: str, failure: Conflict | None =
     loss = await deletion.loss(visit.session, record_id)
     going = [note_of(one) for one in loss.below]
     return visit.render("memory_delete.html", failure=failure, note=note, loss=loss, going=going)
+
+
+async def notes_panel(session: Session, browsed: Browsed) -> Markup | None:
+    found = await on_file(session, browsed.snapshot.repo, browsed.snapshot.snapshot_id, browsed.path)
+    return fragment("memory_panel.html", found=found, browsed=browsed) if found.notes else None

@@ -1,12 +1,14 @@
-"""Stored text as HTML, and the difference between two versions."""
+"""Stored text in a browser: as HTML, as the difference between two versions, and as a form sends it back."""
 
 import difflib
 import re
 from typing import Any
 
+import msgspec
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
+from codewell.errors import InvalidInput
 from codewell.features.memory.model.text import fields_text
 
 MAX_DIFF_LINES = 5000  # past it, comparing could take seconds
@@ -57,3 +59,16 @@ def _marked(text: str, other: str) -> Markup:
     return Markup().join(
         part if change == "equal" else Markup("<mark>{}</mark>").format(part) for change, part in parts
     )
+
+
+def typed_text(sent: str) -> str:
+    """Every browser sends a line end as CRLF."""
+    return sent.replace("\r\n", "\n")
+
+
+def base_of(sent: str) -> dict[str, str]:
+    """The fields as they were when the editor opened, which travel with the edit so that it can be merged."""
+    try:
+        return msgspec.json.decode(sent, type=dict[str, str])
+    except msgspec.DecodeError:
+        raise InvalidInput("that form is damaged; copy your text, and reload the page") from None

@@ -16,10 +16,10 @@ from codewell.features.memory.model.kinds.core_memory import (
     Passage,
     block_limit,
 )
-from codewell.features.memory.model.records import Record, Remark
+from codewell.features.memory.model.records import Record, Selection
 from codewell.features.memory.service.ledger import Ledger, reads, writes
 from codewell.features.memory.service.names import agent_scope, checked_name, local_day, name_in
-from codewell.features.memory.store.rows import Selection
+from codewell.features.memory.service.records import remark
 
 OPEN_THREADS = "open_threads"
 OPERATING_BLOCKS = (
@@ -122,12 +122,6 @@ def _matching_line(lines: list[str], thread: str) -> str:
     if len(found) > 1:
         raise Ambiguous(f"{len(found)} threads have those words; give more of one: {listed}")
     return found[0]
-
-
-def remark(ledger: Ledger, text: str) -> Remark:
-    if not text.strip():
-        raise InvalidInput("the note is empty; give its text")
-    return Remark(text.strip(), ledger.author, local_day(ledger.core))
 
 
 @writes

@@ -1,15 +1,11 @@
 """What an agent should know as a session starts."""
 
-import time
 from dataclasses import dataclass, field
-from typing import Any
 
-from codewell.features.memory.model import labels
-from codewell.features.memory.model.kinds.bookkeeping import Failure
 from codewell.features.memory.model.kinds.core_memory import Signal
 from codewell.features.memory.model.kinds.projects import Entry
-from codewell.features.memory.model.kinds.sessions import Item, TranscriptLine
-from codewell.features.memory.model.records import Body, Record
+from codewell.features.memory.model.kinds.sessions import Item
+from codewell.features.memory.model.records import Body, Record, Selection
 from codewell.features.memory.model.text import indented
 from codewell.features.memory.service import anchors
 from codewell.features.memory.service.blocks import OPEN_THREADS, blocks_of, open_lines, thread_text
@@ -17,12 +13,8 @@ from codewell.features.memory.service.code_notes import outdated
 from codewell.features.memory.service.ledger import Ledger, reads
 from codewell.features.memory.service.names import agent_of, local_now, project_of, reach
 from codewell.features.memory.service.notes import note_of, notes_of
-from codewell.features.memory.store.rows import Selection
-from codewell.model.answers import timestamp
 from codewell.model.notes import Note
 from codewell.service.core import Session
-from codewell.service.repos.catalogue import may_read
-from codewell.store import repos, runs
 
 LATEST_SIGNALS, LATEST_ITEMS = 5, 15
 BYTES_PER_TOKEN = 3  # prose takes about four, and code under three
@@ -132,30 +124,3 @@ def _fit(sections: dict[str, list[str]], budget: int) -> dict[str, list[str]]:
             left -= len(entry.encode()) + 1
         budget -= share - left
     return kept
-
-
-@reads
-def health(ledger: Ledger) -> dict[str, Any]:
-    since, sees_errors = time.time() - 86400, ledger.clearance.admits(labels.OWNERS)
-    failed = [
-        (one.row.written_at, one.body.job, one.body.error)
-        for one in ledger.select(Failure, Selection(since=since))
-    ]
-    for repo in repos.list_all(ledger.connection):
-        if may_read(ledger.session, repo) and ledger.clearance.admits(labels.repo(repo.id)):
-            recent = (run for run in runs.recent(ledger.connection, repo.id) if run.started_at >= since)
-            if errors := [
-                (run.started_at, f"indexing {repo.name}", run.error) for run in recent if run.error
-            ]:
-                ledger.clearance.note_read([labels.repo(repo.id)])
-                failed += errors
-    last = ledger.select(TranscriptLine, limit=1)
-    return {
-        "healthy": not failed,
-        "failed_in_24_hours": len(failed),
-        "failures": [
-            {"job": job, "at": timestamp(at), "error": error if sees_errors else None}
-            for at, job, error in sorted(failed, reverse=True)[:20]
-        ],
-        "last_transcript_at": timestamp(last[0].row.created_at) if last else None,
-    }

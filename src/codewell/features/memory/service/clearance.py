@@ -8,10 +8,9 @@ from sqlalchemy import Connection
 
 from codewell.features.memory.model import labels
 from codewell.features.memory.model.kinds.bookkeeping import AnchoredRepo, Project
-from codewell.features.memory.model.records import decode
+from codewell.features.memory.model.records import EVERYTHING, decode
 from codewell.features.memory.service.names import person_of
 from codewell.features.memory.store import records
-from codewell.features.memory.store.rows import EVERYTHING
 from codewell.model.index import Repo
 from codewell.service.callers import Caller, Role
 from codewell.service.core import Core, Session

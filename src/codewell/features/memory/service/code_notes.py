@@ -1,17 +1,17 @@
-"""What is known about some code: for `list_code_notes`, the file view and change impact."""
+"""The notes on some code: listing them, and checking one against its code once that has changed."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from codewell.errors import InvalidInput, NotFound
+from codewell.errors import CodewellError, Conflict, InvalidInput, NotFound
 from codewell.features.memory.model.kinds.bookkeeping import Anchor
-from codewell.features.memory.model.records import Body, Record
-from codewell.features.memory.service import anchors
+from codewell.features.memory.model.records import Body, Record, Selection
+from codewell.features.memory.model.tracking import Code
+from codewell.features.memory.service import anchors, records
+from codewell.features.memory.service.anchors import Location, locate
 from codewell.features.memory.service.ledger import Ledger, reads
-from codewell.features.memory.service.locating import Location, locate
-from codewell.features.memory.service.notes import notes_of
-from codewell.features.memory.store.rows import Selection
+from codewell.features.memory.service.notes import note_of, notes_of
 from codewell.model.answers import SnapshotInfo
 from codewell.model.notes import Note, Notes
 from codewell.model.paths import normal_path
@@ -147,3 +147,58 @@ def _with_lines(note: Note, locations: dict[str, Location]) -> Note:
             anchor = replace(anchor, start_line=code.span[0], end_line=code.span[1])
         placed.append(anchor)
     return replace(note, anchors=placed)
+
+
+@dataclass(frozen=True)
+class Review:
+    note: Note
+    repo: str
+    before: Code | None  # None if it cannot be read any more; a warning says why
+    now: Code
+    warnings: list[str]
+
+
+async def review(session: Session, anchor_id: str) -> Review:
+    record, anchor, opened, now, warnings = await _current(session, anchor_id)
+    try:
+        before = await _as_anchored(session, opened.repo.name, anchor)
+    except CodewellError as error:
+        before = None
+        warnings.append(f"the code as it was cannot be shown: {error}")
+    return Review(note_of(record), opened.repo.name, before, now, warnings)
+
+
+async def confirm_still_holds(session: Session, anchor_id: str, seen: str) -> Record[Body]:
+    """`seen` is the digest of the code that the person was shown."""
+    record, _, opened, now, _ = await _current(session, anchor_id)
+    if now.digest != seen:
+        raise Conflict("the code has changed again since you looked; check it as it is now")
+    pin = await anchors.pin_at(Place(opened, now.file, now.definition))
+    return await records.anchor(session, record.id, pin, replacing=False)
+
+
+async def _current(session: Session, anchor_id: str) -> tuple[Record[Body], Anchor, Opened, Code, list[str]]:
+    await anchors.refresh(session, [(await records.get(session, Anchor, anchor_id)).body.repo_id])
+    record, anchor, repo = await _held(session, anchor_id)
+    opening = await open_snapshots(session, [repo], None, as_served=True)
+    [opened] = opening.opened
+    if not (now := (await locate(opened.view, anchor)).code):
+        raise NotFound("the code is gone; anchor the note to other code, or delete it")
+    return record, anchor, opened, now, list(opening.warnings)
+
+
+@reads
+def _held(ledger: Ledger, anchor_id: str) -> tuple[Record[Body], Anchor, str]:
+    anchor = ledger.get(Anchor, anchor_id)
+    known, repo = ledger.clearance.anchored[anchor.body.repo_id]
+    return ledger.get(Body, anchor.row.parent or ""), anchor.body, repo.name if repo else known.name
+
+
+async def _as_anchored(session: Session, repo: str, anchor: Anchor) -> Code:
+    """An anchor holds none of its code, which is read from its commit under the rules of any other read."""
+    if anchor.commit:
+        [opened] = (await open_snapshots(session, [repo], anchor.commit)).opened
+        found = await locate(opened.view, anchor)
+        if found.code and found.status == "current":
+            return found.code
+    raise NotFound("it had not been committed when the note was anchored")

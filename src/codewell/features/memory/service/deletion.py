@@ -1,22 +1,47 @@
-"""Deleting for good: a record with its history, vectors, children, links and images."""
+"""Deleting, in two steps: a flag, and then an owner erases the record with all that belongs to it."""
 
 import hashlib
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
-from codewell.errors import Conflict
-from codewell.features.memory.model.kinds.bookkeeping import Link
+from codewell.errors import Conflict, InvalidInput
+from codewell.features.memory.model.kinds import BROWSABLE_KINDS
+from codewell.features.memory.model.kinds.bookkeeping import Anchor, Link
 from codewell.features.memory.model.kinds.jottings import Image, Page, Reply
-from codewell.features.memory.model.records import Body, Record, browsable_kinds
+from codewell.features.memory.model.records import Body, Record, Selection
 from codewell.features.memory.service import images
 from codewell.features.memory.service.ledger import Ledger, reads, writes
-from codewell.features.memory.service.records import MAX_LISTED, check_flagged
+from codewell.features.memory.service.records import MAX_LISTED, B
+from codewell.features.memory.service.rows import changed
 from codewell.features.memory.store import records
-from codewell.features.memory.store.rows import Selection
 from codewell.model.wording import counted
 from codewell.service.core import Session
 
 _NOUNS = {Page.kind: ("page", "pages"), Reply.kind: ("reply", "replies")}
+
+
+def flag(ledger: Ledger, record: Record[B], body: B | None = None) -> Record[B]:
+    """The first step of a delete."""
+    if record.body.internal and not isinstance(record.body, Anchor | Link):
+        raise InvalidInput(f"{record.id} is bookkeeping, and goes with the record that it belongs to")
+    return ledger.revise(record, body, state="flagged", change_note="flagged for deletion")
+
+
+@writes
+def flag_for_deletion(ledger: Ledger, /, kind: type[B], record_id: str, **changes: Any) -> Record[B]:
+    record = ledger.get(kind, record_id, removed_too=True)
+    return flag(ledger, record, changed(record.body, changes))
+
+
+def check_flagged(ledger: Ledger, kind: type[Body], record_id: str) -> None:
+    """An owner may confirm what they cannot read, or else nobody could delete a private record."""
+    for caller in ledger.clearance.callers:
+        caller.require_owner("confirm a delete")
+    rows = records.by_ids(ledger.connection, [record_id])
+    if not any(row.state == "flagged" and row.kind == getattr(kind, "kind", row.kind) for row in rows):
+        ledger.get(kind, record_id, removed_too=True)
+        raise Conflict(f"{record_id} is not flagged for deletion; first call without confirmed")
 
 
 @dataclass(frozen=True)
@@ -29,7 +54,7 @@ class Loss:
 
 
 def _loss(ledger: Ledger, record_id: str) -> Loss:
-    kinds, rows, ids = browsable_kinds(), [], [record_id]
+    kinds, rows, ids = BROWSABLE_KINDS, [], [record_id]
     while ids:
         found = records.children(ledger.connection, ids)
         rows += [row for row in found if row.kind in kinds]

@@ -13,13 +13,11 @@ from codewell.features.memory.model.kinds.projects import (
     Entry,
     EntryType,
 )
-from codewell.features.memory.model.records import Record
-from codewell.features.memory.service.blocks import remark
+from codewell.features.memory.model.records import Record, Selection
 from codewell.features.memory.service.ledger import Ledger, Pin, reads, writes
 from codewell.features.memory.service.names import checked_name, local_now, name_in, project_scope
-from codewell.features.memory.service.records import MAX_LISTED, Found, page_of
+from codewell.features.memory.service.records import MAX_LISTED, Found, page_of, remark
 from codewell.features.memory.service.rows import changed
-from codewell.features.memory.store.rows import Selection
 
 
 def known_scope(ledger: Ledger, project: str | None) -> str:

@@ -9,12 +9,10 @@ from sqlalchemy import Connection
 from codewell.errors import InvalidInput, TooLarge
 from codewell.features.memory.model.kinds.bookkeeping import Link
 from codewell.features.memory.model.kinds.jottings import Image, Page
-from codewell.features.memory.model.records import Body, Record
+from codewell.features.memory.model.records import TEAM, Body, Record, Selection
 from codewell.features.memory.service.ledger import Ledger, reads, writes
 from codewell.features.memory.service.state import state_of
 from codewell.features.memory.store import records
-from codewell.features.memory.store.rows import TEAM, Selection
-from codewell.features.memory.store.uploads import media_type
 from codewell.service.core import Core, Session
 
 MAX_BYTES = 10 * 2**20
@@ -22,6 +20,15 @@ SHOWS = "shows"  # the relation of a page or reply to an image
 UNSHOWN_KEPT_SECONDS = 7 * 86400
 ADDRESS = "/jottings/images/"
 _ADDRESSED = re.compile(rf"{ADDRESS}(image-[0-9a-f]{{12}})")
+
+
+# Each format's signature, and the start of the first part that it requires.
+_FORMATS = {
+    "image/jpeg": rb"\xff\xd8\xff[\xc0-\xfe]",
+    "image/png": rb"\x89PNG\r\n\x1a\n\x00\x00\x00\x0dIHDR",
+    "image/gif": rb"GIF8[79]a.{7}.*\x00[,;!]",
+    "image/webp": rb"RIFF.{4}WEBPVP8[ LX]",
+}
 
 
 async def upload(session: Session, data: bytes, page_id: str | None) -> Record[Image]:
@@ -75,3 +82,7 @@ async def sweep(core: Core) -> None:
         return [image_id for image_id in old if (image_id,) not in shown]
 
     await discard_unshown(core, await core.database.read(unshown))
+
+
+def media_type(data: bytes) -> str | None:
+    return next((name for name, start in _FORMATS.items() if re.match(start, data, re.DOTALL)), None)

@@ -7,12 +7,11 @@ from typing import Any, TypeVar
 from codewell.errors import Conflict, InvalidInput
 from codewell.features.memory.model.edits import Fields, merge
 from codewell.features.memory.model.kinds.jottings import Page, Reply, Shelving, Topic
-from codewell.features.memory.model.records import Body, Record
+from codewell.features.memory.model.records import TEAM, Body, Record, Selection
 from codewell.features.memory.service import images
 from codewell.features.memory.service.ledger import Ledger, reads, writes
 from codewell.features.memory.service.records import Found, page_of
 from codewell.features.memory.service.search import search_records
-from codewell.features.memory.store.rows import TEAM, Selection
 from codewell.service.core import Session
 from codewell.store.sql import slices
 

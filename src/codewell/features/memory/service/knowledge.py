@@ -1,4 +1,4 @@
-"""Lessons, conversations and docs."""
+"""Lessons, conversations, docs and notecards."""
 
 from collections.abc import Callable
 from typing import Any
@@ -13,11 +13,12 @@ from codewell.features.memory.model.kinds.knowledge import (
     Doc,
     DocType,
     Lesson,
+    Notecard,
 )
-from codewell.features.memory.model.records import Record
+from codewell.features.memory.model.records import TEAM, Record, Selection
 from codewell.features.memory.service.ledger import Ledger, Pin, reads, writes
 from codewell.features.memory.service.names import checked_name, home_scope, local_day, reach
-from codewell.features.memory.store.rows import TEAM, Selection
+from codewell.features.memory.service.records import MAX_LISTED, Found
 from codewell.service.core import Core
 
 OUTCOMES_FOR_A_VERDICT = 3
@@ -106,3 +107,12 @@ def write_doc(
 
 def _doc_name(name: str) -> str:
     return "/".join(checked_name(part, "a doc's name") for part in name.strip("/").split("/", 5))
+
+
+@reads
+def list_notecards(ledger: Ledger, status: str | None, project: str | None, skip: int) -> Found:
+    cards = ledger.select(
+        Notecard, Selection(reach(ledger.session, project), status=status or ("active", "completed"))
+    )
+    cards.sort(key=lambda card: (card.body.status != "active", card.body.priority))
+    return Found(cards[skip : skip + MAX_LISTED], skip, len(cards) > skip + MAX_LISTED)

@@ -14,14 +14,23 @@ from sqlalchemy import Connection
 
 from codewell.errors import Conflict, Forbidden, InvalidInput, NotFound
 from codewell.features.memory.model import labels
+from codewell.features.memory.model.kinds import opened
 from codewell.features.memory.model.kinds.bookkeeping import Anchor, AnchoredRepo, Link, Project
-from codewell.features.memory.model.records import Body, Record, opened
+from codewell.features.memory.model.records import (
+    EVERYTHING,
+    SHOWING,
+    Body,
+    Record,
+    Row,
+    Selection,
+    State,
+    Version,
+)
 from codewell.features.memory.service.clearance import Clearance, Turn
 from codewell.features.memory.service.names import agent_scope, name_in, person_of
 from codewell.features.memory.service.rows import add_version, changed, first_row, keep
 from codewell.features.memory.service.state import state_of
 from codewell.features.memory.store import records
-from codewell.features.memory.store.rows import EVERYTHING, SHOWING, Row, Selection, State, Version
 from codewell.service.callers import Role
 from codewell.service.core import Session
 from codewell.store import repos

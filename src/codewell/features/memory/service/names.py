@@ -4,8 +4,8 @@ from datetime import UTC, date, datetime, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from codewell.errors import InvalidInput, Misconfigured
+from codewell.features.memory.model.records import TEAM
 from codewell.features.memory.settings import MemorySettings
-from codewell.features.memory.store.rows import TEAM
 from codewell.service.callers import Caller
 from codewell.service.core import Core, Session
 

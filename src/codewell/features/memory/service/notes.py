@@ -6,11 +6,11 @@ from itertools import zip_longest
 
 import msgspec
 
+from codewell.features.memory.model.kinds import opened
 from codewell.features.memory.model.kinds.bookkeeping import Anchor, Link
-from codewell.features.memory.model.records import Body, Record, opened
+from codewell.features.memory.model.records import Body, Record, Selection, Version
 from codewell.features.memory.service import anchors
 from codewell.features.memory.service.ledger import Ledger, reads
-from codewell.features.memory.store.rows import Selection, Version
 from codewell.model.answers import timestamp
 from codewell.model.notes import Note, NoteAnchor, NoteLink, Notes, NoteVersion
 from codewell.service.core import Session

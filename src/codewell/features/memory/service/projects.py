@@ -1,14 +1,14 @@
-"""Projects, and the phases through which they advance."""
+"""Projects: the phases through which they advance, and their components with what is risky about each."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import msgspec
 
-from codewell.errors import Conflict, InvalidInput, Misconfigured
+from codewell.errors import Conflict, InvalidInput, Misconfigured, NotFound
 from codewell.features.memory.model.kinds.bookkeeping import Project, Visibility
-from codewell.features.memory.model.kinds.projects import Artifact, Entry, ProjectState
-from codewell.features.memory.model.records import Record
+from codewell.features.memory.model.kinds.projects import Artifact, Component, Entry, ProjectState, Risk
+from codewell.features.memory.model.records import TEAM, Record, Selection
 from codewell.features.memory.service.ledger import Ledger, Pin, reads, writes
 from codewell.features.memory.service.names import (
     checked_name,
@@ -18,8 +18,8 @@ from codewell.features.memory.service.names import (
     settings_of,
 )
 from codewell.features.memory.service.notes import preview
+from codewell.features.memory.service.records import remark
 from codewell.features.memory.service.rows import changed
-from codewell.features.memory.store.rows import TEAM, Selection
 from codewell.service.core import Core
 
 GATES = {
@@ -33,6 +33,9 @@ GATES = {
 }
 DONE = ("done", "complete", "completed")
 _STATE = "state"
+
+
+SEEDS = ("vitals", "danger_zones", "assumptions")
 
 
 @dataclass(frozen=True)
@@ -160,3 +163,52 @@ def record_artifact(
 ) -> Record[Artifact]:
     key = checked_name(key, "an artifact's key")
     return ledger.put(Artifact(key, description), project_scope(ledger.session, project), key, pin=pin)
+
+
+@writes
+def write_component(
+    ledger: Ledger,
+    project: str | None,
+    name: str,
+    fields: dict[str, Any],
+    incident: str | None,
+    /,
+    **options: Any,
+) -> Record[Component]:
+    scope, key = project_scope(ledger.session, project), checked_name(name, "a component")
+    earlier = ledger.find(Component, scope, key)
+    before = earlier.body if earlier else Component(name.strip())
+    incidents = [*before.incidents, remark(ledger, incident)] if incident else None
+    return ledger.put(changed(before, {**fields, "incidents": incidents}), scope, key, **options)
+
+
+def _component(ledger: Ledger, project: str | None, name: str) -> Record[Component]:
+    scope = project_scope(ledger.session, project)
+    if found := ledger.find(Component, scope, checked_name(name, "a component")):
+        return found
+    known = ", ".join(one.body.name for one in ledger.select(Component, Selection(scope), "key", 50))
+    raise NotFound(f"there is no component {name}; the components are: {known or 'none'}")
+
+
+get_component = reads(_component)
+
+
+@writes
+def set_component_risk(
+    ledger: Ledger, project: str | None, name: str, risk: Risk, reason: str
+) -> Record[Component]:
+    return ledger.amend(_component(ledger, project, name), {"risk": risk, "risk_reason": reason})
+
+
+@reads
+def component_health(ledger: Ledger, project: str | None) -> list[dict[str, Any]]:
+    found = ledger.select(Component, Selection(project_scope(ledger.session, project)), "key")
+    return [
+        {
+            "name": component.name,
+            "risk": component.risk,
+            "incidents": len(component.incidents),
+            "lacks": [seed for seed in SEEDS if not getattr(component, seed)],
+        }
+        for component in (record.body for record in found)
+    ]

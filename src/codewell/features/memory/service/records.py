@@ -4,14 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from codewell.errors import Conflict, InvalidInput, NotFound
-from codewell.features.memory.model.kinds.bookkeeping import Anchor, Link
-from codewell.features.memory.model.records import Body, Record, decode
+from codewell.errors import InvalidInput, NotFound
+from codewell.features.memory.model.kinds.bookkeeping import Anchor
+from codewell.features.memory.model.records import Body, Record, Remark, Selection, Version, decode
 from codewell.features.memory.service.ledger import Ledger, Pin, reads, writes
-from codewell.features.memory.service.names import checked_name, home_scope
-from codewell.features.memory.service.rows import changed
+from codewell.features.memory.service.names import checked_name, home_scope, local_day
 from codewell.features.memory.store import records
-from codewell.features.memory.store.rows import Selection, Version
 
 B = TypeVar("B", bound=Body)
 
@@ -116,32 +114,15 @@ def anchor(ledger: Ledger, record_id: str, pin: Pin, *, replacing: bool) -> Reco
     return record
 
 
-def flag(ledger: Ledger, record: Record[B], body: B | None = None) -> Record[B]:
-    """The first step of a delete."""
-    if record.body.internal and not isinstance(record.body, Anchor | Link):
-        raise InvalidInput(f"{record.id} is bookkeeping, and goes with the record that it belongs to")
-    return ledger.revise(record, body, state="flagged", change_note="flagged for deletion")
-
-
-@writes
-def flag_for_deletion(ledger: Ledger, /, kind: type[B], record_id: str, **changes: Any) -> Record[B]:
-    record = ledger.get(kind, record_id, removed_too=True)
-    return flag(ledger, record, changed(record.body, changes))
-
-
-def check_flagged(ledger: Ledger, kind: type[Body], record_id: str) -> None:
-    """An owner may confirm what they cannot read, or else nobody could delete a private record."""
-    for caller in ledger.clearance.callers:
-        caller.require_owner("confirm a delete")
-    rows = records.by_ids(ledger.connection, [record_id])
-    if not any(row.state == "flagged" and row.kind == getattr(kind, "kind", row.kind) for row in rows):
-        ledger.get(kind, record_id, removed_too=True)
-        raise Conflict(f"{record_id} is not flagged for deletion; first call without confirmed")
-
-
 @reads
 def with_children(
     ledger: Ledger, kind: type[B], record_id: str, child: type[Body], skip: int = 0
 ) -> tuple[Record[B], Found]:
     record = ledger.get(kind, record_id)
     return record, page_of(ledger, child, Selection(parent=record.id), "oldest", MAX_LISTED, skip)
+
+
+def remark(ledger: Ledger, text: str) -> Remark:
+    if not text.strip():
+        raise InvalidInput("the note is empty; give its text")
+    return Remark(text.strip(), ledger.author, local_day(ledger.core))

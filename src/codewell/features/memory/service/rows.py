@@ -9,9 +9,9 @@ from msgspec import structs
 from sqlalchemy import Connection
 
 from codewell.features.memory.model import labels
-from codewell.features.memory.model.records import Body, Record, decode, encode, opened
-from codewell.features.memory.store import record_vectors, records
-from codewell.features.memory.store.rows import TEAM, Row, Selection, State
+from codewell.features.memory.model.kinds import opened
+from codewell.features.memory.model.records import TEAM, Body, Record, Row, Selection, State, decode, encode
+from codewell.features.memory.store import records
 
 B = TypeVar("B", bound=Body)
 
@@ -53,7 +53,7 @@ def add_version(
     records.keep_versions(connection, [(row.id, last.latest)])
     records.save(connection, [row])
     if body.search_text() != record.body.search_text():
-        record_vectors.drop(connection, row.id)
+        records.drop_vectors(connection, row.id)
     return row
 
 

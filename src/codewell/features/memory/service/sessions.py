@@ -13,11 +13,10 @@ from codewell.features.memory.model.kinds.sessions import (
     LogLevel,
     WorkSession,
 )
-from codewell.features.memory.model.records import Body, Record
+from codewell.features.memory.model.records import Body, Record, Selection
 from codewell.features.memory.service.ledger import Ledger, Pin, reads, writes
 from codewell.features.memory.service.names import home_scope, reach
 from codewell.features.memory.service.records import MAX_LISTED, Found, page_of
-from codewell.features.memory.store.rows import Selection
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from codewell.errors import InvalidInput, NotFound
 from codewell.features.memory.model.kinds.projects import Skill
-from codewell.features.memory.model.records import Record
+from codewell.features.memory.model.records import TEAM, Record, Selection
 from codewell.features.memory.service.ledger import Ledger, reads, writes
 from codewell.features.memory.service.names import checked_name
-from codewell.features.memory.store.rows import TEAM, Selection
 from codewell.model.paths import path_filter
 from codewell.service.core import Session
 from codewell.service.repos.snapshots import open_snapshots

@@ -9,15 +9,15 @@ from msgspec.structs import replace
 from codewell.errors import InvalidInput
 from codewell.features.memory.model import labels
 from codewell.features.memory.model.claude_code import Message, kept_text
+from codewell.features.memory.model.kinds import KINDS, opened
 from codewell.features.memory.model.kinds.sessions import TranscriptLine, Utterance
-from codewell.features.memory.model.records import all_kinds, opened
+from codewell.features.memory.model.records import Selection
 from codewell.features.memory.service.ledger import Ledger, reads, writes
 from codewell.features.memory.service.names import checked_name, settings_of
 from codewell.features.memory.service.records import Found, page_of
 from codewell.features.memory.service.rows import add_version, first_row
 from codewell.features.memory.service.search import search_records
 from codewell.features.memory.store import records
-from codewell.features.memory.store.rows import Selection
 from codewell.service.core import Core, Session
 
 MAX_MESSAGES = 500  # in one request
@@ -85,7 +85,7 @@ def _store(
 async def search(session: Session, query: str, limit: int) -> Found:
     """Every word must match. It also covers other kinds of message, such as those to resident agents."""
     await expire(session.core)  # there may be no server to do it
-    kinds = [kind for kind in all_kinds().values() if issubclass(kind, Utterance)]
+    kinds = [kind for kind in KINDS.values() if issubclass(kind, Utterance)]
     return await search_records(session, kinds, query, limit=limit, every_word=True)
 
 

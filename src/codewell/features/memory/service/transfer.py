@@ -12,11 +12,11 @@ from codewell.features.memory.model import labels
 from codewell.features.memory.model.export_format import End, Exported, Header, exported, imported, read_lines
 from codewell.features.memory.model.kinds.bookkeeping import AnchoredRepo
 from codewell.features.memory.model.kinds.jottings import Image
+from codewell.features.memory.model.records import Row, Selection, Version
 from codewell.features.memory.service.clearance import anchored_repos
 from codewell.features.memory.service.rows import keep
 from codewell.features.memory.service.state import state_of
-from codewell.features.memory.store import record_vectors, records
-from codewell.features.memory.store.rows import Row, Selection, Version
+from codewell.features.memory.store import records
 from codewell.service.core import Core, Session
 from codewell.service.repos import catalogue
 
@@ -107,7 +107,7 @@ def _merge(connection: Connection, core: Core, batch: list[Exported], done: Tran
             if row == here[row.id]:
                 done.unchanged += 1
                 continue
-            record_vectors.drop(connection, row.id)
+            records.drop_vectors(connection, row.id)
         rows.append(row)
         versions += [(row.id, version) for version in earlier[len(histories.get(row.id, [])) :]]
         done.added, done.updated = done.added + (not ours), done.updated + bool(ours)

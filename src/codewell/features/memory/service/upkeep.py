@@ -1,15 +1,26 @@
-"""Memory's background work: vectors, anchors, and clearing away what has expired."""
+"""Memory's background work (vectors, anchors, clearing away what has expired), and what of it has failed."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from typing import Any
 
-from codewell.features.memory.model.records import browsable_kinds
+from codewell.errors import StoreError, explain
+from codewell.features.memory.model import labels
+from codewell.features.memory.model.kinds import BROWSABLE_KINDS
+from codewell.features.memory.model.kinds.bookkeeping import Failure
+from codewell.features.memory.model.kinds.sessions import TranscriptLine
+from codewell.features.memory.model.records import Selection
 from codewell.features.memory.service import anchors, images, transcripts
-from codewell.features.memory.service.failures import recording_failure
+from codewell.features.memory.service.ledger import Ledger, reads
+from codewell.features.memory.service.rows import keep
 from codewell.features.memory.service.state import state_of
+from codewell.model.answers import timestamp
 from codewell.service.core import Core
+from codewell.service.repos.catalogue import may_read
 from codewell.service.sync.chores import job_boundary
+from codewell.store import repos, runs
 
 LOOK_EVERY_SECONDS = 3
 TIDY_EVERY_SECONDS = 3600
@@ -27,11 +38,14 @@ async def look_after(core: Core) -> None:
 
 async def embed_all(core: Core) -> None:
     """It also loads the search index, so that the first search need not."""
-    library, kinds = state_of(core).library, [kind for kind in browsable_kinds().values() if kind.embedded]
-    shelves = await library.shelves(kinds)
-    if core.embedder and any(shelf.lacking(library.dimensions, 1) for shelf in shelves):
+    search_index, kinds = (
+        state_of(core).search_index,
+        [kind for kind in BROWSABLE_KINDS.values() if kind.embedded],
+    )
+    indexes = await search_index.of_kinds(kinds)
+    if core.embedder and any(index.lacking(search_index.dimensions, 1) for index in indexes):
         async with core.database.try_lock("memory vectors") as alone:
-            while alone and await library.embed_some(core.embedder, kinds):
+            while alone and await search_index.embed_some(core.embedder, kinds):
                 pass
 
 
@@ -54,3 +68,42 @@ async def _repeat(
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await wake.wait()
+
+
+@asynccontextmanager
+async def recording_failure(core: Core, job: str) -> AsyncIterator[None]:
+    """The failure still rises. The team can read the job's name, and owners the error too."""
+    try:
+        yield
+    except Exception as error:
+        if not isinstance(error, StoreError):
+            key = f"{job} {int(time.time() // 3600)}"  # one an hour, however often it is tried
+            await core.database.write(keep, Failure(job, str(explain(error))), key)
+        raise
+
+
+@reads
+def health(ledger: Ledger) -> dict[str, Any]:
+    since, sees_errors = time.time() - 86400, ledger.clearance.admits(labels.OWNERS)
+    failed = [
+        (one.row.written_at, one.body.job, one.body.error)
+        for one in ledger.select(Failure, Selection(since=since))
+    ]
+    for repo in repos.list_all(ledger.connection):
+        if may_read(ledger.session, repo) and ledger.clearance.admits(labels.repo(repo.id)):
+            recent = (run for run in runs.recent(ledger.connection, repo.id) if run.started_at >= since)
+            if errors := [
+                (run.started_at, f"indexing {repo.name}", run.error) for run in recent if run.error
+            ]:
+                ledger.clearance.note_read([labels.repo(repo.id)])
+                failed += errors
+    last = ledger.select(TranscriptLine, limit=1)
+    return {
+        "healthy": not failed,
+        "failed_in_24_hours": len(failed),
+        "failures": [
+            {"job": job, "at": timestamp(at), "error": error if sees_errors else None}
+            for at, job, error in sorted(failed, reverse=True)[:20]
+        ],
+        "last_transcript_at": timestamp(last[0].row.created_at) if last else None,
+    }

@@ -1,13 +1,35 @@
-"""Records and their versions. Every write first takes `lock`, so writes happen one after another."""
+"""The SQL for records, their versions and vectors, and the feed of changes that keeps a search index current.
+
+Every write first takes `lock`, so writes happen one after another.
+"""
 
 from collections.abc import Collection, Sequence
 from typing import Any, Literal
 
 from msgspec.structs import asdict
-from sqlalchemy import ColumnElement, Connection, Select, delete, false, func, insert, or_, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    and_,
+    bindparam,
+    delete,
+    false,
+    func,
+    insert,
+    or_,
+    select,
+    update,
+)
 
-from codewell.features.memory.store.rows import Row, Selection, Version
-from codewell.features.memory.store.tables import record_audiences, record_clock, record_versions, records
+from codewell.features.memory.model.records import Change, Row, Selection, Version
+from codewell.features.memory.store.tables import (
+    record_audiences,
+    record_clock,
+    record_vectors,
+    record_versions,
+    records,
+)
 from codewell.store.sql import hold, slices, upsert
 
 Order = Literal["newest", "oldest", "changed", "key"]
@@ -136,3 +158,43 @@ def erase(connection: Connection, ids: Collection[str]) -> None:
         for part in slices(ids):
             connection.execute(delete(records).where(records.c.id.in_(part)))
         ids = below
+
+
+def changed_kinds(connection: Connection, kinds: Sequence[str], after: int) -> set[str]:
+    query = select(records.c.kind).distinct().where(records.c.kind.in_(kinds), records.c.tick > after)
+    return set(connection.scalars(query))
+
+
+def changes(connection: Connection, kind: str, after: int, embedder: str, limit: int) -> list[Change]:
+    own = and_(record_vectors.c.record_id == records.c.id, record_vectors.c.embedder == embedder)
+    query = (
+        select(*records.c[Change._fields[:-2]], *record_vectors.c[Change._fields[-2:]])
+        .select_from(records.outerjoin(record_vectors, own))
+        .where(records.c.kind == kind, records.c.tick > after)
+    )
+    return list(map(Change._make, connection.execute(query.order_by(records.c.tick).limit(limit))))
+
+
+def put_vectors(
+    connection: Connection, embedder: str, dimensions: int, made: Sequence[tuple[str, str, bytes]]
+) -> None:
+    """`made` is a record's id, the body that was embedded, and its vectors. A changed body is skipped."""
+    lock(connection)
+    query = select(records.c.id, records.c.body).where(records.c.id.in_([one[0] for one in made]))
+    bodies = {row.id: row.body for row in connection.execute(query)}
+    rows = [
+        {"record_id": record_id, "embedder": embedder, "dimensions": dimensions, "packed": packed}
+        for record_id, body, packed in made
+        if bodies.get(record_id) == body
+    ]
+    if rows:
+        upsert(connection, record_vectors, rows, replace=["dimensions", "packed"])
+        fresh = zip(rows, ticks(connection, len(rows)), strict=True)
+        connection.execute(
+            update(records).where(records.c.id == bindparam("record")).values(tick=bindparam("now")),
+            [{"record": row["record_id"], "now": tick} for row, tick in fresh],
+        )
+
+
+def drop_vectors(connection: Connection, record_id: str) -> None:
+    connection.execute(delete(record_vectors).where(record_vectors.c.record_id == record_id))

@@ -5,11 +5,11 @@ from typing import Annotated
 from pydantic import Field
 
 from codewell.features.memory.model.text import indented, with_warnings
-from codewell.features.memory.service import blocks, brief
+from codewell.features.memory.service import blocks, brief, upkeep
 from codewell.features.memory.service.brief import MAX_TOKENS, MIN_TOKENS, USUAL_TOKENS, Brief, BriefRequest
 from codewell.features.memory.service.notes import note_of
 from codewell.features.memory.tools import replies
-from codewell.features.memory.tools.replies import Agent, Expected, Within
+from codewell.features.memory.tools.arguments import Agent, Expected, Within
 from codewell.service.core import Session
 from codewell.tools.declaration import Reply, tool
 
@@ -52,7 +52,7 @@ async def write_pending_thoughts(
 @tool(read_only=True)
 async def check_memory_health(session: Session) -> Reply:
     """See what background work has failed in the last 24 hours, and when a transcript was last captured."""
-    return replies.facts(**await brief.health(session))
+    return replies.facts(**await upkeep.health(session))
 
 
 @tool(read_only=True)

@@ -12,7 +12,7 @@ from codewell.features.memory.service.builds import Planned, WorkItem
 from codewell.features.memory.service.names import name_in
 from codewell.features.memory.service.notes import note_of, preview
 from codewell.features.memory.tools import replies
-from codewell.features.memory.tools.replies import ChangeNote, Expected, Project
+from codewell.features.memory.tools.arguments import ChangeNote, Expected, Project
 from codewell.service.callers import Role
 from codewell.service.core import Session
 from codewell.tools.declaration import Reply, tool

@@ -5,10 +5,10 @@ from typing import Annotated
 from pydantic import Field
 
 from codewell.features.memory.model.kinds.projects import Risk
-from codewell.features.memory.service import hub
+from codewell.features.memory.service import projects
 from codewell.features.memory.service.anchors import optional_pin
 from codewell.features.memory.tools import replies
-from codewell.features.memory.tools.replies import AnchorTo, Expected, InRepo, Project
+from codewell.features.memory.tools.arguments import AnchorTo, Expected, InRepo, Project
 from codewell.service.core import Session
 from codewell.tools.declaration import Reply, tool
 
@@ -17,7 +17,7 @@ from codewell.tools.declaration import Reply, tool
 async def check_hub_health(session: Session, project: Project = None) -> Reply:
     """List a project's components with their risk, and the unseeded ones: those that lack vitals, danger
     zones or assumptions."""
-    components = await hub.health(session, project)
+    components = await projects.component_health(session, project)
     unseeded = [component["name"] for component in components if component["lacks"]]
     return replies.table("components", components, all_seeded=not unseeded, unseeded=unseeded)
 
@@ -48,13 +48,15 @@ async def write_component(
         "assumptions": assumptions,
     }
     options = {"pin": await optional_pin(session, anchor, repo), "expected_version": expected_version}
-    return await replies.saved(session, await hub.write(session, project, name, fields, incident, **options))
+    return await replies.saved(
+        session, await projects.write_component(session, project, name, fields, incident, **options)
+    )
 
 
 @tool(read_only=True)
 async def get_component_risk(session: Session, name: str, project: Project = None) -> Reply:
     """Before changing a component, read its risk, danger zones, assumptions and past incidents."""
-    return await replies.one(session, await hub.get(session, project, name))
+    return await replies.one(session, await projects.get_component(session, project, name))
 
 
 @tool(read_only=False)
@@ -62,4 +64,6 @@ async def set_component_risk(
     session: Session, name: str, risk: Risk, reason: str, project: Project = None
 ) -> Reply:
     """Say how risky a component is to change, and why."""
-    return await replies.saved(session, await hub.set_risk(session, project, name, risk, reason))
+    return await replies.saved(
+        session, await projects.set_component_risk(session, project, name, risk, reason)
+    )

@@ -8,7 +8,7 @@ from codewell.features.memory.model.kinds import jottings as kinds
 from codewell.features.memory.service import jottings, records
 from codewell.features.memory.service.notes import note_of
 from codewell.features.memory.tools import replies
-from codewell.features.memory.tools.replies import Limit, Offset, Query, Skip
+from codewell.features.memory.tools.arguments import Limit, Offset, Query, Skip
 from codewell.service.core import Session
 from codewell.tools.declaration import Reply, tool
 

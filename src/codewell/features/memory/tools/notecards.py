@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from codewell.features.memory.model.kinds.knowledge import CardSource, CardStatus, Notecard
-from codewell.features.memory.service import notecards, records
+from codewell.features.memory.service import knowledge, records
 from codewell.features.memory.service.anchors import optional_pin
 from codewell.features.memory.tools import replies
-from codewell.features.memory.tools.replies import (
+from codewell.features.memory.tools.arguments import (
     AnchorTo,
     Confirmed,
     Expected,
@@ -77,4 +77,4 @@ async def list_notecards(
     skip: Skip = 0,
 ) -> Reply:
     """List notecards: the active first, then by priority, then the newest."""
-    return await replies.many(session, await notecards.listing(session, status, project, skip))
+    return await replies.many(session, await knowledge.list_notecards(session, status, project, skip))

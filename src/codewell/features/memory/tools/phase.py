@@ -8,7 +8,7 @@ from pydantic import Field
 from codewell.features.memory.service import projects
 from codewell.features.memory.service.anchors import optional_pin
 from codewell.features.memory.tools import replies
-from codewell.features.memory.tools.replies import AnchorTo, Expected, InRepo, Project
+from codewell.features.memory.tools.arguments import AnchorTo, Expected, InRepo, Project
 from codewell.service.core import Session
 from codewell.tools.declaration import Reply, tool
 

@@ -5,10 +5,10 @@ from typing import Annotated
 from pydantic import Field
 
 from codewell.features.memory.model.kinds.core_memory import Layer
-from codewell.features.memory.service import portraits
+from codewell.features.memory.service import observations
 from codewell.features.memory.service.records import Found
 from codewell.features.memory.tools import replies
-from codewell.features.memory.tools.replies import Agent, Expected, Skip
+from codewell.features.memory.tools.arguments import Agent, Expected, Skip
 from codewell.service.callers import Role
 from codewell.service.core import Session
 from codewell.tools.declaration import Reply, tool
@@ -27,7 +27,7 @@ async def read_portrait(
 ) -> Reply:
     """Read an agent's notes on how a teammate works. People can always read their own."""
     return await replies.many(
-        session, Found(await portraits.read(session, person, layer, agent)), size=10_000
+        session, Found(await observations.read_portraits(session, person, layer, agent)), size=10_000
     )
 
 
@@ -42,18 +42,18 @@ async def write_portrait(
 ) -> Reply:
     """Replace one layer of a teammate's portrait. They can read it, so write what you would say to them."""
     return await replies.saved(
-        session, await portraits.write(session, person, layer, content, agent, expected_version)
+        session, await observations.write_portrait(session, person, layer, content, agent, expected_version)
     )
 
 
 @tool(read_only=False, roles=_WRITERS)
 async def add_portrait_signal(session: Session, person: Person, signal: str, agent: Agent = None) -> Reply:
     """Add one dated observation to the forming layer of a teammate's portrait."""
-    return await replies.saved(session, await portraits.add_signal(session, person, signal, agent))
+    return await replies.saved(session, await observations.add_to_portrait(session, person, signal, agent))
 
 
 @tool(read_only=True)
 async def read_all_portraits(session: Session, agent: Agent = None, skip: Skip = 0) -> Reply:
     """Read every portrait that you may, in both layers."""
-    found = await portraits.read(session, None, None, agent)
+    found = await observations.read_portraits(session, None, None, agent)
     return await replies.many(session, Found(found[skip:], skip), size=None)

@@ -1,11 +1,8 @@
-"""What the memory tools share: their usual arguments, and records as replies within the budget."""
+"""Records as replies to a model, within the budget."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
-from typing import Annotated, Any
-
-from pydantic import Field
+from typing import Any
 
 from codewell.errors import InvalidInput
 from codewell.features.memory.model.ranking import excerpt
@@ -20,36 +17,6 @@ from codewell.tools.budget import adjustable, asked
 from codewell.tools.declaration import MAX_REPLY_BYTES, Reply
 
 BUDGET = MAX_REPLY_BYTES - 1500  # the rest is for warnings
-
-Project = Annotated[str | None, Field(description="Default: your token's project.")]
-Within = Annotated[
-    str | None, Field(description="This project and the team; * for all. Default: your token's project.")
-]
-Agent = Annotated[str | None, Field(description="Whose memory. Default: your token's agent.")]
-AnchorTo = Annotated[
-    str | None,
-    Field(
-        description="The file or symbol that this is about, as shop/cart.py or Cart.total. "
-        "It follows that code, and is flagged when the code changes."
-    ),
-]
-InRepo = Annotated[
-    str | None, Field(description="The repository that it is about. Only those who may read that see it.")
-]
-Expected = Annotated[
-    int | None, Field(ge=0, description="The version that you read; the write fails if there is a newer one.")
-]
-ChangeNote = Annotated[str | None, Field(description="Why, for the history.")]
-Query = Annotated[str, Field(description="Words, or a description of what you are looking for.")]
-OptionalQuery = Annotated[str | None, Field(description="Words, or a description. Without it: the latest.")]
-Limit = Annotated[int, Field(description="Results, 1 to 50.")]
-Skip = Annotated[int, Field(ge=0, description="How many to skip, for the next page.")]
-Offset = Annotated[int, Field(ge=0, description="The character to start at, for the rest of a long text.")]
-Day = Annotated[date | None, Field(description="YYYY-MM-DD. Default: today.")]
-Relation = Annotated[str, Field(description="How they relate, such as follows, caused or contradicts.")]
-Confirmed = Annotated[
-    bool, Field(description="Leave false to flag it. Then true, with an owner's token, deletes it for good.")
-]
 
 
 async def saved(session: Session, record: Record[Body], verb: str = "Saved", **facts: object) -> Reply:
@@ -72,7 +39,7 @@ async def delete(
         await deletion.confirm(session, kind, record_id)
         return Reply(f"Deleted {record_id} for good, with its history.", {"id": record_id, "deleted": True})
     reply = await one(
-        session, await records.flag_for_deletion(session, kind, record_id, **changes), budget=BUDGET - 200
+        session, await deletion.flag_for_deletion(session, kind, record_id, **changes), budget=BUDGET - 200
     )
     advice = "Flagged for deletion. An owner deletes it for good by calling again with confirmed=true."
     if also := (await deletion.loss(session, record_id.strip())).summary:

@@ -13,16 +13,15 @@ from codewell.features.memory.model.kinds.sessions import (
     SessionType,
     WorkSession,
 )
-from codewell.features.memory.model.records import Body, Record
+from codewell.features.memory.model.records import Body, Record, Selection
 from codewell.features.memory.service import records, sessions, transcripts
 from codewell.features.memory.service.anchors import optional_pin
 from codewell.features.memory.service.names import local_day, reach
 from codewell.features.memory.service.notes import title_of
 from codewell.features.memory.service.search import search_or_list
 from codewell.features.memory.service.sessions import Items, NewItem
-from codewell.features.memory.store.rows import Selection
 from codewell.features.memory.tools import replies
-from codewell.features.memory.tools.replies import (
+from codewell.features.memory.tools.arguments import (
     Day,
     Expected,
     InRepo,

@@ -5,13 +5,21 @@ from typing import Annotated
 from pydantic import Field
 
 from codewell.features.memory.model.kinds.core_memory import Signal, Summary
+from codewell.features.memory.model.records import Selection
 from codewell.features.memory.service import observations, records
 from codewell.features.memory.service.anchors import optional_pin
 from codewell.features.memory.service.names import local_day, reach
 from codewell.features.memory.service.search import search_or_list
-from codewell.features.memory.store.rows import Selection
 from codewell.features.memory.tools import replies
-from codewell.features.memory.tools.replies import AnchorTo, Day, InRepo, Limit, Project, Within
+from codewell.features.memory.tools.arguments import (
+    AnchorTo,
+    Day,
+    InRepo,
+    Limit,
+    OptionalQuery,
+    Project,
+    Within,
+)
 from codewell.service.core import Session
 from codewell.tools.declaration import Reply, tool
 
@@ -36,14 +44,15 @@ async def write_signal(
     """Note one observation from this session. The five latest appear in every brief."""
     pin = await optional_pin(session, anchor, repo)
     return await replies.saved(
-        session, await observations.write(session, signal_type, subject, content, session_date, project, pin)
+        session,
+        await observations.write_signal(session, signal_type, subject, content, session_date, project, pin),
     )
 
 
 @tool(read_only=True)
 async def search_signals(
     session: Session,
-    query: replies.OptionalQuery = None,
+    query: OptionalQuery = None,
     signal_type: Annotated[str | None, Field(description=_TYPES)] = None,
     subject: Annotated[str | None, Field(description=_SUBJECTS)] = None,
     limit: Limit = 10,
@@ -51,7 +60,7 @@ async def search_signals(
 ) -> Reply:
     """Search signals by words and meaning, or list the latest."""
     selection = Selection(
-        reach(session, project), *await observations.checked_filters(session, signal_type, subject)
+        reach(session, project), *await observations.checked_signal_filters(session, signal_type, subject)
     )
     return await replies.many(session, await search_or_list(session, [Signal], query, selection, limit))
 

@@ -8,7 +8,7 @@ from pydantic import Field
 from codewell.features.memory.model.kinds.projects import Skill
 from codewell.features.memory.service import records, skills
 from codewell.features.memory.tools import replies
-from codewell.features.memory.tools.replies import Expected, Offset
+from codewell.features.memory.tools.arguments import Expected, Offset
 from codewell.service.core import Session
 from codewell.tools.declaration import Reply, tool
 

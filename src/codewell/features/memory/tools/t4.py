@@ -6,12 +6,12 @@ from pydantic import Field
 
 from codewell.features.memory.model.kinds.bookkeeping import Visibility
 from codewell.features.memory.model.kinds.projects import APPENDED, WITH_IDS, Entry, EntryType
+from codewell.features.memory.model.records import Selection
 from codewell.features.memory.service import entries, projects
 from codewell.features.memory.service.anchors import optional_pin
 from codewell.features.memory.service.search import search_records
-from codewell.features.memory.store.rows import Selection
 from codewell.features.memory.tools import replies
-from codewell.features.memory.tools.replies import AnchorTo, Expected, InRepo, Limit, Offset, Query, Skip
+from codewell.features.memory.tools.arguments import AnchorTo, Expected, InRepo, Limit, Offset, Query, Skip
 from codewell.service.core import Session
 from codewell.tools.declaration import Reply, tool
 

@@ -1,17 +1,45 @@
 """Resident agents: who they are, what was said to them, and what that cost."""
 
+
 # ruff: noqa: RUF012 (msgspec copies a default for each instance)
 
+from dataclasses import dataclass
+from typing import Literal
 from urllib.parse import urlsplit
 
 from codewell.errors import InvalidInput
-from codewell.features.agents.model import Citation, Provider, Slot, Usage
 from codewell.features.memory.model import labels
 from codewell.features.memory.model.kinds.sessions import Utterance
 from codewell.features.memory.model.records import Body, require
 
+Provider = Literal["anthropic", "google", "openai", "xai", "openai-compatible", "letta"]
+Slot = Literal["charter", "standards", "playbook", "creed", "north_stars", "roster"]
+
+
 DEFAULT_ROLE = "assistant"
 MAX_STEPS, MAX_SLOT_CHARS, MAX_FIELD_CHARS = 100, 20_000, 500
+
+
+@dataclass(frozen=True)
+class Citation:
+    text: str  # as the answer has it
+    repo: str
+    file_path: str
+    start_line: int
+    end_line: int
+    commit: str | None  # None for uncommitted code
+
+
+@dataclass
+class Usage:
+    requests: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0  # of the input
+
+    def add(self, other: "Usage") -> None:
+        for name, count in vars(other).items():
+            setattr(self, name, getattr(self, name) + count)
 
 
 class Resident(Body, frozen=True):

@@ -1,1 +1,0 @@
-"""Lessons, touchstones, conversations and docs."""

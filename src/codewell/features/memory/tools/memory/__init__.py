@@ -1,1 +1,0 @@
-"""Core blocks, passages, notes on code, and what can be done to any record."""
