@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -15,25 +16,29 @@ def test_every_tool_has_a_name_of_its_own_and_is_described():
 
 
 _CODE_ONLY = """
-import asyncio, sys
+import asyncio, json, os, sys
 from codewell.cli import make_app
-from tests.support.running import http_client, local_session, mcp_over_http, serving
+make_app()
+for_help = list(sys.modules)
+from tests.support.running import http_client, local_session, serving
 async def main():
-    make_app()
-    async with local_session(ENVIRONMENT) as session, serving(session.core) as url, http_client(url) as http:
-        for route in ("/memory", "/jottings/topics", "/api/memory/brief"):
+    async with local_session(dict(os.environ)) as session, serving(session.core) as url, http_client(url) as http:
+        for route in ("/memory", "/jottings/topics", "/api/memory/brief", "/api/agents"):
             assert (await http.get(route)).status_code == 404
         assert "Memory" not in (await http.get("/repos")).text
 asyncio.run(main())
-print([name for name in sys.modules if name.startswith(("codewell.features.memory.model", "codewell.features.memory.service"))])
+print(json.dumps([for_help, list(sys.modules)]))
 """
+OPTIONAL_SDKS = {"pydantic_ai", "anthropic", "openai", "google.genai", "letta_client", "boto3"}
 
 
 @pytest.mark.one_database
-def test_with_only_code_switched_on_nothing_of_memory_is_loaded(environment):
-    program = f"import os; ENVIRONMENT = dict(os.environ)\n{_CODE_ONLY}"
+def test_help_and_a_server_for_code_alone_load_only_what_they_need(environment):
     root = Path(__file__).parents[3]
-    assert (
-        subprocess.check_output([sys.executable, "-c", program], env=environment, cwd=root, text=True)
-        == "[]\n"
-    )
+    printed = subprocess.check_output([sys.executable, "-c", _CODE_ONLY], env=environment, cwd=root)
+    for_help, for_server = map(set, json.loads(printed))
+
+    use_cases = {"codewell.features.memory.service", "codewell.features.agents.service"}
+    assert use_cases <= for_server and not use_cases & for_help
+    assert not for_server & OPTIONAL_SDKS
+    assert not for_server & {"codewell.features.memory.tools", "codewell.features.memory.routes"}

@@ -44,8 +44,8 @@ async def browse_jottings(
 @tool(read_only=True)
 async def read_jotting(session: Session, page_id: str, offset: Offset = 0, skip: Skip = 0) -> Reply:
     """Read a shared page and its replies, the oldest first."""
-    page, replies = await records.with_children(session, kinds.Page, page_id, kinds.Reply, skip)
-    return await replies.with_children(session, page, replies, "replies", offset)
+    page, under = await records.with_children(session, kinds.Page, page_id, kinds.Reply, skip)
+    return await replies.with_children(session, page, under, "replies", offset)
 
 
 @tool(read_only=False)
