@@ -61,6 +61,8 @@ def make_server(
         "codewell",
         version=__version__,
         instructions=instructions,
+        # No tool takes an argument as a header. Unless told so, the SDK lists all tools before each call.
+        get_tool_input_schema=lambda _name: None,
         on_list_tools=lambda context, _page: list_tools(context),
         on_call_tool=call_tool,
     )
