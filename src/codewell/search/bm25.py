@@ -10,7 +10,7 @@ K1 = 1.2
 
 def rarity(holders: NDArray[Any], among: int) -> NDArray[np.float64]:
     """Of each term, from the number of texts that hold it."""
-    return np.log1p((among - holders + 0.5) / (holders + 0.5), dtype=np.float64)
+    return np.asarray(np.log1p((among - holders + 0.5) / (holders + 0.5)), np.float64)
 
 
 def saturation(

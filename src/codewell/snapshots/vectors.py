@@ -45,7 +45,7 @@ class VectorCache:
         self._database, self._home, self._budget = database, home, budget
         self._matrices: WeakKeyDictionary[Segment, _Matrix] = WeakKeyDictionary()
         self._tables: list[tuple[str, int]] = []
-        self._table_sizes = TTLCache[VectorTable, int](maxsize=8, ttl=60)
+        self._table_sizes: TTLCache[VectorTable, int] = TTLCache(maxsize=8, ttl=60)
 
     async def exist(self, embedder: str, dimensions: int | None = None) -> bool:
         """Whether that embedder has made any vectors, of that size if one is given."""
