@@ -17,7 +17,7 @@ from codewell.indexer.collector import erase
 from codewell.indexer.eligibility import Rules, why_plain, why_unread
 from codewell.indexer.jobs import Job
 from codewell.indexer.pool import MAKESHIFT, ParsePool
-from codewell.languages.table import language_of_path
+from codewell.languages.table import LANGUAGES, language_of_path
 from codewell.model.code import Blob
 from codewell.model.index import (
     HISTORY,
@@ -39,8 +39,9 @@ from codewell.sources.tree import MISSING_BLOB, Entry
 from codewell.store import blobs, runs, snapshots, syncs
 from codewell.store.database import Database
 
-# Raise it when analysing the same content would give another result. Repositories are then analysed
-# again while their old snapshots answer. A change of stored *format* needs a migration instead.
+# Raise it when analysing the same content would give another result; for one language, raise its row's
+# `version`. Repositories are then analysed again while their old snapshots answer. A change of stored
+# *format* needs a migration instead.
 ANALYSER_VERSION = 2
 MAX_FILES = 500_000
 RETRY_PARSER_SECONDS = 3600
@@ -79,7 +80,14 @@ class Indexer:
     def __init__(self, database: Database, settings: Settings) -> None:
         self.database, self.settings = database, settings
         self.pool = ParsePool(settings)
-        self.analyser = f"{ANALYSER_VERSION}:{digest(*comma_list(settings.encodings))[:6]}"
+        self._common_analyser = f"{ANALYSER_VERSION}:{digest(*comma_list(settings.encodings))[:6]}"
+        self._raised = [row for row in LANGUAGES if row.version]
+        self.analyser = self._common_analyser + "".join(f":{row.name}.{row.version}" for row in self._raised)
+
+    def analyser_of(self, language: str | None) -> str:
+        """What a blob's key holds. Without a language by its name, it may be in any that a shebang names."""
+        rows = [row for row in self._raised if row.name == language or (not language and row.interpreters)]
+        return self._common_analyser + "".join(f":{row.name}.{row.version}" for row in rows)
 
     def rules(self, repo: Repo, source: Source) -> Rules:
         return Rules(frozenset(todays_ignore_files(source, repo)), comma_list(self.settings.encodings))
@@ -225,7 +233,8 @@ class _Build:
                 self._admit(entry)
 
     def _admit(self, entry: Entry) -> str:
-        key = digest(entry.oid, language_of_path(entry.path), why_plain(entry.path), self._indexer.analyser)
+        language = language_of_path(entry.path)
+        key = digest(entry.oid, language, why_plain(entry.path), self._indexer.analyser_of(language))
         self._entries[entry.path] = entry, key
         return key
 
