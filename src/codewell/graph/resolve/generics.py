@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from codewell.graph import ir
 from codewell.graph.files import File
 from codewell.graph.ir import Kind
@@ -82,8 +84,12 @@ def instance(
             return generic.argument(0)
         case Outside(name, ()):
             shape = resolver.rules_of(file).shapes.get(name, name)
-            named = Outside(shape, tuple(_trimmed(argument, _MAX_NESTING) for argument in arguments))
-            return MEANINGS[shape](resolver, named) if shape in MEANINGS and shape != name else named
+            kept = tuple(_trimmed(argument, _MAX_NESTING) for argument in arguments)
+            if shape == name:
+                return replace(generic, arguments=kept)
+            return (
+                MEANINGS[shape](resolver, Outside(shape, kept)) if shape in MEANINGS else Outside(shape, kept)
+            )
         case Either(parts):
             return either([instance(resolver, part, arguments, file, bound) for part in parts])
         case Both(parts):
@@ -120,9 +126,8 @@ def _trimmed(value: Value, depth: int) -> Value:
         kept = tuple((name, _trimmed(inner, depth - 1)) for name, inner in value.bound) if depth > 1 else ()
         return Entity(value.file, value.number, kept, value.is_instance)
     if isinstance(value, Outside) and value.arguments:
-        return Outside(
-            value.name, tuple(_trimmed(inner, depth - 1) for inner in value.arguments) if depth > 1 else ()
-        )
+        arguments = tuple(_trimmed(inner, depth - 1) for inner in value.arguments) if depth > 1 else ()
+        return replace(value, arguments=arguments)
     if isinstance(value, Either | Both):
         return type(value)(tuple(_trimmed(part, depth) for part in value.parts))
     return value

@@ -104,7 +104,7 @@ def member(resolver: Evaluator, value: Value, name: str, space: int) -> Value:
         case Package(language):
             return resolver.rules[language].package_member(value, name, space)
         case Outside(shape) if value != NULL:
-            return Outside("." + name, (value,)) if shape in SHAPES else Outside(name)
+            return Outside("." + name, (value,)) if shape in SHAPES else value.member(name)
         case Hole(_, limit):
             return resolver.member(limit, name, space)
         case Either(parts):

@@ -87,7 +87,7 @@ class Rules:
 
     def foreign_result(self, callee: Outside, constructs: bool) -> Value:
         """What calling a library's function gives, when no table says."""
-        return Outside(callee.name) if constructs else None
+        return Outside(callee.name, (), callee.package, callee.qualified) if constructs else None
 
     def call_result(self, file: File, call: ir.Call, bound: Bound) -> Value:
         """What a call gives when its callee does not say."""

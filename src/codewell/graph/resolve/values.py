@@ -47,6 +47,14 @@ class Outside(Struct, frozen=True, cache_hash=True):
 
     name: str
     arguments: "tuple[Value, ...]" = ()
+    # Where a library's name came from, which is where an edge to another repository starts.
+    package: str = ""  # as it was imported: `requests.adapters`
+    qualified: str = ""  # within that: `HTTPAdapter.send`, or nothing for the package itself
+
+    def member(self, name: str) -> "Outside":
+        if not self.package:
+            return Outside(name)
+        return Outside(name, (), self.package, f"{self.qualified}.{name}" if self.qualified else name)
 
     def argument(self, position: int) -> Value:
         return self.arguments[position] if -len(self.arguments) <= position < len(self.arguments) else None
@@ -87,8 +95,19 @@ def either(values: Iterable[Value]) -> Value:
     )
     parts = tuple(part for part in given if part is not None and part != NULL)
     if len(parts) > 1:
+        parts = _without_twins(parts)
+    if len(parts) > 1:
         return Either(parts) if len(parts) <= MAX_ALTERNATIVES else None
     return parts[0] if parts else NULL if given and None not in given else None
+
+
+def _without_twins(parts: tuple[Value, ...]) -> tuple[Value, ...]:
+    """One name from either of two libraries, as under a build flag, is one thing of unknown origin."""
+    kept: dict[Value, Value] = {}
+    for part in parts:
+        plain = Outside(part.name, part.arguments) if type(part) is Outside else part
+        kept[plain] = plain if plain in kept else part
+    return tuple(kept.values())
 
 
 def both(values: Iterable[Value]) -> Value:

@@ -52,7 +52,7 @@ class GoRules(Rules):
             names = [source.facts.package for source in self._sources(folder)]
             if importable := [name for name in names if name != "main" and not name.endswith("_test")]:
                 return Package("go", folder, max(importable, key=importable.count))
-        return Outside(path)
+        return Outside(path, package=path)
 
     def _sources(self, folder: str) -> list[File]:
         return self.files.load(

@@ -38,8 +38,9 @@ class JavaRules(Rules):
     def package_member(self, package: Package, name: str, space: int) -> Value:
         if found := self._class(package.place, name, package.name):
             return found
-        dotted = f"{package.place}.{name}".lstrip(".")
-        return Outside(name) if name[:1].isupper() else Package("java", dotted, package.name)
+        if name[:1].isupper():
+            return Outside(name, package=package.place, qualified=name)
+        return Package("java", f"{package.place}.{name}".lstrip("."), package.name)
 
     def global_name(self, file: File, name: str, space: int) -> Value:
         if not space & ir.TYPE:

@@ -56,7 +56,7 @@ class EcmaRules(Rules):
             if path := self._file_at(posixpath.normpath(stem)):
                 target = self.files[path]
                 return Entity(target, target.facts.exports)
-        return None if is_relative or name.startswith(("@/", "~", "#")) else Outside(name)
+        return None if is_relative or name.startswith(("@/", "~", "#")) else Outside(name, package=name)
 
     def _file_at(self, path: str, follows_manifest: bool = True) -> str | None:
         path = "" if path == "." else path

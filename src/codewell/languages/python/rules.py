@@ -52,7 +52,7 @@ class PythonRules(Rules):
         for root in self._roots(file, dotted.partition(".")[0]):
             if found := self._module_at(join(root, path)):
                 return found
-        return Outside(dotted.rpartition(".")[2])
+        return Outside(dotted.rpartition(".")[2], package=dotted)
 
     def _roots(self, file: File, top: str) -> list[str]:
         """The folders from which `file` may import a top-level name, the likeliest first."""

@@ -1,6 +1,7 @@
 """Rust's crates, module tree and `impl` blocks."""
 
 import posixpath
+import re
 import tomllib
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from codewell.graph.resolve.values import Bound, Entity, Outside, Slot, Value, p
 
 _CRATE_ROOTS = ("lib.rs", "main.rs")
 _TARGET_FOLDERS = frozenset({"tests", "examples", "benches", "bin"})  # each file in one is a crate
+_PRIMITIVE = re.compile(r"[iuf](?:\d+|size)|str|char|bool")
 _POINTERS = "Box Arc Rc Pin Cow Mutex RwLock RefCell MutexGuard Ref RefMut ManuallyDrop"
 _POINTER_METHODS = frozenset(
     ["clone", "to_owned", "lock", "borrow", "borrow_mut", "as_ref", "as_mut", "unwrap", "expect"]
@@ -127,7 +129,8 @@ class RustRules(Rules):
     def global_name(self, file: File, name: str, space: int) -> Value:
         if space == ir.MACRO:
             return None  # `#[macro_use]` brings macros from anywhere
-        return self._file(self._crates.get(name, "")) or Outside(name)
+        is_crate = space & ir.TYPE and name.islower() and not _PRIMITIVE.fullmatch(name)
+        return self._file(self._crates.get(name, "")) or Outside(name, package=name if is_crate else "")
 
     def extensions(self, entity: Entity) -> list[Entity]:
         if entity.scope.kind != ir.Kind.CLASS or entity.scope.definition < 0:
