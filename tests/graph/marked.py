@@ -61,7 +61,7 @@ def edges(graph, place, direction):
     found = graph.hop(find(graph, place), direction).edges
     others = [edge.source if direction == "in" else edge.target for edge in found]
     return [
-        f"{'?' * bool(e.doubt)}{e.kind} {other.definition.qualified}"
+        f"{'?' if e.doubt else ''}{e.kind} {other.definition.qualified}"
         for e, other in zip(found, others, strict=True)
     ]
 

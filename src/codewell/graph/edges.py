@@ -44,16 +44,11 @@ class Hop(NamedTuple):
 
 def in_order(edges: list[Edge]) -> list[Edge]:
     """Each once: the resolved by kind and place, then the possible, and guesses last as they were ranked."""
-    sure = sorted(
-        (edge for edge in edges if not edge.is_guess),
-        key=lambda edge: (
-            bool(edge.doubt),
-            KINDS.index(edge.kind),
-            edge.file.path,
-            edge.line,
-            edge.target.order,
-        ),
-    )
+
+    def place(edge: Edge) -> tuple[bool, int, str, int, tuple[str, int]]:
+        return bool(edge.doubt), KINDS.index(edge.kind), edge.file.path, edge.line, edge.target.order
+
+    sure = sorted((edge for edge in edges if not edge.is_guess), key=place)
     distinct: dict[tuple[object, ...], Edge] = {}
     for edge in sure + [edge for edge in edges if edge.is_guess]:
         distinct.setdefault(edge[:4], edge)

@@ -1,16 +1,18 @@
 """A snapshot's files as the graph sees them, loaded on demand."""
 
 from bisect import bisect_right
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 from codewell.graph import ir
 from codewell.model.code import Definition
 from codewell.model.language import Language, Languages
 
 PACKAGE = Language("package")  # of the stand-in file for a folder that is imported whole
+
+_Item = TypeVar("_Item")
 
 
 class Reader(Protocol):
@@ -69,10 +71,7 @@ class File:
 
     @cached_property
     def sites_named(self) -> dict[str, list[tuple[int, ir.Site]]]:
-        named: dict[str, list[tuple[int, ir.Site]]] = {}
-        for entry in self.sites:
-            named.setdefault(entry[1].name, []).append(entry)
-        return named
+        return _grouped(self.sites, lambda entry: entry[1].name)
 
     def sites_between(self, first_line: int, last_line: int) -> list[tuple[int, ir.Site]]:
         starts = self._line_starts
@@ -138,18 +137,12 @@ class File:
 
     @cached_property
     def named(self) -> dict[str, list["Symbol"]]:
-        named: dict[str, list[Symbol]] = {}
-        for symbol in self.symbols():
-            named.setdefault(symbol.definition.name, []).append(symbol)
-        return named
+        return _grouped(self.symbols(), lambda symbol: symbol.definition.name)
 
     @cached_property
     def qualified(self) -> dict[str, list["Symbol"]]:
         """Its symbols by qualified name."""
-        named: dict[str, list[Symbol]] = {}
-        for symbol in self.symbols():
-            named.setdefault(symbol.definition.qualified, []).append(symbol)
-        return named
+        return _grouped(self.symbols(), lambda symbol: symbol.definition.qualified)
 
     def symbols(self) -> list["Symbol"]:
         return [Symbol(self, index) for index in range(len(self.definitions))]
@@ -170,7 +163,7 @@ class Symbol(NamedTuple):
         if self.number >= 0:
             return self.file.definitions[self.number]
         path, lengths = self.file.path, self.file.facts.line_lengths
-        lines = max(1, len(lengths) - (lengths[-1:] == [0]))
+        lines = max(1, len(lengths) - 1 if lengths[-1:] == [0] else len(lengths))
         kind = "package" if self.file.language is PACKAGE else "file"
         return Definition(path, path, kind, 1, lines, 1, "", -1)
 
@@ -234,10 +227,14 @@ class Files:
 
     @cached_property
     def by_file_name(self) -> dict[str, list[str]]:
-        named: dict[str, list[str]] = {}
-        for path in sorted(self.languages):
-            named.setdefault(path.rpartition("/")[2], []).append(path)
-        return named
+        return _grouped(sorted(self.languages), lambda path: path.rpartition("/")[2])
+
+
+def _grouped(items: Iterable[_Item], key: Callable[[_Item], str]) -> dict[str, list[_Item]]:
+    groups: dict[str, list[_Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
 
 
 def nearest(paths: Iterable[str], to: str, count: int) -> list[str]:

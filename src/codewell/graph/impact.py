@@ -127,14 +127,8 @@ def _steps(graph: Graph, reach: Reach, follows_imports: bool) -> Iterator[Reach]
     # What is never named, such as an operator or a callback, runs when its class or function does.
     holder = graph.hierarchy.holder(symbol) if symbol.number >= 0 else symbol
     is_nested = holder.definition.kind in CALLABLE_KINDS
-    if holder.number >= 0 and (
-        is_nested or (holder.definition.kind in TYPE_KINDS and all(e.is_guess for e in edges))
-    ):
+    is_unnamed_member = holder.definition.kind in TYPE_KINDS and all(edge.is_guess for edge in edges)
+    if holder.number >= 0 and (is_nested or is_unnamed_member):
         inside = Edge("contains", holder, symbol, symbol.definition.start_line)
-        yield Reach(
-            holder,
-            reach.distance + 1,
-            inside,
-            reach.strength * (0.9 if is_nested else 0.5),
-            reach.is_sure and is_nested,
-        )
+        strength = reach.strength * (0.9 if is_nested else 0.5)
+        yield Reach(holder, reach.distance + 1, inside, strength, reach.is_sure and is_nested)

@@ -129,6 +129,10 @@ class Extractor:
                 literal.expected = self.derive(Step.ARGUMENT, call, position)
         return call
 
+    def expect(self, value: int, expected: int) -> None:
+        if literal := self.literal(value):
+            literal.expected = expected
+
     def literal(self, index: int) -> Scope | None:
         """The scope of a function or object literal, which its context may give a type."""
         expression = self.expressions[index]
@@ -148,6 +152,11 @@ class Extractor:
         while scope >= 0 and self.scopes[scope].kind not in kinds:
             scope = self.scopes[scope].parent
         return scope
+
+    def receiver(self) -> int:
+        """`self` or `this`, in the nearest type."""
+        owner = self.enclosing(Kind.CLASS, Kind.INTERFACE, Kind.EXTENSION)
+        return self.add(ir.Receiver(owner)) if owner >= 0 else UNKNOWN
 
     def bind(self, node: Node, value: int, space: int = VALUE, scope: int | None = None) -> Binding:
         """Declares a name that its whole scope sees."""

@@ -93,7 +93,7 @@ def either(values: Iterable[Value]) -> Value:
     given = dict.fromkeys(
         part for value in values for part in (value.parts if type(value) is Either else (value,))
     )
-    parts = tuple(part for part in given if part is not None and part != NULL)
+    parts: tuple[Value, ...] = tuple(part for part in given if part is not None and part != NULL)
     if len(parts) > 1:
         parts = _without_twins(parts)
     if len(parts) > 1:

@@ -197,9 +197,8 @@ class GoExtractor(Extractor):
 
     def on_short_var_declaration(self, node: Node) -> int:
         names = node.named_child(0).named_children
-        for name, value in zip(
-            names, self._values(node.child_by_field_name("right"), len(names)), strict=False
-        ):
+        values = self._values(node.child_by_field_name("right"), len(names))
+        for name, value in zip(names, values, strict=False):
             if self.text(name) not in self.scopes[self.scope].names:  # else it is only assigned
                 self.bind_local(name, value)
         return UNKNOWN
@@ -254,9 +253,7 @@ class GoExtractor(Extractor):
 
     def on_call_expression(self, node: Node) -> int:
         function = node.child_by_field_name("function")
-        while (
-            function is not None and function.type == "index_expression" and self._is_instantiation(function)
-        ):
+        while function and function.type == "index_expression" and self._is_instantiation(function):
             self.field(function, "index")
             function = function.child_by_field_name("operand")
         callee = self.visit(function)

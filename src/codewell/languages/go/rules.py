@@ -87,9 +87,8 @@ class GoRules(Rules):
         file, number = entity.file, entity.scope.definition
         if entity.scope.kind != ir.Kind.CLASS or number < 0 or file.definitions[number].parent >= 0:
             return []
-        methods = self._declarations(file.folder, file.facts.package).methods.get(
-            file.definitions[number].name, []
-        )
+        package = self._declarations(file.folder, file.facts.package)
+        methods = package.methods.get(file.definitions[number].name, [])
         arguments = tuple(value for _, value in entity.bound)
         if not arguments:
             return methods

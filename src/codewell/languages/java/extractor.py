@@ -55,9 +55,8 @@ class JavaExtractor(Extractor):
 
     def on_type_identifier(self, node: Node) -> int:
         generic = self._type_name(node)
-        return self.add(
-            ir.Instance(generic, self.each(node.named_children[-1]) if node.type == "generic_type" else ())
-        )
+        arguments = self.each(node.named_children[-1]) if node.type == "generic_type" else ()
+        return self.add(ir.Instance(generic, arguments))
 
     on_scoped_type_identifier = on_generic_type = on_type_identifier
 
@@ -187,8 +186,7 @@ class JavaExtractor(Extractor):
         bind = self.bind if node.type in ("field_declaration", "constant_declaration") else self.bind_local
         for declarator in node.children_by_field_name("declarator") or [node]:
             value = self.field(declarator, "value")
-            if literal := self.literal(value):
-                literal.expected = declared
+            self.expect(value, declared)
             if name := declarator.child_by_field_name("name"):
                 bind(name, declared or value)
         return UNKNOWN
@@ -202,10 +200,8 @@ class JavaExtractor(Extractor):
         outer, written = self.scope, node.child_by_field_name("type")
         element = self.derive(Step.ELEMENT, self.field(node, "value"))
         self.open(Kind.BLOCK)
-        self.bind(
-            node.child_by_field_name("name") or node,
-            element if self.text(written) == "var" else self.visit(written),
-        )
+        value = element if self.text(written) == "var" else self.visit(written)
+        self.bind(node.child_by_field_name("name") or node, value)
         self.field(node, "body")
         self.scope = outer
         return UNKNOWN
@@ -225,9 +221,8 @@ class JavaExtractor(Extractor):
         if listed.type == "formal_parameters":
             self._parameters(scope, listed)
         else:
-            for position, name in enumerate(
-                [listed] if listed.type == "identifier" else listed.named_children
-            ):
+            names = [listed] if listed.type == "identifier" else listed.named_children
+            for position, name in enumerate(names):
                 self.bind(name, self.derive(Step.PARAMETER, function, position))
         scope.result = self.field(node, "body")
         self.scope = outer
@@ -239,8 +234,7 @@ class JavaExtractor(Extractor):
         return self.name(node, VALUE | TYPE)
 
     def on_this(self, node: Node) -> int:
-        owner = self.enclosing(Kind.CLASS, Kind.INTERFACE)
-        return self.add(ir.Receiver(owner)) if owner >= 0 else UNKNOWN
+        return self.receiver()
 
     def on_super(self, node: Node) -> int:
         owner = self.enclosing(Kind.CLASS)
@@ -248,9 +242,9 @@ class JavaExtractor(Extractor):
 
     def on_field_access(self, node: Node) -> int:
         of, name = self.field(node, "object"), node.child_by_field_name("field")
-        return (
-            self.add(ir.Instance(of)) if name and name.type == "this" else self.member(of, name, VALUE | TYPE)
-        )
+        if name and name.type == "this":
+            return self.add(ir.Instance(of))
+        return self.member(of, name, VALUE | TYPE)
 
     def on_method_invocation(self, node: Node) -> int:
         of, name = node.child_by_field_name("object"), node.child_by_field_name("name") or node
@@ -273,9 +267,8 @@ class JavaExtractor(Extractor):
         created, arguments = self.expressions[index], self.each(node.child_by_field_name("arguments"))
         if not isinstance(created, ir.Instance):
             return UNKNOWN
-        self._anonymous_class(
-            next((part for part in node.named_children if part.type == "class_body"), None), index
-        )
+        body = next((part for part in node.named_children if part.type == "class_body"), None)
+        self._anonymous_class(body, index)
         return self.call(created.type, arguments, created.arguments, constructs=True)
 
     def on_array_creation_expression(self, node: Node) -> int:

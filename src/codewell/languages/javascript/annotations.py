@@ -37,8 +37,7 @@ class EcmaTypes(Extractor):
         return self.add(ir.Instance(generic.type, arguments)) if isinstance(generic, ir.Instance) else index
 
     def on_this_type(self, node: Node) -> int:
-        owner = self.enclosing(Kind.CLASS, Kind.INTERFACE)
-        return self.add(ir.Receiver(owner)) if owner >= 0 else UNKNOWN
+        return self.receiver()
 
     def on_array_type(self, node: Node) -> int:
         return self.builtin("list", self.last(node))
@@ -138,14 +137,12 @@ class EcmaTypes(Extractor):
 
     def bind_member(self, name: Node | None, value: int) -> ir.Binding:
         if name is not None and name.type == "string":
-            return self.bind_as(self.text(name)[1:-1], ir.Binding(value, definition=self._defined(name)))
+            definition = self.definition_at.get(name.start_byte, -1)
+            return self.bind_as(self.text(name)[1:-1], ir.Binding(value, definition=definition))
         if name is None or name.type == "computed_property_name":
             self.visit(name)
             return ir.Binding(value)
         return self.bind(name, value)
-
-    def _defined(self, name: Node) -> int:
-        return self.definition_at.get(name.start_byte, -1)
 
     def parameters(self, node: Node, scope: ir.Scope, function: int) -> None:
         single = node.child_by_field_name("parameter")
@@ -174,9 +171,9 @@ class EcmaTypes(Extractor):
     def destructure(
         self, pattern: Node | None, value: int, is_declared: bool = False, imports: bool = False
     ) -> None:
-        kind = pattern.type if pattern else ""
         if pattern is None:
             return
+        kind = pattern.type
         if kind == "identifier":
             binding = self.bind(pattern, value, ir.ANY if imports else ir.VALUE)
             binding.is_declared, binding.is_alias = is_declared, imports
@@ -186,8 +183,9 @@ class EcmaTypes(Extractor):
         elif kind == "array_pattern":
             position = 0
             for part in pattern.children:
-                position += part.type == ","
-                if part.is_named:
+                if part.type == ",":
+                    position += 1
+                elif part.is_named:
                     self.destructure(part, self.derive(Step.INDEX, value, position))
         elif kind == "assignment_pattern":
             default = self.field(pattern, "right")

@@ -145,10 +145,6 @@ class EcmaExpressions(EcmaModules):
         self.scope = outer
         return body
 
-    def expect(self, value: int, expected: int) -> None:
-        if literal := self.literal(value):
-            literal.expected = expected
-
     def expect_member(self, value: int, holder: int, key: Node | None) -> None:
         if literal := self.literal(value):
             literal.expected = self.silent_member(self.derive(Step.EXPECTED, holder), self.text(key))

@@ -63,9 +63,8 @@ class EcmaExtractor(EcmaExpressions):
             return self.assign_module(name, self.visit(right))
         if of is not None and of.type == "this":
             return self._assign_field(left, name, self.visit(right))
-        adds_member = name.start_byte in self.definition_at or self.source.endswith(
-            b"exports.", 0, name.start_byte
-        )
+        is_export = self.source.endswith(b"exports.", 0, name.start_byte)
+        adds_member = is_export or name.start_byte in self.definition_at
         holder = self.holder_of(of) if adds_member else -1
         target = self.visit(left) if holder < 0 else UNKNOWN
         if holder >= 0 and right is not None and right.type == "function_expression":
@@ -117,9 +116,8 @@ class EcmaExtractor(EcmaExpressions):
             subject, tested = self.expressions[first], first + 1 + words[2].count(".")
             if isinstance(subject, ir.Name) and subject.name == words[0] and tested < len(self.expressions):
                 self.open(Kind.BLOCK)
-                self.bind_as(
-                    subject.name, ir.Binding(self.intersection((self.add(ir.Instance(tested)), first)))
-                )
+                narrowed = self.intersection((self.add(ir.Instance(tested)), first))
+                self.bind_as(subject.name, ir.Binding(narrowed))
         self.field(node, "consequence")
         self.scope = outer
         return self.field(node, "alternative")

@@ -52,9 +52,8 @@ class EcmaModules(EcmaTypes):
             self.visit(declaration)
             for name in self._declared_names(declaration) if self.scope == 0 else ():
                 value = self.add(ir.Name(name, 0, 0, ANY, ir.SILENT))
-                if (exported := "default" if "default" in keywords else name) not in self.scopes[
-                    exports
-                ].names:
+                exported = "default" if "default" in keywords else name
+                if exported not in self.scopes[exports].names:
                     self.bind_alias(exported, value, exports)
         elif "default" in keywords or "=" in keywords:
             value = self.visit(node.child_by_field_name("value") or node.named_children[-1])
@@ -95,12 +94,8 @@ class EcmaModules(EcmaTypes):
             return self._exports
         name, _, rest = written.partition(".")
         owner = self.find_binding(name) if rest in ("", "prototype") else None
-        if (
-            owner is None
-            or owner.is_alias
-            or owner.is_declared
-            or (not rest and name not in self.scopes[0].names)
-        ):
+        is_local = not rest and name not in self.scopes[0].names
+        if owner is None or owner.is_alias or owner.is_declared or is_local:
             return -1
         kind = Kind.CLASS if rest else Kind.OBJECT
         if (id(owner), kind) not in self._additions:

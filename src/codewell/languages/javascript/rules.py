@@ -75,13 +75,10 @@ class EcmaRules(Rules):
     def _mapped(self, file: File, name: str) -> Iterator[str]:
         """The places that a bare specifier may mean, the likeliest first."""
         for folder in folders_above(file.path):
-            for config in (
-                join(folder, title) for title in ("tsconfig.json", "jsconfig.json", "tsconfig.app.json")
-            ):
-                base, paths, paths_base = self._compiler_options(config, _MAX_EXTENDS)
-                yield from (
-                    join(paths_base if base is None else base, target) for target in _matches(paths, name)
-                )
+            for title in ("tsconfig.json", "jsconfig.json", "tsconfig.app.json"):
+                base, paths, paths_base = self._compiler_options(join(folder, title), _MAX_EXTENDS)
+                for target in _matches(paths, name):
+                    yield join(paths_base if base is None else base, target)
                 if base is not None:
                     yield join(base, name)
             if name.startswith("#"):
@@ -111,9 +108,8 @@ class EcmaRules(Rules):
         manifest = self._json(join(folder, "package.json"))
         targets = list(_matches(_table(manifest, "exports"), subpath))
         if subpath == "." and not targets:
-            targets = list(
-                _strings([manifest.get(key) for key in ("exports", "source", "main", "module", "types")])
-            )
+            keys = ("exports", "source", "main", "module", "types")
+            targets = list(_strings([manifest.get(key) for key in keys]))
         for target in [*targets, subpath]:
             yield join(folder, "src/" + _BUILD_FOLDER.sub("", target))
             yield join(folder, target)
@@ -121,9 +117,8 @@ class EcmaRules(Rules):
     @cached_property
     def _packages(self) -> dict[str, list[str]]:
         manifests = self.files.by_file_name.get("package.json", [])
-        self._configs.update(
-            (path, _parsed(text)) for path, text in self.files.reader.texts(manifests).items()
-        )
+        for path, text in self.files.reader.texts(manifests).items():
+            self._configs[path] = _parsed(text)
         packages: dict[str, list[str]] = {}
         for path in manifests:
             packages.setdefault(str(self._json(path).get("name")), []).append(path.rpartition("/")[0])
@@ -139,11 +134,9 @@ class EcmaRules(Rules):
         if WHOLE_MODULE not in module.scope.names or name == WHOLE_MODULE:
             return module if name == "default" else None
         whole = self.resolver.member(module, WHOLE_MODULE)
-        return (
-            both((whole, module))
-            if name == "default"
-            else self.resolver.member(self.resolver.force(whole), name, space)
-        )
+        if name == "default":
+            return both((whole, module))
+        return self.resolver.member(self.resolver.force(whole), name, space)
 
     def is_exported(self, module: Entity, name: str) -> bool:
         return name != "default"
@@ -154,11 +147,8 @@ class EcmaRules(Rules):
         return None if is_script and name not in self.shapes else Outside(name)
 
     def _imports_anything(self, file: File) -> bool:
-        return bool(
-            self.resolver.remembered(
-                (file, "imports"), any, (type(site) is ir.Import for _, site in file.sites)
-            )
-        )
+        are_imports = (type(site) is ir.Import for _, site in file.sites)
+        return bool(self.resolver.remembered((file, "imports"), any, are_imports))
 
     def likely_importers(self, file: File) -> set[str]:
         importers = super().likely_importers(file)

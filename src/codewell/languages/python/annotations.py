@@ -31,7 +31,7 @@ class PythonTypes(Extractor):
         kind = node.type
         if kind in ("identifier", "attribute"):
             if self.source.endswith(b"Self", 0, node.end_byte) and self.text(node).split(".")[-1] == "Self":
-                return self._receiver()
+                return self.receiver()
             return self.add(ir.Instance(self.visit(node)))
         if kind in ("subscript", "generic_type"):
             return self._generic(node)
@@ -44,10 +44,6 @@ class PythonTypes(Extractor):
         value = self.visit(node)
         return value if kind == "none" else UNKNOWN
 
-    def _receiver(self) -> int:
-        owner = self.enclosing(Kind.CLASS)
-        return self.add(ir.Receiver(owner)) if owner >= 0 else UNKNOWN
-
     def _generic(self, node: Node) -> int:
         head, *listed = node.named_children
         if node.type == "generic_type" and listed:
@@ -55,9 +51,8 @@ class PythonTypes(Extractor):
         listed = [argument for argument in listed if not argument.is_extra and self.text(argument) != "..."]
         generic, name = self.visit(head), self.text(head).rpartition(".")[2]
         if name == "Literal":
-            return self.union(
-                [self.last(item) if item.type == "type" else self.visit(item) for item in listed]
-            )
+            values = [self.last(item) if item.type == "type" else self.visit(item) for item in listed]
+            return self.union(values)
         if name == "Annotated" and listed:
             for metadata in listed[1:]:
                 self.visit(metadata)
@@ -71,11 +66,8 @@ class PythonTypes(Extractor):
         start, end = node.named_child(1).byte_range
         whole, definitions, first = self.source, self.definition_at, len(self.expressions)
         root = Parser(self._language).parse(whole[start:end]).root_node
-        if (
-            root.has_error
-            or root.named_child_count != 1
-            or root.named_child(0).type != "expression_statement"
-        ):
+        kinds = [statement.type for statement in root.named_children]
+        if root.has_error or kinds != ["expression_statement"]:
             return UNKNOWN
         self.source, self.definition_at = whole[start:end], {}
         try:
@@ -146,14 +138,11 @@ class PythonTypes(Extractor):
         """Read before the function's scope opens, as that is where defaults and annotations are evaluated."""
         listed = function.child_by_field_name("parameters")
         own_name = self.text(function.child_by_field_name("name"))
-        wants_receiver = (
-            bool(own_name) and self.scopes[outer].kind == Kind.CLASS and "staticmethod" not in decorators
-        )
+        is_method = bool(own_name) and self.scopes[outer].kind == Kind.CLASS
+        wants_receiver = is_method and "staticmethod" not in decorators
         parameters = []
         for node in listed.named_children if listed else ():
-            name = (
-                node if node.type == "identifier" else node.named_child(0) if node.named_child_count else None
-            )
+            name = node if node.type == "identifier" else next(iter(node.named_children), None)
             if name is None:
                 continue
             written = node.child_by_field_name("type")
@@ -162,9 +151,8 @@ class PythonTypes(Extractor):
             if "splat" in node.type or "splat" in name.type:
                 is_list = "list" in node.type or "list" in name.type
                 value = self.builtin("list", value) if is_list else self.builtin("map", ir.STRING, value)
-                parameters.append(
-                    Parameter(name.named_child(0) if name.named_child_count else name, value, True, False)
-                )
+                bare = name.named_child(0) if name.named_child_count else name
+                parameters.append(Parameter(bare, value, True, False))
             elif wants_receiver:
                 value = self.add(ir.Receiver(outer))
                 if "classmethod" in decorators or own_name in ("__new__", "__init_subclass__"):
@@ -179,9 +167,8 @@ class PythonTypes(Extractor):
         return parameters
 
     def _fixture(self, name: Node, overrides: bool) -> int:
-        request = self.add(
-            ir.Name(self.text(name), name.start_byte, -1 if overrides else self.scope, ir.FIXTURE)
-        )
+        scope = -1 if overrides else self.scope
+        request = self.add(ir.Name(self.text(name), name.start_byte, scope, ir.FIXTURE))
         return self.add(ir.Union((request,)))  # so that the parameter is not taken for an alias
 
     def declare_parameters(self, scope: ir.Scope, parameters: list[Parameter]) -> None:

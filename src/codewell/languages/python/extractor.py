@@ -138,9 +138,9 @@ class PythonExtractor(PythonTypes):
         return UNKNOWN
 
     def _assign(self, target: Node | None, value: int, is_declared: bool = False) -> None:
-        kind = target.type if target else ""
         if target is None:
             return
+        kind = target.type
         if kind == "identifier":
             if self._outer_names and (self.scope, self.text(target)) in self._outer_names:
                 self.name(target)
@@ -211,11 +211,8 @@ class PythonExtractor(PythonTypes):
         while condition.type == "boolean_operator" and self.text(condition.child(1)) == "and":
             condition = condition.named_child(0)
         listed = condition.child_by_field_name("arguments")
-        if (
-            listed is None
-            or listed.named_child_count != 2
-            or not self.text(condition).startswith("isinstance(")
-        ):
+        is_check = self.text(condition).startswith("isinstance(")
+        if not is_check or listed is None or listed.named_child_count != 2:
             return None
         subject, tested = listed.named_children
         if self.text(subject) not in self.scopes[self.scope].names or tested.type == "tuple":
@@ -353,12 +350,10 @@ class PythonExtractor(PythonTypes):
         variables = self.type_parameters(node.child_by_field_name("type_parameters"))
         written = node.child_by_field_name("return_type")
         declared = self.annotation(written)
-        parameters = self.parameters(
-            node, outer, decorators, is_fixture or self.text(name).startswith("test")
-        )
-        if written and self.text(node.child_by_field_name("parameters")).startswith(
-            f"(self: {self.text(written)})"
-        ):
+        takes_fixtures = is_fixture or self.text(name).startswith("test")
+        parameters = self.parameters(node, outer, decorators, takes_fixtures)
+        signature = self.text(node.child_by_field_name("parameters"))
+        if written and signature.startswith(f"(self: {self.text(written)})"):
             declared = parameters[0].value
         scope = self.open(Kind.FUNCTION, name)
         function = self.add(Body(self.scope))

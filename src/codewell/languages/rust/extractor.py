@@ -63,9 +63,9 @@ class RustExtractor(RustItems):
     on_let_condition = on_let_declaration
 
     def _match(self, pattern: Node | None, value: int) -> None:
-        kind = pattern.type if pattern else ""
         if pattern is None:
             return
+        kind = pattern.type
         if kind == "identifier" and not self.text(pattern)[:1].isupper():
             self.bind_local(pattern, value)
         elif kind == "tuple_pattern":
@@ -84,7 +84,10 @@ class RustExtractor(RustItems):
             for part in pattern.named_children:
                 if name := part.child_by_field_name("name"):
                     inner, field = part.child_by_field_name("pattern"), self.member(matched, name)
-                    self._match(inner, field) if inner else self.bind_local(name, field)
+                    if inner:
+                        self._match(inner, field)
+                    else:
+                        self.bind_local(name, field)
         elif kind.endswith("_pattern"):
             for part in pattern.named_children:
                 self._match(part, self.derive(Step.ELEMENT, value) if kind == "slice_pattern" else value)
@@ -139,11 +142,8 @@ class RustExtractor(RustItems):
         if function.type == "generic_function":
             types = self.each(function.child_by_field_name("type_arguments"))
             function = function.named_child(0)
-        callee = (
-            self.on_field_expression(function, METHOD)
-            if function.type == "field_expression"
-            else self.visit(function)
-        )
+        is_method = function.type == "field_expression"
+        callee = self.on_field_expression(function, METHOD) if is_method else self.visit(function)
         return self.call(callee, self.each(node.child_by_field_name("arguments")), types)
 
     def on_struct_expression(self, node: Node) -> int:

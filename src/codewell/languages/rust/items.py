@@ -20,9 +20,9 @@ class RustItems(Extractor):
 
     def path(self, node: Node | None, space: int) -> int:
         """The expression that names what a path does. Only its last segment is looked up in `space`."""
-        kind = node.type if node else ""
         if node is None:
             return UNKNOWN
+        kind = node.type
         if kind in _ROOTS:
             return self.add(ir.Import(kind, node.start_byte, self.scope, ir.SILENT))
         if kind.startswith("scoped_"):
@@ -46,18 +46,9 @@ class RustItems(Extractor):
 
     on_scoped_type_identifier = on_type_identifier
 
-    def on_qualified_type(self, node: Node) -> int:
-        return self.intersection(self.each(node))
-
-    def receiver(self) -> int:
-        owner = self.enclosing(Kind.EXTENSION, Kind.INTERFACE, Kind.CLASS)
-        return self.add(ir.Receiver(owner)) if owner >= 0 else UNKNOWN
-
     def on_generic_type(self, node: Node) -> int:
-        generic, listed = (
-            self.path(node.child_by_field_name("type"), TYPE),
-            node.child_by_field_name("type_arguments"),
-        )
+        generic = self.path(node.child_by_field_name("type"), TYPE)
+        listed = node.child_by_field_name("type_arguments")
         arguments = [
             self.visit(item.child_by_field_name("type") if item.type == "type_binding" else item)
             for item in (listed.named_children if listed else ())
@@ -76,7 +67,7 @@ class RustItems(Extractor):
     def on_trait_bounds(self, node: Node) -> int:
         return self.intersection(self.each(node))
 
-    on_bounded_type = on_trait_bounds
+    on_bounded_type = on_qualified_type = on_trait_bounds
 
     def on_function_type(self, node: Node) -> int:
         outer, parameters = self.scope, self.each(node.child_by_field_name("parameters"))
@@ -116,10 +107,8 @@ class RustItems(Extractor):
             for item in node.named_children:
                 self._use(item, prefix)
         elif kind == "scoped_use_list":
-            self._use(
-                node.child_by_field_name("list") or node.children[-1],
-                self._use_path(node.child_by_field_name("path"), prefix),
-            )
+            module = self._use_path(node.child_by_field_name("path"), prefix)
+            self._use(node.child_by_field_name("list") or node.children[-1], module)
         elif kind == "use_wildcard":
             module = self._use_path(node.named_child(0) if node.named_child_count else None, prefix)
             self.scopes[self.scope].bases += (self._imported(module),)
@@ -143,9 +132,8 @@ class RustItems(Extractor):
         if node.type == "scoped_identifier" and (prefix or not self.text(node).endswith("super")):
             before = node.child_by_field_name("path")
             if before is not None:
-                return self.mark(
-                    self.member(self._use_path(before, prefix), node.children[-1], ANY), ir.SILENT
-                )
+                module = self._use_path(before, prefix)
+                return self.mark(self.member(module, node.children[-1], ANY), ir.SILENT)
         return self.mark(self.member(prefix, node, ANY) if prefix else self.path(node, ANY), ir.SILENT)
 
     def on_extern_crate_declaration(self, node: Node) -> int:
@@ -155,16 +143,12 @@ class RustItems(Extractor):
         return UNKNOWN
 
     def on_mod_item(self, node: Node) -> int:
-        outer, name, body = (
-            self.scope,
-            node.child_by_field_name("name") or node,
-            node.child_by_field_name("body"),
-        )
+        outer, name = self.scope, node.child_by_field_name("name") or node
+        body = node.child_by_field_name("body")
         if body is None:
             moved = _PATH_ATTRIBUTE.match(self.text(node.prev_named_sibling)[:200])
-            file = self.add(
-                ir.Import(f"path {moved[1]}" if moved else f"mod {self.text(name)}", name.start_byte, outer)
-            )
+            place = f"path {moved[1]}" if moved else f"mod {self.text(name)}"
+            file = self.add(ir.Import(place, name.start_byte, outer))
             self.bind_alias(self.text(name), file).space = TYPE
             return UNKNOWN
         self.open(Kind.MODULE, name)
@@ -177,11 +161,8 @@ class RustItems(Extractor):
     # Items
 
     def on_struct_item(self, node: Node) -> int:
-        outer, name, body = (
-            self.scope,
-            node.child_by_field_name("name") or node,
-            node.child_by_field_name("body"),
-        )
+        outer, name = self.scope, node.child_by_field_name("name") or node
+        body = node.child_by_field_name("body")
         variables = self.type_parameters(node)
         bases = tuple(self.mark(base, ir.INHERIT) for base in self.each(node.child_by_field_name("bounds")))
         scope = self.open(Kind.INTERFACE if node.type == "trait_item" else Kind.CLASS, name)
@@ -208,10 +189,8 @@ class RustItems(Extractor):
         outer, value, body = self.scope, self.receiver(), node.child_by_field_name("body")
         if body is not None:
             scope = self.open(Kind.FUNCTION)
-            scope.result, scope.parameters = (
-                value,
-                tuple(map(self.visit, body.children_by_field_name("type"))),
-            )
+            scope.result = value
+            scope.parameters = tuple(map(self.visit, body.children_by_field_name("type")))
             if not scope.parameters:
                 self.each(body)
             value, self.scope = self.add(Body(self.scope)), outer
@@ -220,10 +199,8 @@ class RustItems(Extractor):
 
     def on_impl_item(self, node: Node) -> int:
         outer, variables = self.scope, self.type_parameters(node)
-        trait, subject = (
-            self.mark(self.field(node, "trait"), ir.INHERIT),
-            self.mark(self.field(node, "type"), ir.SILENT),
-        )
+        trait = self.mark(self.field(node, "trait"), ir.INHERIT)
+        subject = self.mark(self.field(node, "type"), ir.SILENT)
         scope = self.open(Kind.EXTENSION, node.child_by_field_name("type"))
         scope.type_parameters, scope.result, scope.bases = variables, subject, (trait,) if trait else ()
         written = self.expressions[subject]
@@ -244,10 +221,8 @@ class RustItems(Extractor):
         variables = self.type_parameters(node)
         scope = self.open(Kind.ALIAS, name)
         alias = self.add(Body(self.scope))
-        scope.type_parameters, scope.result = (
-            variables,
-            self.field(node, "type") or self.field(node, "bounds"),
-        )
+        scope.type_parameters = variables
+        scope.result = self.field(node, "type") or self.field(node, "bounds")
         self.scope = outer
         self.bind(name, alias, TYPE)
         return UNKNOWN

@@ -114,9 +114,8 @@ class RustRules(Rules):
     def _crates(self) -> dict[str, str]:
         """The repository's libraries, by the name that code uses."""
         crates = {}
-        for path, text in sorted(
-            self.files.reader.texts(self.files.by_file_name.get("Cargo.toml", [])).items()
-        ):
+        manifests = self.files.reader.texts(self.files.by_file_name.get("Cargo.toml", []))
+        for path, text in sorted(manifests.items()):
             try:
                 manifest = tomllib.loads(text)
                 library = {"path": "src/lib.rs", **manifest["package"], **manifest.get("lib", {})}
@@ -139,14 +138,12 @@ class RustRules(Rules):
         extensions, targets = [], []
         for block in blocks:
             found: dict[str, Value] = {}
-            generics.unify(
-                self.resolver, self.resolver.evaluate(block.file, block.scope.result), entity, found
-            )
-            extensions.append(Entity(block.file, block.number, tuple(found.items())))
+            subject = self.resolver.evaluate(block.file, block.scope.result)
+            generics.unify(self.resolver, subject, entity, found)
+            bound = tuple(found.items())
+            extensions.append(Entity(block.file, block.number, bound))
             if "deref" in block.scope.names and "Target" in block.scope.names:
-                alias = self.resolver.force(
-                    Slot(block.file, block.scope.names["Target"][0], tuple(found.items()))
-                )
+                alias = self.resolver.force(Slot(block.file, block.scope.names["Target"][0], bound))
                 targets += parts_of(generics.instance(self.resolver, alias, (), block.file, ()))
         return extensions + [target for target in targets if isinstance(target, Entity)]
 
@@ -167,10 +164,9 @@ class RustRules(Rules):
 
     def _extends(self, file: File, scope: ir.Scope, entity: Entity) -> bool:
         written = file.expressions[scope.result]
-        subjects = (
-            parts_of(self.resolver.evaluate(file, written.type)) if isinstance(written, ir.Instance) else []
-        )
-        return Entity(entity.file, entity.number) in subjects
+        if not isinstance(written, ir.Instance):
+            return False
+        return Entity(entity.file, entity.number) in parts_of(self.resolver.evaluate(file, written.type))
 
     def call_result(self, file: File, call: ir.Call, bound: Bound) -> Value:
         """A smart pointer is taken for what it holds, so its own methods give that again."""
