@@ -8,14 +8,17 @@ from playwright.async_api import async_playwright, expect
 from tests.support.programs import unavailable
 from tests.support.running import OWNER_TOKEN
 
+# The first is the same engine without the windows, which cost the others over a second for each test.
+PROGRAMS = "chromium-headless-shell", "chromium", "google-chrome"
+
 expect.set_options(timeout=30_000)  # only keeps a broken test from hanging
 
 
 @pytest.fixture(scope="module")
 async def chromium():
-    program = shutil.which("chromium") or shutil.which("google-chrome")
+    program = next(filter(None, map(shutil.which, PROGRAMS)), None)
     if not program:
-        unavailable("the browser tests were skipped: neither chromium nor google-chrome is on the PATH")
+        unavailable(f"the browser tests were skipped: the PATH has none of {', '.join(PROGRAMS)}")
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=program, args=["--no-proxy-server"])
         yield browser
