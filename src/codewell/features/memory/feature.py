@@ -57,9 +57,9 @@ class Memory(Feature):
     def chores(self, core: "Core") -> list["Chore"]:
         if not groups_on(core.settings):
             return []
-        from codewell.features.memory.service.upkeep import look_after
+        from codewell.features.memory.service.upkeep import chores
 
-        return [look_after(core)]
+        return chores(core)
 
 
 FEATURE = Memory()

@@ -1,4 +1,4 @@
-"""Joins two edits that began from the same text: field by field, and within a text line by line."""
+"""What an edit has changed, and the merge of two edits of one text: field by field, then line by line."""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
@@ -11,6 +11,18 @@ from codewell.errors import Conflict
 MAX_LINES = 20_000  # comparing takes room by the square of this; a longer text is merged only as a whole
 
 Fields = dict[str, str]
+
+
+def differences(old: list[str], new: list[str]) -> Iterator[tuple[slice, slice]]:
+    """Each stretch of `old` that has changed, with what `new` has in its place. Either may be empty."""
+    old_at = new_at = 0
+    for same in Indel.opcodes(old, new):
+        if same.tag == "equal":
+            if (old_at, new_at) != (same.src_start, same.dest_start):
+                yield slice(old_at, same.src_start), slice(new_at, same.dest_start)
+            old_at, new_at = same.src_end, same.dest_end
+    if (old_at, new_at) != (len(old), len(new)):
+        yield slice(old_at, len(old)), slice(new_at, len(new))
 
 
 @dataclass(frozen=True)
@@ -79,16 +91,11 @@ def _merge_text(name: str, base: str, yours: str, theirs: str) -> tuple[str, lis
     return "\n".join(merged + lines[done:]), clashes
 
 
-def _edits(base: list[str], text: str, *, is_yours: bool) -> Iterator[_Edit]:
-    lines, old, new = text.split("\n"), 0, 0
-    too_long = max(len(base), len(lines)) > MAX_LINES
-    kept = [] if too_long else [step for step in Indel.opcodes(base, lines) if step.tag == "equal"]
-    for step in kept:
-        if (old, new) != (step.src_start, step.dest_start):
-            yield _Edit(old, step.src_start, lines[new : step.dest_start], is_yours)
-        old, new = step.src_end, step.dest_end
-    if (old, new) != (len(base), len(lines)):
-        yield _Edit(old, len(base), lines[new:], is_yours)
+def _edits(base: list[str], text: str, *, is_yours: bool) -> list[_Edit]:
+    lines = text.split("\n")
+    if max(len(base), len(lines)) > MAX_LINES:
+        return [_Edit(0, len(base), lines, is_yours)]
+    return [_Edit(old.start, old.stop, lines[new], is_yours) for old, new in differences(base, lines)]
 
 
 def _overlapping(edits: list[_Edit]) -> list[list[_Edit]]:

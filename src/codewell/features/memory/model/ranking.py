@@ -1,6 +1,5 @@
 """Ranks records by their words (BM25) and their meaning, in equal parts."""
 
-import math
 import re
 import textwrap
 from collections.abc import Sequence
@@ -8,10 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from codewell.features.memory.model.index import Findings
+from codewell.search import bm25
 from codewell.search.query import parse_query
 from codewell.search.terms import term, words
 
-K1, B = 1.2, 0.6
+LENGTH_WEIGHT = 0.6  # BM25's b
 MIN_COSINE = 0.25  # below it, a record that shares no word with the query is unrelated
 MIN_PIECE_CHARS, PIECE_CHARS = 120, 500  # the local model reads about 500 characters
 EMBEDDED_CHARS = 20_000
@@ -32,13 +32,15 @@ def rank(found: Sequence[Findings], count: int, *, every_word: bool) -> list[tup
     holding = [
         sum(len(slots) for slots, _ in same) for same in zip(*(p.postings for p in found), strict=True)
     ]
-    weights = [math.log(1 + (total - held + 0.5) / (held + 0.5)) for held in holding]
+    rarities = bm25.rarity(np.array(holding), total)
+    weights = rarities / rarities.sum()
     best: list[tuple[float, float, str]] = []
     for part in found:
         scores, matched = np.zeros(len(part.chosen)), np.zeros(len(part.chosen), np.int32)
         for weight, (slots, counts) in zip(weights, part.postings, strict=True):
-            damping = K1 * (1 - B + B * part.lengths[slots] / usual_length)
-            scores[slots] += weight / sum(weights) * counts / (counts + damping)
+            scores[slots] += weight * bm25.saturation(
+                counts, part.lengths[slots], usual_length, LENGTH_WEIGHT
+            )
             matched[slots] += 1
         fits = matched >= max(len(weights) if every_word else 1, 1)
         if part.cosines is not None:

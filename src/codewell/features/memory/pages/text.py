@@ -1,6 +1,5 @@
 """Stored text in a browser: as HTML, as the difference between two versions, and as a form sends it back."""
 
-import difflib
 import re
 from typing import Any
 
@@ -9,11 +8,13 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from codewell.errors import InvalidInput
+from codewell.features.memory.model.edits import differences
 from codewell.features.memory.model.text import fields_text
 
-MAX_DIFF_LINES = 5000  # past it, comparing could take seconds
+MAX_DIFF_LINES = 5000
 MAX_MARKED_CHARS = 4000
 
+_WORD = re.compile(r"\w+|\W")
 _markdown = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
 
 
@@ -34,31 +35,38 @@ def text_difference(before: str, after: str, context: int) -> list[tuple[str, Ma
     old, new = before.splitlines(), after.splitlines()
     if len(old) + len(new) > MAX_DIFF_LINES:
         return None
-    lines: list[tuple[str, Markup]] = []
-    for hunk in difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(context):
-        if lines or hunk[0][1]:
-            lines.append(("gap", Markup("⋯")))
-        for change, first, last, new_first, new_last in hunk:
-            gone, come = "\n".join(old[first:last]), "\n".join(new[new_first:new_last])
-            if change == "equal":
-                lines.append(("same", Markup.escape(gone)))
-                continue
-            if last > first:
-                lines.append(("removed", _marked(gone, come)))
-            if new_last > new_first:
-                lines.append(("added", _marked(come, gone)))
-    return lines
+    shown: list[tuple[str, Markup]] = []
+    done = 0
+    for gone, come in differences(old, new):
+        between, after_last = old[done : gone.start], context if shown else 0
+        if len(between) > after_last + context:
+            shown += [*_same(between[:after_last]), ("gap", Markup("⋯"))]
+            between = between[-context:]
+        shown += _same(between)
+        removed, added = "\n".join(old[gone]), "\n".join(new[come])
+        if old[gone]:
+            shown.append(("removed", _marked(removed, added)))
+        if new[come]:
+            shown.append(("added", _marked(added, removed)))
+        done = gone.stop
+    return shown + _same(old[done : done + context]) if shown else []
+
+
+def _same(lines: list[str]) -> list[tuple[str, Markup]]:
+    return [("same", Markup.escape("\n".join(lines)))] if lines else []
 
 
 def _marked(text: str, other: str) -> Markup:
     if not other or len(text) + len(other) > MAX_MARKED_CHARS:
         return Markup.escape(text)
-    words = re.findall(r"\w+|\W", text)
-    changes = difflib.SequenceMatcher(None, words, re.findall(r"\w+|\W", other)).get_opcodes()
-    parts = ((change, "".join(words[first:last])) for change, first, last, *_ in changes if last > first)
-    return Markup().join(
-        part if change == "equal" else Markup("<mark>{}</mark>").format(part) for change, part in parts
-    )
+    words, marked, done = _WORD.findall(text), Markup(), 0
+    for own, _ in differences(words, _WORD.findall(other)):
+        if words[own]:
+            marked += Markup("{}<mark>{}</mark>").format(
+                "".join(words[done : own.start]), "".join(words[own])
+            )
+            done = own.stop
+    return marked + "".join(words[done:])
 
 
 def typed_text(sent: str) -> str:

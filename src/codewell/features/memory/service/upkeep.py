@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from typing import Any
 
 from codewell.errors import StoreError, explain
@@ -19,21 +19,29 @@ from codewell.features.memory.service.state import state_of
 from codewell.model.answers import timestamp
 from codewell.service.core import Core
 from codewell.service.repos.catalogue import may_read
-from codewell.service.sync.chores import job_boundary
+from codewell.service.sync.chores import Chore, every
 from codewell.store import repos, runs
 
 LOOK_EVERY_SECONDS = 3
 TIDY_EVERY_SECONDS = 3600
-MAX_BACK_OFF_SECONDS = 300
+
+Work = Callable[[Core], Awaitable[None]]
 
 
-async def look_after(core: Core) -> None:
-    await asyncio.gather(
-        _repeat(core, "embedding memory", embed_all, LOOK_EVERY_SECONDS, state_of(core).written),
-        _repeat(core, "following anchors", anchors.follow_pushes, LOOK_EVERY_SECONDS),
-        _repeat(core, "expiring transcripts", transcripts.expire, TIDY_EVERY_SECONDS),
-        _repeat(core, "clearing away images", images.sweep, TIDY_EVERY_SECONDS),
-    )
+def chores(core: Core) -> list[Chore]:
+    def repeated(seconds: float, job: str, work: Work, wake: asyncio.Event | None = None) -> Chore:
+        async def once() -> None:
+            async with recording_failure(core, job):
+                await work(core)
+
+        return every(seconds, job, once, wake)
+
+    return [
+        repeated(LOOK_EVERY_SECONDS, "embedding memory", embed_all, state_of(core).written),
+        repeated(LOOK_EVERY_SECONDS, "following anchors", anchors.follow_pushes),
+        repeated(TIDY_EVERY_SECONDS, "expiring transcripts", transcripts.expire),
+        repeated(TIDY_EVERY_SECONDS, "clearing away images", images.sweep),
+    ]
 
 
 async def embed_all(core: Core) -> None:
@@ -47,27 +55,6 @@ async def embed_all(core: Core) -> None:
         async with core.database.try_lock("memory vectors") as alone:
             while alone and await search_index.embed_some(core.embedder, kinds):
                 pass
-
-
-async def _repeat(
-    core: Core,
-    job: str,
-    work: Callable[[Core], Awaitable[None]],
-    seconds: float,
-    wake: asyncio.Event | None = None,
-) -> None:
-    wake, failures = wake or asyncio.Event(), 0
-    while True:
-        wake.clear()
-        failures += 1
-        with job_boundary(job):
-            async with recording_failure(core, job):
-                await work(core)
-            failures = 0
-        await asyncio.sleep(min(2**failures, MAX_BACK_OFF_SECONDS) if failures else 0.2)
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await wake.wait()
 
 
 @asynccontextmanager
