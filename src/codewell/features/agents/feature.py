@@ -1,10 +1,10 @@
 """What resident agents add to Codewell. Each part is imported only when a process needs it."""
 
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from codewell.app import Feature, modules
+from codewell.app import Feature, modules, offered_tools
 from codewell.features.agents.settings import AgentSettings
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ class Agents(Feature):
     def state(self, core: "Core") -> object:
         from codewell.features.agents.service.state import AgentsState
 
-        return AgentsState()
+        return AgentsState(cache(partial(offered_tools, "all")))
 
     def extend(self, site: "Site", core: "Core") -> None:
         """Always, since saving an agent switches the rest on without a restart."""

@@ -19,7 +19,6 @@ from codewell.features.agents.service import (
     ticks,
     usage,
 )
-from codewell.features.agents.toolbox import toolbox
 from codewell.service.core import Core, Session
 from codewell.web.visits import core_of
 
@@ -43,13 +42,13 @@ def _channel(request: Request) -> str:
 @router.post("/send")
 async def send(session: WithAgents, body: model.SendRequest, request: Request) -> model.Answer:
     """Ask an agent, and wait for its answer. If that fails, the message is still in your history."""
-    return await messages.send(session, toolbox(), body, _channel(request))
+    return await messages.send(session, body, _channel(request))
 
 
 @router.post("/send/stream", response_class=StreamingResponse)
 async def send_streaming(session: WithAgents, body: model.SendRequest, request: Request) -> StreamingResponse:
     """The same as server-sent events: `text`, `tool` and `waiting`, and last an `answer` or an `error`."""
-    events = await messages.stream(session, toolbox(), body, _channel(request))
+    events = await messages.stream(session, body, _channel(request))
     lines = (b"data: %s\n\n" % msgspec.json.encode(event) async for event in events)
     return StreamingResponse(lines, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
 
@@ -91,7 +90,7 @@ async def remove_agent(session: WithAgents, request: Named) -> model.NamedAgent:
 @router.get("/admin/agent-info")
 async def agent_info(session: WithAgents, request: Named) -> model.AgentDetails:
     """Owners: an agent with the tools that it has now."""
-    return await agent_tools.agent_info(session, toolbox(), request.agent)
+    return await agent_tools.agent_info(session, request.agent)
 
 
 @router.post("/admin/sync-mcp-tools")
@@ -119,13 +118,13 @@ Ticking = Annotated[Core, Depends(_ticking)]
 @router.post("/reflection/tick")
 async def reflection_tick(core: Ticking, request: Named) -> model.Tick:
     """With REFLECTION_TICK_SECRET: an agent reviews recent work, if enough has gathered."""
-    return await ticks.reflect(core, toolbox(), request.agent)
+    return await ticks.reflect(core, request.agent)
 
 
 @router.post("/jottings/tick")
 async def jottings_tick(core: Ticking, request: Named) -> model.Tick:
     """With REFLECTION_TICK_SECRET: an agent replies to the oldest new jotting."""
-    return await ticks.answer_jotting(core, toolbox(), request.agent)
+    return await ticks.answer_jotting(core, request.agent)
 
 
 failsafe_router = APIRouter(tags=["operations"])

@@ -40,9 +40,8 @@ def _show(event: Event) -> None:
 
 def _ask_here(request: SendRequest) -> Answer:
     from codewell.features.agents.service.messages import send
-    from codewell.features.agents.toolbox import toolbox
 
-    return run_locally(lambda session: send(session, toolbox(), request, "cli", _show))
+    return run_locally(lambda session: send(session, request, "cli", _show))
 
 
 def _ask_about_checkout(settings: Settings, request: SendRequest) -> Answer:

@@ -15,7 +15,6 @@ from codewell.errors import CodewellError
 from codewell.features.agents.model import HistoryRequest, SendRequest
 from codewell.features.agents.pages.agents import WithAgents
 from codewell.features.agents.service import history, messages, roster
-from codewell.features.agents.toolbox import toolbox
 from codewell.features.memory.model.kinds.residents import Citation
 from codewell.features.memory.pages.text import typed_text
 from codewell.web import links
@@ -44,7 +43,7 @@ async def chat(visit: WithAgents, agent: str = "", skip: int = 0) -> Response:
 async def send(visit: WithAgents, agent: Field = "", message: Field = "", new: Flag = False) -> Response:
     """For a browser without scripts."""
     try:
-        await messages.send(visit.session, toolbox(), _request(message, agent, new=new), "web")
+        await messages.send(visit.session, _request(message, agent, new=new), "web")
     except CodewellError as failure:
         if "message_id" not in failure.details:  # otherwise the conversation shows both
             return await _chat_page(visit, agent, 0, message, failure)
@@ -55,7 +54,7 @@ async def send(visit: WithAgents, agent: Field = "", message: Field = "", new: F
 async def send_streaming(
     visit: WithAgents, agent: Field = "", message: Field = "", new: Flag = False
 ) -> Response:
-    events = await messages.stream(visit.session, toolbox(), _request(message, agent, new=new), "web")
+    events = await messages.stream(visit.session, _request(message, agent, new=new), "web")
     lines = (b"data: %s\n\n" % msgspec.json.encode(event) async for event in events)
     return StreamingResponse(lines, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
 

@@ -4,51 +4,50 @@ from codewell.errors import InvalidInput
 from codewell.features.agents.model import AgentDetails, NamedAgent, ToolReport, ToolSync
 from codewell.features.agents.service import letta, roster
 from codewell.features.agents.service.roster import Agent, plain_name
-from codewell.features.agents.service.toolbox import Toolbox
+from codewell.features.agents.service.state import state_of
 from codewell.features.memory.model.kinds.residents import MAX_FIELD_CHARS, AgentRole
 from codewell.features.memory.model.records import TEAM, Record
-from codewell.features.memory.service import records as memory
+from codewell.features.memory.service import records
 from codewell.service.callers import Role
 from codewell.service.core import Session
 
 
-async def register_role(
-    session: Session, toolbox: Toolbox, name: str, tools: list[str], description: str
-) -> Record[AgentRole]:
+async def register_role(session: Session, name: str, tools: list[str], description: str) -> Record[AgentRole]:
     """A group's name stands for the tools that it has now, less those that agents must be granted by name."""
     session.caller.require_owner("register a role")
     if len(description) > MAX_FIELD_CHARS:
         raise InvalidInput(f"a description has {MAX_FIELD_CHARS} characters at most")
-    specs = toolbox.specs
+    registry = state_of(session.core).all_tools()
     chosen: list[str] = []
     for given in (tool.strip().lower() for tool in tools):
-        if given in specs and specs[given].roles == {Role.OWNER}:
+        if given in registry.tools and registry.tools[given].roles == {Role.OWNER}:
             raise InvalidInput(f"{given} is for owners alone, and no agent can be granted it")
-        if given in specs:
+        if given in registry.tools:
             chosen.append(given)
-        elif group := [spec for spec in specs.values() if spec.group == given]:
-            chosen += [spec.name for spec in group if Role.AGENT in spec.roles]
+        elif given in registry.groups:
+            chosen += [tool.name for tool in registry.groups[given] if Role.AGENT in tool.roles]
         else:
-            groups = ", ".join(sorted({spec.group for spec in specs.values()}))
+            groups = ", ".join(sorted(registry.groups))
             raise InvalidInput(f"there is no tool or group {given[:80]!r}; the groups are {groups}")
     role = AgentRole(plain_name(name, "a role"), list(dict.fromkeys(chosen)), description)
-    return await memory.put(session, role, TEAM, role.name)
+    return await records.put(session, role, TEAM, role.name)
 
 
-async def verify_tools(session: Session, toolbox: Toolbox, name: str | None) -> ToolReport:
+async def verify_tools(session: Session, name: str | None) -> ToolReport:
     agent = await roster.find(session.core, name)
     wanted = letta.wanted_tools(agent) if agent.is_on_letta else agent.tools
-    attached = await _attached(session, toolbox, agent)
+    attached = await _attached(session, agent)
     missing, extra = sorted({*wanted} - {*attached}), sorted({*attached} - {*wanted})
-    all_match = not missing and not any(name in toolbox.specs for name in extra)  # Letta has tools of its own
+    ours = state_of(session.core).all_tools().tools  # Letta has others of its own
+    all_match = not missing and not any(name in ours for name in extra)
     return ToolReport(agent.name, attached, missing, extra, len(wanted), len(attached), all_match)
 
 
-async def agent_info(session: Session, toolbox: Toolbox, name: str | None) -> AgentDetails:
+async def agent_info(session: Session, name: str | None) -> AgentDetails:
     session.caller.require_owner("inspect an agent")
     agent = await roster.find(session.core, name)
     info = await roster.describe(session, agent)
-    return AgentDetails(**vars(info), agent_tools=await _attached(session, toolbox, agent))
+    return AgentDetails(**vars(info), agent_tools=await _attached(session, agent))
 
 
 async def sync_tools(session: Session, request: NamedAgent) -> ToolSync:
@@ -60,8 +59,8 @@ async def sync_tools(session: Session, request: NamedAgent) -> ToolSync:
     raise InvalidInput("only an agent on Letta has tools to sync; the others get their role's at each turn")
 
 
-async def _attached(session: Session, toolbox: Toolbox, agent: Agent) -> list[str]:
+async def _attached(session: Session, agent: Agent) -> list[str]:
     if not agent.is_on_letta:
-        return sorted(name for name in agent.tools if name in toolbox.specs)
+        return sorted(name for name in agent.tools if name in state_of(session.core).all_tools().tools)
     letta.check_not_calling_back(session.caller)
     return await letta.attached_tools(session.core, agent)

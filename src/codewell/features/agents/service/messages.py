@@ -12,7 +12,6 @@ from codewell.features.agents.llm.tasks import Listener
 from codewell.features.agents.model import Answer, Event, SendRequest
 from codewell.features.agents.service import citations, history, leases, letta, roster
 from codewell.features.agents.service.history import Said
-from codewell.features.agents.service.toolbox import Toolbox
 from codewell.features.agents.service.turns import AgentTurn, Work, begin
 from codewell.features.memory.model.kinds.residents import AgentMessage
 from codewell.features.memory.service.clearance import Turn
@@ -27,21 +26,19 @@ log = logging.getLogger("codewell")
 
 
 async def send(
-    session: Session, toolbox: Toolbox, request: SendRequest, channel: str, listen: Listener = lambda _: None
+    session: Session, request: SendRequest, channel: str, listen: Listener = lambda _: None
 ) -> Answer:
     """The message is stored before anything can fail. No turn holds a lock, so none can wait on another."""
-    work, asked = await _accept(session, toolbox, request, channel, listen)
+    work, asked = await _accept(session, request, channel, listen)
     if isinstance(session, AgentTurn):
         return await _answer(work, asked)
     return await asyncio.shield(_outliving(work, asked))
 
 
-async def stream(
-    session: Session, toolbox: Toolbox, request: SendRequest, channel: str
-) -> AsyncIterator[Event]:
+async def stream(session: Session, request: SendRequest, channel: str) -> AsyncIterator[Event]:
     """Raises if the message is refused. Otherwise the events end with an answer or an error."""
     queue: asyncio.Queue[Event | None] = asyncio.Queue()
-    task = _outliving(*await _accept(session, toolbox, request, channel, queue.put_nowait))
+    task = _outliving(*await _accept(session, request, channel, queue.put_nowait))
     task.add_done_callback(lambda _task: queue.put_nowait(None))
 
     async def events() -> AsyncIterator[Event]:
@@ -69,7 +66,7 @@ def _outliving(work: Work, asked: Said) -> asyncio.Task[Answer]:
 
 
 async def _accept(
-    session: Session, toolbox: Toolbox, request: SendRequest, channel: str, listen: Listener
+    session: Session, request: SendRequest, channel: str, listen: Listener
 ) -> tuple[Work, Said]:
     if not request.message.strip():
         raise InvalidInput("the message is empty; give its text")
@@ -84,7 +81,7 @@ async def _accept(
     is_narrowed = request.repo or session.caller.is_local
     readable = await (catalogue.choose(session, request.repo) if is_narrowed else catalogue.readable(session))
     channel = "agent" if within else channel
-    work = await begin(session.core, toolbox, agent, person, readable, channel, listen=listen, within=within)
+    work = await begin(session.core, agent, person, readable, channel, listen=listen, within=within)
     if agent.is_on_letta:
         await letta.check_may_message(work)
     message = _message(session, work, "user", request.message)

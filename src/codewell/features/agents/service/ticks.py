@@ -14,7 +14,6 @@ from codewell.features.agents.llm import prompts
 from codewell.features.agents.model import Tick
 from codewell.features.agents.service import roster
 from codewell.features.agents.service.team import open_to_all
-from codewell.features.agents.service.toolbox import Toolbox, ToolSpec
 from codewell.features.agents.service.turns import Work, begin
 from codewell.features.memory.model.kinds.core_memory import Passage, Signal, Summary
 from codewell.features.memory.model.kinds.jottings import Page, Reply, Topic
@@ -30,6 +29,7 @@ from codewell.features.memory.store import records
 from codewell.service.callers import token_digest
 from codewell.service.core import Core, Session
 from codewell.service.repos import catalogue
+from codewell.tools.declaration import Tool
 
 MAX_REVIEWED, REVIEWED_CHARS, PAGE_CHARS = 100, 1500, 50_000
 CLAIM_MARGIN_SECONDS = 60  # a claim outlasts the longest turn by this much, and a crash by no more
@@ -46,8 +46,8 @@ def check_secret(core: Core, given: str | None) -> None:
         raise Unauthenticated("invalid tick secret; send REFLECTION_TICK_SECRET as X-Tick-Secret")
 
 
-async def reflect(core: Core, toolbox: Toolbox, agent: str | None) -> Tick:
-    work = await _begin(core, toolbox, agent, "reflection", lambda t: t.read_only or t.name in _REFLECTING)
+async def reflect(core: Core, agent: str | None) -> Tick:
+    work = await _begin(core, agent, "reflection", lambda one: one.read_only or one.name in _REFLECTING)
     name, key = work.agent.name, f"{work.agent.name}/reflection"
     recent = await _claim_recent(work.turn, name, key)
     if isinstance(recent, str):
@@ -61,8 +61,8 @@ async def reflect(core: Core, toolbox: Toolbox, agent: str | None) -> Tick:
     return Tick(name, ran=True, reviewed=len(recent), stop=outcome.stop, tools=work.called)
 
 
-async def answer_jotting(core: Core, toolbox: Toolbox, agent: str | None) -> Tick:
-    work = await _begin(core, toolbox, agent, "jottings", lambda tool: tool.read_only)
+async def answer_jotting(core: Core, agent: str | None) -> Tick:
+    work = await _begin(core, agent, "jottings", lambda tool: tool.read_only)
     name = work.agent.name
     if not (page := await _claim_page(work.turn, name)):
         return Tick(name, ran=False, skipped="there is no new jotting")
@@ -74,9 +74,7 @@ async def answer_jotting(core: Core, toolbox: Toolbox, agent: str | None) -> Tic
     return Tick(name, ran=True, page_id=page.id, reply_id=reply.id, stop=outcome.stop, tools=work.called)
 
 
-async def _begin(
-    core: Core, toolbox: Toolbox, name: str | None, channel: str, is_offered: Callable[[ToolSpec], bool]
-) -> Work:
+async def _begin(core: Core, name: str | None, channel: str, is_offered: Callable[[Tool], bool]) -> Work:
     agent = await roster.find(core, name)
     if agent.is_on_letta:
         raise InvalidInput(
@@ -86,8 +84,7 @@ async def _begin(
     registered = await catalogue.readable(Session(core, replace(ANYONE, grants=None)))
     shared = await open_to_all(core, registered)
     anyone = replace(ANYONE, grants=frozenset(repo.id for repo in shared))
-    offered = replace(toolbox, specs={name: spec for name, spec in toolbox.specs.items() if is_offered(spec)})
-    return await begin(core, offered, agent, anyone, shared, channel)
+    return await begin(core, agent, anyone, shared, channel, is_offered=is_offered)
 
 
 @writes

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -12,12 +12,12 @@ import msgspec
 from codewell.errors import CodewellError, explain
 from codewell.features.agents.llm import endpoints, prompts
 from codewell.features.agents.llm.endpoints import TimedOut
-from codewell.features.agents.llm.tasks import Line, Listener, Outcome, Task
+from codewell.features.agents.llm.tasks import Line, Listener, Offer, Outcome, Task
 from codewell.features.agents.model import Event
 from codewell.features.agents.service import roster, usage
 from codewell.features.agents.service.roster import Agent
+from codewell.features.agents.service.state import state_of
 from codewell.features.agents.service.team import open_to_all
-from codewell.features.agents.service.toolbox import Toolbox, ToolSpec
 from codewell.features.memory.model import labels
 from codewell.features.memory.model.kinds.core_memory import BLOCK_LIMITS
 from codewell.features.memory.model.kinds.residents import Usage
@@ -29,6 +29,8 @@ from codewell.model.index import Repo
 from codewell.service.callers import Caller, Role
 from codewell.service.core import Core
 from codewell.store.repos import list_all
+from codewell.tools.declaration import Tool
+from codewell.tools.registry import Registry
 
 _INDEX_GROUPS = ("code", "health")  # they read repositories without the ledger, which would note it
 
@@ -48,7 +50,7 @@ class AgentTurn(Turn):
 class Work:
     agent: Agent
     turn: AgentTurn
-    toolbox: Toolbox
+    registry: Registry
     channel: str
     repos: list[Repo]
     team_wide: set[str]  # the labels of the repositories that every token may read
@@ -100,14 +102,15 @@ class Work:
     async def think(self, prompt: str, history: list[Line]) -> Outcome:
         """With its identity, its blocks and its tools."""
         task = Task(await _instructions(self.turn, self), prompt, history, self.agent.profile.max_steps)
-        offers = [self.toolbox.specs[name] for name in sorted(self.turn.tools)]
+        tools = [self.registry.tools[name] for name in sorted(self.turn.tools)]
+        offers = [Offer(tool.name, tool.description, tool.schema) for tool in tools]
         return await self._run(task, offers, self.tell)
 
     async def complete(self, instructions: str, prompt: str) -> str:
         """With none of them."""
         return (await self._run(Task(instructions, prompt, max_steps=2), [], lambda _event: None)).text
 
-    async def _run(self, task: Task, offers: list[ToolSpec], listen: Listener) -> Outcome:
+    async def _run(self, task: Task, offers: list[Offer], listen: Listener) -> Outcome:
         endpoint = roster.endpoint(self.core, self.agent)
         await endpoints.load_extra("agents", "codewell.features.agents.llm.loop")
         from codewell.features.agents.llm import loop
@@ -115,13 +118,15 @@ class Work:
         return await loop.run(endpoint, task, offers, self._call, self.usage, listen)
 
     async def _call(self, name: str, arguments: Mapping[str, Any]) -> str:
-        spec = self.toolbox.specs[name]
+        reads_index = any(
+            tool.name == name for group in _INDEX_GROUPS for tool in self.registry.groups[group]
+        )
         self.called.append(name)
         self.tell(Event("tool", f"{name} {_gist(arguments)}".strip()))
         answered_from: list[str] = []
         try:
-            reply = await self.toolbox.call(self._turn_for(name), name, arguments)
-            if spec.group in _INDEX_GROUPS:
+            reply = await self.registry.call(self._turn_for(name), name, arguments)
+            if reads_index:
                 answered_from = self._note_code(msgspec.to_builtins(reply.data))
         except Exception as error:
             if not isinstance(error, CodewellError):
@@ -131,17 +136,16 @@ class Work:
                 self.warnings.append(f"{name} failed: {known}")
             raise known from error
         finally:
-            if spec.group in _INDEX_GROUPS:  # an answer that names no snapshot may tell of any repository
+            if reads_index:  # an answer that names no snapshot may tell of any repository
                 read = [repo for repo in self.repos if repo.name in answered_from] or self.repos
                 self.turn.restrictions.update(labels.repo(repo.id) for repo in read)
             self.lift_team_wide()
-        self.has_written |= not spec.read_only
+        self.has_written |= not self.registry.tools[name].read_only
         return reply.text
 
     def _turn_for(self, tool: str) -> AgentTurn:
-        if (
-            tool == "add_portrait_signal"
-        ):  # it shows nothing of the portrait, so it restricts nothing after it
+        # It shows nothing of the portrait, so it restricts nothing after it.
+        if tool == "add_portrait_signal":
             people = tuple(one if one.id else replace(one, role=Role.AGENT) for one in self.turn.people)
             return replace(self.turn, people=people, restrictions=set(self.turn.restrictions))
         return self.turn
@@ -161,7 +165,6 @@ class Work:
 
 async def begin(
     core: Core,
-    toolbox: Toolbox,
     agent: Agent,
     person: Caller,
     repos: list[Repo],
@@ -169,12 +172,14 @@ async def begin(
     *,
     listen: Listener = lambda _event: None,
     within: AgentTurn | None = None,
+    is_offered: Callable[[Tool], bool] = lambda _tool: True,
 ) -> Work:
     """`repos` are those that the person may read. `within` is the turn of an agent that asks this one."""
     allowed = agent.profile.repo_ids
     repos = [repo for repo in repos if allowed is None or repo.id in allowed]
-    specs = (toolbox.specs[name] for name in agent.tools if name in toolbox.specs)
-    tools = frozenset(spec.name for spec in specs if spec.is_open_to(person) or not person.id)
+    registry = state_of(core).all_tools()
+    open_to_person = registry.visible_to(person) if person.id else registry.tools.values()
+    tools = frozenset(tool.name for tool in open_to_person if tool.name in agent.tools and is_offered(tool))
     caller = Caller(
         agent.name,
         Role.AGENT,
@@ -188,7 +193,7 @@ async def begin(
     if within:
         turn = replace(within, caller=caller, tools=tools & within.tools, chain=(*within.chain, agent.name))
     team_wide = {labels.repo(repo.id) for repo in await open_to_all(core, await core.database.read(list_all))}
-    return Work(agent, turn, toolbox, channel, repos, team_wide, listen)
+    return Work(agent, turn, registry, channel, repos, team_wide, listen)
 
 
 @reads
@@ -218,5 +223,7 @@ def _gist(arguments: Mapping[str, Any]) -> str:
 def _objects(data: object) -> Iterator[dict[str, Any]]:
     if isinstance(data, dict):
         yield data
-    for value in data.values() if isinstance(data, dict) else data if isinstance(data, list) else ():
-        yield from _objects(value)
+        yield from _objects(list(data.values()))
+    elif isinstance(data, list):
+        for value in data:
+            yield from _objects(value)

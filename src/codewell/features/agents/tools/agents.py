@@ -6,7 +6,6 @@ from pydantic import Field
 
 from codewell.features.agents.model import SendRequest
 from codewell.features.agents.service import agent_tools, messages, roster
-from codewell.features.agents.toolbox import toolbox
 from codewell.features.memory.model.kinds.residents import Slot
 from codewell.features.memory.model.text import with_warnings
 from codewell.features.memory.service.records import Found
@@ -37,7 +36,7 @@ async def send_to_ren(session: Session, message: Question) -> Reply:
 
 
 async def _send(session: Session, request: SendRequest) -> Reply:
-    answer = await messages.send(session, toolbox(), request, "mcp")
+    answer = await messages.send(session, request, "mcp")
     return Reply(with_warnings(f"{answer.agent} answers:\n{answer.response}", answer.warnings), answer)
 
 
@@ -74,5 +73,5 @@ async def register_role(
 ) -> Reply:
     """Define or redefine a role: the tools of the resident agents that have it. fetch_url and
     archival_memory_insert are granted only by their own names, never by their group's."""
-    role = await agent_tools.register_role(session, toolbox(), name, tools, description)
+    role = await agent_tools.register_role(session, name, tools, description)
     return await replies.saved(session, role, tools=role.body.tools)

@@ -12,9 +12,8 @@ async def verify_agent_tools(
 ) -> Reply:
     """Compare the tools that a resident agent has with those that its role names. It repairs nothing."""
     from codewell.features.agents.service.agent_tools import verify_tools
-    from codewell.features.agents.toolbox import toolbox
 
-    report = await verify_tools(session, toolbox(), agent)
+    report = await verify_tools(session, agent)
     lines = [
         f"{report.agent} has {report.attached_count} tools, and its role names {report.canonical_count}: "
         + ("they match" if report.all_match else "they DO NOT match"),
