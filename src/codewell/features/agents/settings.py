@@ -1,3 +1,5 @@
+"""The settings of resident agents, and their providers' addresses and keys."""
+
 from typing import Annotated
 
 from msgspec import Meta, field

@@ -1,3 +1,5 @@
+"""Memory's settings, and the groups of tools that switch it on."""
+
 from typing import Annotated
 
 from msgspec import Meta, field

@@ -1,3 +1,5 @@
+"""`codewell agent`: makes, changes and lists resident agents."""
+
 from typing import Annotated
 
 import typer
@@ -6,6 +8,7 @@ from codewell.cli import terminal
 from codewell.cli.arguments import JsonOption
 from codewell.cli.use_cases import ask
 from codewell.features.agents.model import AgentInfo, AgentRequest, NamedAgent
+from codewell.features.agents.service import roster
 from codewell.features.memory.model.kinds.residents import Provider
 from codewell.settings import comma_list
 
@@ -33,7 +36,6 @@ def save(
     as_json: JsonOption = False,
 ) -> None:
     """Make an agent, or change what is given. Its memory and conversations are untouched."""
-    from codewell.features.agents.service import roster
 
     repos = [one for given in repo for one in comma_list(given)] if repo else None
     request = AgentRequest(
@@ -49,7 +51,6 @@ def save(
 @group.command("list")
 def list_all(as_json: JsonOption = False) -> None:
     """List the agents, and what keeps any of them from answering."""
-    from codewell.features.agents.service import roster
 
     answer = ask(roster.list_agents, None, "GET /api/agents")
     if as_json:
@@ -61,7 +62,6 @@ def list_all(as_json: JsonOption = False) -> None:
 @group.command("remove")
 def remove(name: Name) -> None:
     """Remove an agent. Its memory and conversations stay."""
-    from codewell.features.agents.service import roster
 
     terminal.say(f"Removed {ask(roster.remove_agent, NamedAgent(name), 'DELETE /api/agents').agent}.")
 

@@ -1,14 +1,19 @@
+"""`codewell ask`: a question to a resident agent, here or on the team's server."""
+
 import sys
 from dataclasses import replace
 from typing import Annotated
 
+import msgspec
 import typer
 
 from codewell.cli import terminal
 from codewell.cli.arguments import JsonOption, RepoOption
+from codewell.cli.team_server import REQUEST_SECONDS, Checkouts, address_of
 from codewell.cli.use_cases import run_locally
 from codewell.errors import CodewellError, InvalidInput, Unavailable
 from codewell.features.agents.model import Answer, Event, SendRequest
+from codewell.features.agents.service.messages import send
 from codewell.settings import Settings, load_settings
 
 app = typer.Typer()
@@ -39,14 +44,12 @@ def _show(event: Event) -> None:
 
 
 def _ask_here(request: SendRequest) -> Answer:
-    from codewell.features.agents.service.messages import send
 
     return run_locally(lambda session: send(session, request, "cli", _show))
 
 
 def _ask_about_checkout(settings: Settings, request: SendRequest) -> Answer:
     """The team's agents live on the server, so they read its copy of the repository."""
-    from codewell.cli.team_server import Checkouts
 
     checkouts = Checkouts(settings)
     name, differs = checkouts.name_on_server(request.repo), checkouts.destination(vars(request)).is_here
@@ -59,10 +62,7 @@ def _ask_about_checkout(settings: Settings, request: SendRequest) -> Answer:
 
 def _ask_server(settings: Settings, request: SendRequest) -> Answer:
     """As a stream, since a turn can outlast what proxies allow a silent request."""
-    import httpx2
-    import msgspec
-
-    from codewell.cli.team_server import REQUEST_SECONDS, address_of
+    import httpx2  # slow to load, and only a team server needs it
 
     url, headers = address_of(settings)
     headers["User-Agent"] = "codewell-cli"

@@ -1,3 +1,5 @@
+"""`codewell letta`: copies an agent from a Letta server."""
+
 from typing import Annotated
 
 import typer
@@ -6,6 +8,7 @@ from codewell.cli import terminal
 from codewell.cli.arguments import JsonOption
 from codewell.cli.use_cases import ask
 from codewell.features.agents.model import LettaImportRequest
+from codewell.features.agents.service.letta_import import import_agent
 
 letta = typer.Typer(no_args_is_help=True, help="Work with the Letta server that LETTA_BASE_URL names.")
 app = typer.Typer()
@@ -21,7 +24,6 @@ def copy(
     as_json: JsonOption = False,
 ) -> None:
     """Copy a Letta agent's blocks, passages and messages. Run it again to copy what is new."""
-    from codewell.features.agents.service.letta_import import import_agent
 
     request = LettaImportRequest(letta_agent_id, agent)
     done = ask(import_agent, request, "POST /api/admin/letta-import")

@@ -13,6 +13,9 @@ from codewell.features.agents.model import FailsafeAnswer
 from codewell.features.agents.service import roster
 from codewell.features.agents.service.state import state_of
 from codewell.features.agents.service.team import is_active
+from codewell.features.memory.service.blocks import list_blocks
+from codewell.features.memory.service.brief import BriefRequest, brief
+from codewell.features.memory.service.names import agent_of
 from codewell.model.answers import timestamp
 from codewell.model.server import Token
 from codewell.service.callers import Caller, Role, token_digest
@@ -101,14 +104,11 @@ async def _obey(session: Session, order: Order) -> Any:
             return await _status(session)
         case "DUMP_MEMORY":
             return await _memory(session, order.agent)
-    from codewell.features.memory.service.brief import BriefRequest, brief
 
     return await brief(session, BriefRequest(order.agent))
 
 
 async def _memory(session: Session, agent: str | None) -> dict[str, Any]:
-    from codewell.features.memory.service.blocks import list_blocks
-    from codewell.features.memory.service.names import agent_of
 
     blocks, slots = await list_blocks(session, agent), await roster.read_identity(session, agent)
     return {

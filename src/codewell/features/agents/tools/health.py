@@ -1,7 +1,10 @@
+"""The agents' part of the `health` group."""
+
 from typing import Annotated
 
 from pydantic import Field
 
+from codewell.features.agents.service.agent_tools import verify_tools
 from codewell.service.core import Session
 from codewell.tools.declaration import Reply, tool
 
@@ -11,7 +14,6 @@ async def verify_agent_tools(
     session: Session, agent: Annotated[str | None, Field(description="Default: the default agent.")] = None
 ) -> Reply:
     """Compare the tools that a resident agent has with those that its role names. It repairs nothing."""
-    from codewell.features.agents.service.agent_tools import verify_tools
 
     report = await verify_tools(session, agent)
     lines = [

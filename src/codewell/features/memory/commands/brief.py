@@ -1,3 +1,5 @@
+"""`codewell brief`: what a coding agent should know as a session starts."""
+
 from typing import Annotated
 
 import typer
@@ -6,6 +8,8 @@ from codewell.cli import terminal
 from codewell.cli.arguments import JsonOption
 from codewell.cli.use_cases import ask
 from codewell.errors import CodewellError, explain
+from codewell.features.memory.model.text import with_warnings
+from codewell.features.memory.service.brief import BriefRequest, brief
 
 app = typer.Typer()
 
@@ -28,8 +32,6 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Print what a coding agent should know as a session starts."""
-    from codewell.features.memory.model.text import with_warnings
-    from codewell.features.memory.service.brief import BriefRequest, brief
 
     try:
         answer = ask(brief, BriefRequest(agent, project, not short, max_tokens), "GET /api/memory/brief")

@@ -1,3 +1,5 @@
+"""`codewell memory`: searches, backs up and moves the team's memory."""
+
 import os
 import sys
 import tempfile
@@ -11,6 +13,9 @@ from codewell.cli import terminal
 from codewell.cli.arguments import JsonOption, text_of
 from codewell.cli.use_cases import ask, run_locally
 from codewell.errors import InvalidInput
+from codewell.features.memory.model.text import anchor_text
+from codewell.features.memory.service import transfer
+from codewell.features.memory.service.search import MemorySearch, search_notes
 from codewell.model.wording import counted
 from codewell.service.core import Session
 from codewell.settings import load_settings
@@ -31,8 +36,6 @@ def search(
     as_json: JsonOption = False,
 ) -> None:
     """Search every kind of record by words and meaning."""
-    from codewell.features.memory.model.text import anchor_text
-    from codewell.features.memory.service.search import MemorySearch, search_notes
 
     answer = ask(search_notes, MemorySearch(query, kind, project, limit), "GET /api/memory/search")
     if as_json:
@@ -48,7 +51,6 @@ def export(
     file: Annotated[Path | None, typer.Argument(help="Where to write. Default: stdout.")] = None,
 ) -> None:
     """Write all of memory as JSON Lines, with full history and images, private records included."""
-    from codewell.features.memory.service.transfer import export
 
     target = None if str(file) == "-" else file
     if target and (target.is_dir() or not target.parent.is_dir()):
@@ -58,7 +60,7 @@ def export(
         draft = Path(folder, "export")
         draft.touch(0o600)
         with draft.open("r+b") as output:
-            count, warnings = _here(lambda session: export(session, output.write))
+            count, warnings = _here(lambda session: transfer.export(session, output.write))
             output.seek(0)
             if target:
                 os.fsync(output.fileno())
@@ -75,10 +77,9 @@ def import_(
     as_json: JsonOption = False,
 ) -> None:
     """Add an export's records with their history, all or nothing. Running it again changes nothing."""
-    from codewell.features.memory.service.transfer import import_
 
     lines = text_of(file.read(), file.name).split("\n")
-    done = _here(lambda session: import_(session, lines))
+    done = _here(lambda session: transfer.import_(session, lines))
     if as_json:
         terminal.print_json(done)
     else:
@@ -93,9 +94,8 @@ def reattach(
     new: Annotated[str, typer.Argument(help="The indexed repository that has its code now.")],
 ) -> None:
     """Point anchors at a repository whose source has changed, as from a folder to its git URL."""
-    from codewell.features.memory.service.transfer import reattach
 
-    _here(lambda session: reattach(session, old, new))
+    _here(lambda session: transfer.reattach(session, old, new))
     terminal.say(f"The anchors of {old} now follow {new}.")
 
 

@@ -1,3 +1,5 @@
+"""`codewell skills`: shares SKILL.md files through memory."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +9,7 @@ from codewell.cli import terminal
 from codewell.cli.arguments import JsonOption, files_in, text_of
 from codewell.cli.use_cases import ask
 from codewell.errors import InvalidInput
+from codewell.features.memory.service.skills import FILE_NAME, USUAL_LAYER, SyncRequest, sync
 
 skills = typer.Typer(no_args_is_help=True, help="Share SKILL.md files through the team's memory.")
 app = typer.Typer()
@@ -14,21 +17,20 @@ app.add_typer(skills, name="skills")
 
 
 @skills.command("sync")
-def sync(
+def sync_files(
     paths: Annotated[
         list[Path] | None,
         typer.Argument(
             help="SKILL.md files, or folders that hold them. Default: .claude/skills, or else here."
         ),
     ] = None,
-    layer: Annotated[str, typer.Option(help="The layer of new skills.")] = "phase-active",
+    layer: Annotated[str, typer.Option(help="The layer of new skills.")] = USUAL_LAYER,
     check: Annotated[
         bool, typer.Option("--check", help="Store nothing; exit with 1 if a file differs.")
     ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Store each SKILL.md that is new or has changed, under its folder's name. Nothing is deleted."""
-    from codewell.features.memory.service.skills import FILE_NAME, SyncRequest, sync
 
     paths = paths or [Path(".claude/skills") if Path(".claude/skills").is_dir() else Path()]
     texts: dict[str, str] = {}

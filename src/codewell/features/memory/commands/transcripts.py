@@ -1,8 +1,10 @@
+"""`codewell transcripts`: imports Claude Code's sessions."""
+
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -10,10 +12,14 @@ from codewell.cli import terminal
 from codewell.cli.arguments import JsonOption, files_in, text_of
 from codewell.cli.use_cases import ask
 from codewell.errors import InvalidInput
+from codewell.features.memory.model.claude_code import Message, read_messages
+from codewell.features.memory.service.transcripts import (
+    MAX_MESSAGES,
+    Imported,
+    ImportRequest,
+    import_messages,
+)
 from codewell.settings import load_settings
-
-if TYPE_CHECKING:
-    from codewell.features.memory.model.claude_code import Message
 
 BATCH_CHARS = 500_000  # even at six bytes each, within what a server takes in one request
 
@@ -35,13 +41,6 @@ def import_(
     as_json: JsonOption = False,
 ) -> None:
     """Import Claude Code's transcripts, with secrets redacted. Run it again to add what is new."""
-    from codewell.features.memory.model.claude_code import read_messages
-    from codewell.features.memory.service.transcripts import (
-        MAX_MESSAGES,
-        Imported,
-        ImportRequest,
-        import_messages,
-    )
 
     usual = Path(load_settings().environment.get("CLAUDE_CONFIG_DIR", "~/.claude"), "projects")
     files = files_in(paths or [usual], lambda name: name.endswith(".jsonl"))
@@ -57,7 +56,7 @@ def import_(
         more = f" (and {len(problems) - 1} more)" * (len(problems) > 1)
         raise InvalidInput(f"{problems[0]}{more}; nothing was imported. Mend it, or pass --skip-bad-lines")
     total = Counter(asdict(Imported()))
-    for batch in _batches(messages, MAX_MESSAGES):
+    for batch in _batches(messages):
         total.update(
             asdict(ask(import_messages, ImportRequest(batch, shared), "POST /api/memory/transcripts"))
         )
@@ -71,11 +70,11 @@ def import_(
     terminal.print_notes([], problems)
 
 
-def _batches(messages: list["Message"], most: int) -> Iterator[list["Message"]]:
+def _batches(messages: list[Message]) -> Iterator[list[Message]]:
     batch: list[Message] = []
     size = 0
     for message in messages:
-        if batch and (len(batch) == most or size + len(message.content) > BATCH_CHARS):
+        if batch and (len(batch) == MAX_MESSAGES or size + len(message.content) > BATCH_CHARS):
             yield batch
             batch, size = [], 0
         batch.append(message)
