@@ -1,4 +1,4 @@
-"""The requests and answers about resident agents."""
+"""What is asked of resident agents and about them, and what is answered."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal

@@ -1,5 +1,6 @@
 """Resident agents over HTTP."""
 
+from collections.abc import AsyncIterator
 from typing import Annotated
 
 import msgspec
@@ -8,7 +9,6 @@ from fastapi.responses import StreamingResponse
 
 from codewell.api.sessions import Authenticated
 from codewell.features.agents import model
-from codewell.features.agents.model import FailsafeAnswer
 from codewell.features.agents.service import (
     agent_tools,
     failsafe,
@@ -20,7 +20,7 @@ from codewell.features.agents.service import (
     usage,
 )
 from codewell.service.core import Core, Session
-from codewell.web.visits import core_of
+from codewell.web.visits import bearer, core_of
 
 router = APIRouter(prefix="/api", tags=["agents"])
 
@@ -48,7 +48,10 @@ async def send(session: WithAgents, body: model.SendRequest, request: Request) -
 @router.post("/send/stream", response_class=StreamingResponse)
 async def send_streaming(session: WithAgents, body: model.SendRequest, request: Request) -> StreamingResponse:
     """The same as server-sent events: `text`, `tool` and `waiting`, and last an `answer` or an `error`."""
-    events = await messages.stream(session, body, _channel(request))
+    return event_stream(await messages.stream(session, body, _channel(request)))
+
+
+def event_stream(events: AsyncIterator[model.Event]) -> StreamingResponse:
     lines = (b"data: %s\n\n" % msgspec.json.encode(event) async for event in events)
     return StreamingResponse(lines, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
 
@@ -105,10 +108,14 @@ async def import_from_letta(session: WithAgents, request: model.LettaImportReque
     return await letta_import.import_agent(session, request)
 
 
+async def _token_of(request: Request) -> str | None:
+    credentials = await bearer(request)
+    return credentials.credentials if credentials else None
+
+
 async def _ticking(request: Request, x_tick_secret: Annotated[str | None, Header()] = None) -> Core:
     core = core_of(request)
-    scheme, _, bearer = request.headers.get("Authorization", "").partition(" ")
-    ticks.check_secret(core, x_tick_secret or (bearer.strip() if scheme.lower() == "bearer" else None))
+    ticks.check_secret(core, x_tick_secret or await _token_of(request))
     return core
 
 
@@ -127,13 +134,12 @@ async def jottings_tick(core: Ticking, request: Named) -> model.Tick:
     return await ticks.answer_jotting(core, request.agent)
 
 
+# It reads its own header and body, so that even a malformed attempt is logged.
 failsafe_router = APIRouter(tags=["operations"])
 
 
 @failsafe_router.post("/api/admin/failsafe-message")
-async def failsafe_message(request: Request) -> FailsafeAnswer:
+async def failsafe_message(request: Request) -> model.FailsafeAnswer:
     """Owners: `{"command"}` is PING, STATUS, DUMP_MEMORY or RELOAD_BRIEF. It needs no tool and no model."""
-    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-    bearer = token.strip() if scheme.lower() == "bearer" else None
     address = request.client.host if request.client else None
-    return await failsafe.handle(request.app.state.core, bearer, await request.body(), address)
+    return await failsafe.handle(core_of(request), await _token_of(request), await request.body(), address)

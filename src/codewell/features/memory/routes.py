@@ -9,7 +9,7 @@ from fastapi.security import HTTPBearer
 
 from codewell.api.sessions import Authenticated
 from codewell.features.memory.model.kinds.core_memory import Summary
-from codewell.features.memory.model.kinds.jottings import Page, Reply, Topic
+from codewell.features.memory.model.kinds.jottings import Page, PageReply, Topic
 from codewell.features.memory.model.kinds.sessions import LogLevel
 from codewell.features.memory.model.records import Selection
 from codewell.features.memory.service import (
@@ -285,7 +285,7 @@ async def add_reply(session: TokenOrCookie, page_id: str, reply: NewReply) -> Js
 
 @jottings_router.get("/pages/{page_id}/replies")
 async def list_replies(session: TokenOrCookie, page_id: str, skip: int = 0) -> Json:
-    _, replies = await records.with_children(session, Page, page_id, Reply, skip)
+    _, replies = await records.with_children(session, Page, page_id, PageReply, skip)
     return await listed(session, "replies", replies)
 
 

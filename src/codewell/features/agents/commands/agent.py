@@ -69,5 +69,6 @@ def remove(name: Name) -> None:
 def _line(info: AgentInfo) -> str:
     model = ":".join(filter(None, (info.provider, info.letta_agent_id or info.model))) or "no model"
     repos = "all repositories" if info.repos is None else ", ".join(info.repos) or "no repositories"
-    line = "  ".join([info.name + " (default)" * info.is_default, model, f"role {info.role}", repos])
+    name = f"{info.name} (default)" if info.is_default else info.name
+    line = "  ".join([name, model, f"role {info.role}", repos])
     return f"{line}\n  {info.problem}" if info.problem else line

@@ -189,7 +189,7 @@ class Letta:
                 raise RateLimited(f"Letta is limiting requests ({said}); try again", RETRY_SECONDS) from error
             if status == 404:
                 raise NotFound(f"Letta answered 404 ({said})") from error
-            cure = "; check LETTA_API_KEY" * (status in (401, 403))
+            cure = "; check LETTA_API_KEY" if status in (401, 403) else ""
             raise ProviderError(f"Letta answered {status} ({said}){cure}") from error
         except AttributeError as error:  # the client passes on whatever a server sends
             raise ProviderError("the answer was not Letta's; check LETTA_BASE_URL") from error

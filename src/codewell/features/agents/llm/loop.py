@@ -132,5 +132,6 @@ def _explained(endpoint: Endpoint, error: Exception) -> CodewellError:
             f"this is too long for {endpoint.model}; start a new conversation, or lower CODEWELL_FOLD_CHARS"
         )
     if status:
-        return ProviderError(f"{who} answered {status} ({said})" + "; try again later" * (status >= 500))
+        cure = "; try again later" if status >= 500 else ""
+        return ProviderError(f"{who} answered {status} ({said}){cure}")
     return ProviderError(f"{who} gave no usable answer ({said})")

@@ -64,7 +64,7 @@ def instructions(
     identity: Sequence[Passage],
     blocks: Sequence[Passage],
 ) -> str:
-    named = ", ".join(repos[:50]) + ", …" * (len(repos) > 50)
+    named = ", ".join(repos[:50]) + (", …" if len(repos) > 50 else "")
     parts = [
         _CONDUCT.format(
             name=name, description=description, today=today, repos=named or "none", max_steps=max_steps
@@ -74,9 +74,11 @@ def instructions(
     parts += ["# Your core memory"] if blocks else []
     room = MEMORY_CHARS
     for block in blocks:
-        fits = len(block.text) <= room
-        room -= len(block.text) * fits
-        parts.append(str(block) if fits else f"## {block.title}\nNot loaded; read_core_memory gives it.")
+        if len(block.text) <= room:
+            room -= len(block.text)
+            parts.append(str(block))
+        else:
+            parts.append(f"## {block.title}\nNot loaded; read_core_memory gives it.")
     return "\n\n".join(parts)
 
 

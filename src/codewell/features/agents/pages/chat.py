@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Annotated
 
-import msgspec
 from fastapi import Form, Response
-from fastapi.responses import StreamingResponse
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
@@ -14,6 +12,7 @@ from markupsafe import Markup
 from codewell.errors import CodewellError
 from codewell.features.agents.model import HistoryRequest, SendRequest
 from codewell.features.agents.pages.agents import WithAgents
+from codewell.features.agents.routes import event_stream
 from codewell.features.agents.service import history, messages, roster
 from codewell.features.memory.model.kinds.residents import Citation
 from codewell.features.memory.pages.text import typed_text
@@ -54,9 +53,7 @@ async def send(visit: WithAgents, agent: Field = "", message: Field = "", new: F
 async def send_streaming(
     visit: WithAgents, agent: Field = "", message: Field = "", new: Flag = False
 ) -> Response:
-    events = await messages.stream(visit.session, _request(message, agent, new=new), "web")
-    lines = (b"data: %s\n\n" % msgspec.json.encode(event) async for event in events)
-    return StreamingResponse(lines, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
+    return event_stream(await messages.stream(visit.session, _request(message, agent, new=new), "web"))
 
 
 def _request(message: str, agent: str, *, new: bool) -> SendRequest:

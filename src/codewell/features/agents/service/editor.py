@@ -7,7 +7,7 @@ from codewell.features.agents.service.roster import PROVIDERS, SLOTS
 from codewell.features.memory.model.edits import Fields, merge
 from codewell.features.memory.model.kinds.residents import Identity
 from codewell.service.core import Session
-from codewell.service.repos import catalogue as repos
+from codewell.service.repos import catalogue
 from codewell.settings import comma_list
 
 BLANK: Fields = {
@@ -18,7 +18,7 @@ BLANK: Fields = {
     "letta_agent_id": "",
     "role": "assistant",
     "max_steps": "20",
-    "repos": repos.ALL,
+    "repos": catalogue.ALL,
 }
 
 
@@ -27,7 +27,7 @@ async def read(session: Session, name: str) -> tuple[AgentInfo, Fields, dict[str
     info = await roster.describe(session, await roster.find(session.core, name))
     written = await roster.read_identity(session, info.name)
     fields = {field: str(getattr(info, field) or blank) for field, blank in BLANK.items()}
-    fields["repos"] = repos.ALL if info.repos is None else ", ".join(info.repos)
+    fields["repos"] = catalogue.ALL if info.repos is None else ", ".join(info.repos)
     fields |= dict.fromkeys(SLOTS, "") | {one.body.slot: one.body.content for one in written}
     return info, fields, {one.body.slot: one.row.version for one in written}
 

@@ -21,15 +21,14 @@ from codewell.features.memory.model.kinds.residents import (
     Resident,
     Slot,
 )
-from codewell.features.memory.model.records import EVERYTHING, TEAM, Record, Selection, decode
+from codewell.features.memory.model.records import EVERYTHING, TEAM, Record, Selection, changed, decode
 from codewell.features.memory.service.ledger import Ledger, reads, writes
 from codewell.features.memory.service.names import agent_of, agent_scope, settings_of
-from codewell.features.memory.service.rows import changed
 from codewell.features.memory.settings import groups_on
 from codewell.features.memory.store import records
 from codewell.service.callers import Role
 from codewell.service.core import Core, Session
-from codewell.service.repos import catalogue as repos
+from codewell.service.repos import catalogue
 
 SLOTS: tuple[Slot, ...] = get_args(Slot)
 PROVIDERS: tuple[Provider, ...] = get_args(Provider)
@@ -122,7 +121,7 @@ async def describe(session: Session, agent: Agent) -> AgentInfo:
     except (NotInstalled, NotConfigured) as error:
         problem = str(error)
     if profile.repo_ids is not None:
-        names = [repo.name for repo in await repos.readable(session) if repo.id in profile.repo_ids]
+        names = [repo.name for repo in await catalogue.readable(session) if repo.id in profile.repo_ids]
     return AgentInfo(
         name=agent.name,
         provider=profile.provider,
@@ -154,8 +153,8 @@ async def save_agent(session: Session, request: AgentRequest) -> AgentInfo:
     if any(one.id == name and one.role is not Role.AGENT for one in await everyone(session.core)):
         raise Conflict(f"{name} is a person here, and the two would write under one name; choose another")
     repo_ids = None
-    if request.repos is not None and repos.ALL not in request.repos:
-        repo_ids = sorted({(await repos.existing(session, one)).id for one in request.repos})
+    if request.repos is not None and catalogue.ALL not in request.repos:
+        repo_ids = sorted({(await catalogue.existing(session, one)).id for one in request.repos})
     await _save(session, name, request, repo_ids)
     return await describe(session, await find(session.core, name))
 

@@ -13,7 +13,7 @@ FIRST_RETRY_SECONDS = 25
 
 
 class LastSync:
-    """Of the tools of the agent on Letta. One that failed is tried ever more rarely: a try may make a token."""
+    """Of tools with Letta. One that failed is tried ever more rarely, since each try may make a token."""
 
     def __init__(self) -> None:
         self.agent: Agent | None = None

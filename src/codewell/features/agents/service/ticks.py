@@ -16,7 +16,7 @@ from codewell.features.agents.service import roster
 from codewell.features.agents.service.team import open_to_all
 from codewell.features.agents.service.turns import Work, begin
 from codewell.features.memory.model.kinds.core_memory import Passage, Signal, Summary
-from codewell.features.memory.model.kinds.jottings import Page, Reply, Topic
+from codewell.features.memory.model.kinds.jottings import Page, PageReply, Topic
 from codewell.features.memory.model.kinds.residents import Claim
 from codewell.features.memory.model.kinds.sessions import Log
 from codewell.features.memory.model.records import TEAM, Body, Record, Selection, decode
@@ -35,7 +35,7 @@ MAX_REVIEWED, REVIEWED_CHARS, PAGE_CHARS = 100, 1500, 50_000
 CLAIM_MARGIN_SECONDS = 60  # a claim outlasts the longest turn by this much, and a crash by no more
 
 # A reflection writes none of these, so it never feeds on itself.
-_REVIEWED: list[type[Body]] = [Signal, Summary, Log, Passage, Page, Reply]
+_REVIEWED: list[type[Body]] = [Signal, Summary, Log, Passage, Page, PageReply]
 _REFLECTING = ("record_lesson", "record_touchstone", "add_portrait_signal", "write_pending_thoughts")
 
 
@@ -105,7 +105,7 @@ def _claim_recent(ledger: Ledger, agent: str, key: str) -> list[Record[Body]] | 
 def _claim_page(ledger: Ledger, agent: str) -> Record[Page] | None:
     """The oldest that the agent has not replied to. One that has failed waits behind those that have not."""
     claims = _claims(ledger.connection, agent, None)
-    replied = records.tally(ledger.connection, [Reply.kind], Selection(), ["parent", "created_by"])
+    replied = records.tally(ledger.connection, [PageReply.kind], Selection(), ["parent", "created_by"])
     topics = [topic.id for topic in ledger.select(Topic, Selection(status="active"))]
     waiting = []
     for page in ledger.select(Page, Selection(subject=topics, status="active"), "oldest"):

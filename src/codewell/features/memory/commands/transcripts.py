@@ -53,7 +53,7 @@ def import_(
         messages += read_messages(text_of(file.read_bytes(), file), own)
         problems += [f"{file}: {problem}" for problem in own]
     if problems and not skip_bad_lines:
-        more = f" (and {len(problems) - 1} more)" * (len(problems) > 1)
+        more = f" (and {len(problems) - 1} more)" if len(problems) > 1 else ""
         raise InvalidInput(f"{problems[0]}{more}; nothing was imported. Mend it, or pass --skip-bad-lines")
     total = Counter(asdict(Imported()))
     for batch in _batches(messages):
@@ -66,7 +66,9 @@ def import_(
     counts = (
         f"{total['added']:,} added, {total['known']:,} known already, {total['expired']:,} too old to keep"
     )
-    terminal.say(f"Messages: {counts}" + f", {total['newly_shared']:,} now shared" * shared + ".")
+    if shared:
+        counts += f", {total['newly_shared']:,} now shared"
+    terminal.say(f"Messages: {counts}.")
     terminal.print_notes([], problems)
 
 

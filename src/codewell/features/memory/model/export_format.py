@@ -66,22 +66,14 @@ def exported(row: Row, earlier: list[Version], image: bytes | None) -> Exported:
 def imported(record: Exported) -> tuple[Row, list[Version]]:
     """The record, and its earlier versions."""
     *earlier, latest = (
-        Version(
-            number,
-            v.state,
-            v.author,
-            v.written_at,
-            v.change_note,
-            _stored(record.kind, v.body),
-        )
+        Version(number, v.state, v.author, v.written_at, v.change_note, _stored(record.kind, v.body))
         for number, v in enumerate(record.versions, 1)
     )
     body = decode(kind_named(record.kind), latest.body)
     place = record.id, record.kind, record.scope, record.key, record.parent, labels.pack(record.audience)
     facets = body.facet("type"), body.facet("subject"), body.facet("status")
-    return Row(
-        *place, *facets, record.created_by, record.created_at, *msgspec.structs.astuple(latest)
-    ), earlier
+    row = Row(*place, *facets, record.created_by, record.created_at, *msgspec.structs.astuple(latest))
+    return row, earlier
 
 
 def _stored(kind: str, body: Raw) -> str:

@@ -7,6 +7,7 @@ A posting is 64 bits: the term's 32, the slot's 24, and 8 for how often the term
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from codewell.features.memory.model.records import Body, Change, Selection, deco
 from codewell.search.terms import packed_terms
 
 GROUPED_BY = ("scope", "audience", "state", "type", "subject", "status")
+_group_of = attrgetter(*GROUPED_BY)
 _SLOT = np.dtype([("group", "i4"), ("length", "f4"), ("created", "f8"), ("live", "?"), ("embedded", "?")])
 
 
@@ -86,7 +88,7 @@ class KindIndex:
         first, lengths = len(self._ids), [len(packed) // 4 for packed in terms]
         self._ids += [change.id for change in changes]
         self._slot_of.update((change.id, slot) for slot, change in enumerate(changes, first))
-        groups = (self._groups.setdefault(change[4:10], len(self._groups)) for change in changes)
+        groups = (self._groups.setdefault(_group_of(change), len(self._groups)) for change in changes)
         described = zip(groups, lengths, changes, strict=True)
         self._slots.extend(
             np.array([(g, n, c.created_at, True, bool(c.packed)) for g, n, c in described], _SLOT)
@@ -150,10 +152,8 @@ class KindIndex:
                 chosen &= named
             cosines, unembedded = None, 0
             if query is not None and self.kind.embedded:
-                cosines, unembedded = (
-                    self._cosines(query, chosen),
-                    int((chosen & ~self._having(len(query))).sum()),
-                )
+                cosines = self._cosines(query, chosen)
+                unembedded = int((chosen & ~self._having(len(query))).sum())
             postings = [self._postings(term, chosen) for term in terms]
             return Findings(
                 self._ids, chosen, slots["length"], slots["created"], postings, cosines, unembedded

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from typing import ClassVar, Generic, Literal, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from codewell.errors import InvalidInput, TooLarge
 
@@ -14,8 +14,6 @@ State = Literal["live", "flagged", "removed"]
 SHOWING: tuple[State, ...] = ("live", "flagged")
 
 TEAM = "team"  # the other scopes are `project:NAME`, `person:NAME` and `agent:NAME`
-
-
 MAX_BODY_BYTES = 1_000_000
 
 # Who may write, among those who may read. `keeper` is the record's own person, or an owner.
@@ -81,6 +79,8 @@ EVERYTHING = Selection()
 
 
 class Change(NamedTuple):
+    """A record as the feed of changes gives it to a search index, with its vectors if it has any."""
+
     id: str
     tick: int
     created_at: float
@@ -95,7 +95,7 @@ class Change(NamedTuple):
     packed: bytes | None
 
 
-class Body(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Body(Struct, frozen=True, forbid_unknown_fields=True):
     """Stored as JSON, so a field is never renamed, and a new one has a default."""
 
     kind: ClassVar[str]
@@ -127,7 +127,7 @@ class Body(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return value
 
 
-class Remark(msgspec.Struct, frozen=True):
+class Remark(Struct, frozen=True):
     """A line added to a record, which keeps its own author."""
 
     text: str
@@ -135,13 +135,14 @@ class Remark(msgspec.Struct, frozen=True):
     at: str
 
 
-B = TypeVar("B", bound=Body, covariant=True)
+B = TypeVar("B", bound=Body)
+B_co = TypeVar("B_co", bound=Body, covariant=True)
 
 
 @dataclass(frozen=True)
-class Record(Generic[B]):
+class Record(Generic[B_co]):
     row: Row
-    body: B
+    body: B_co
 
     @property
     def id(self) -> str:
@@ -173,11 +174,17 @@ def require(body: Body, *fields: str, why: str = "") -> None:
 
 def _strings(value: object) -> Iterator[str]:
     if isinstance(value, str):
-        yield from [value] if value else []
+        if value:
+            yield value
     elif isinstance(value, list):
         for item in value:
             yield from _strings(item)
     elif isinstance(value, dict):
         yield from (f"{name}: {item}" for name, item in value.items())
-    elif isinstance(value, msgspec.Struct):
+    elif isinstance(value, Struct):
         yield from _strings(getattr(value, value.__struct_fields__[0]))
+
+
+def changed(body: B, changes: dict[str, Any]) -> B:
+    """With those of `changes` that are not None."""
+    return structs.replace(body, **{name: value for name, value in changes.items() if value is not None})

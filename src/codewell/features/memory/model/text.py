@@ -13,9 +13,12 @@ def note_text(note: Note) -> str:
         f"version {note.version}",
         note.byline,
     ]
-    facts += [note.scope.replace(":", " ", 1)] * (note.scope != TEAM)
-    facts += [f"under {note.parent}"] * bool(note.parent)
-    facts += {"live": [], "flagged": ["flagged for deletion"], "removed": ["removed"]}[note.state]
+    if note.scope != TEAM:
+        facts.append(note.scope.replace(":", " ", 1))
+    if note.parent:
+        facts.append(f"under {note.parent}")
+    if note.state != "live":
+        facts.append("flagged for deletion" if note.state == "flagged" else "removed")
     lines = [f"[{'; '.join(facts)}]", fields_text(note.body), *map(anchor_text, note.anchors)]
     lines += [f"{'->' if x.direction == 'out' else '<-'} {x.relation} {x.id}: {x.title}" for x in note.links]
     return "\n".join(filter(None, lines))

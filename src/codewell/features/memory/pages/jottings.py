@@ -6,7 +6,7 @@ from fastapi import Form, Response
 
 from codewell.errors import CodewellError, Conflict, InvalidInput, TooLarge
 from codewell.features.memory.model.edits import Clashed, Fields
-from codewell.features.memory.model.kinds.jottings import Page, Reply, Topic
+from codewell.features.memory.model.kinds.jottings import Page, PageReply, Topic
 from codewell.features.memory.pages.records import Skip, deletion_page
 from codewell.features.memory.pages.text import base_of, markdown, typed_text
 from codewell.features.memory.service import deletion, jottings, records
@@ -48,7 +48,7 @@ async def list_jottings(
 async def jotting_page(visit: SignedIn, page_id: str, edit: bool = False, skip: Skip = 0) -> Response:
     if edit:
         return await _editor(visit, page_id)
-    page, replies = await records.with_children(visit.session, Page, page_id, Reply, skip)
+    page, replies = await records.with_children(visit.session, Page, page_id, PageReply, skip)
     total = await jottings.count_replies(visit.session, page.id)
     return visit.render(
         "jotting.html",

@@ -1,1 +1,1 @@
-"""The team's memory. `clearance` says who may read, `ledger` is the only way in, and the rest build on it."""
+"""The use cases. `clearance` says who may read, `ledger` is the only way in, and the rest build on it."""

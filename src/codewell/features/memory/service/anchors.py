@@ -122,7 +122,9 @@ def _record(
 def _news(before: Anchor, after: Anchor, snapshot: Snapshot) -> str:
     news = []
     if (before.path, before.symbol) != (after.path, after.symbol):
-        news.append(f"moved from {before.path}" + f":{before.symbol}" * bool(before.symbol))
+        news.append(
+            f"moved from {before.path}:{before.symbol}" if before.symbol else f"moved from {before.path}"
+        )
     if before.status != after.status:
         news.append("as it was again" if after.status == "current" else after.status)
     where = (

@@ -101,14 +101,13 @@ def update_threads(ledger: Ledger, action: ThreadAction, thread: str, agent: str
     block = ledger.find(Block, scope, OPEN_THREADS)
     value = block.body.value if block else ""
     lines = value.splitlines()
-    if action == "add" and thread.casefold() not in (
-        thread_text(line).casefold() for line in open_lines(value)
-    ):
+    if action == "close":
+        line = _matching_line(open_lines(value), thread)
+        lines[lines.index(line)] = f"- [x] {thread_text(line)} (closed {local_day(ledger.core)})"
+    elif action == "remove":
+        lines.remove(_matching_line(lines, thread))
+    elif thread.casefold() not in (thread_text(line).casefold() for line in open_lines(value)):
         lines.append(f"- [ ] {thread}")
-    elif action != "add":
-        line = _matching_line(open_lines(value) if action == "close" else lines, thread)
-        closed = [f"- [x] {thread_text(line)} (closed {local_day(ledger.core)})"] * (action == "close")
-        lines[lines.index(line) : lines.index(line) + 1] = closed
     note = f"{action}: {thread[:200]}"
     return ledger.put(Block(OPEN_THREADS, "\n".join(lines)), scope, OPEN_THREADS, change_note=note)
 

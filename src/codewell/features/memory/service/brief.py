@@ -48,11 +48,8 @@ async def brief(session: Session, request: BriefRequest) -> Brief:
     sections = _fit(whole, min(max(tokens, MIN_TOKENS), MAX_TOKENS) * BYTES_PER_TOKEN - 400)
     if cut := [name for name in whole if sections[name] != whole[name]]:
         warnings.append(f"cut to fit: {', '.join(cut)}; raise max_tokens, or read them with their own tools")
-    agent, project, now = (
-        agent_of(session, request.agent),
-        project_of(session, request.project),
-        local_now(session.core),
-    )
+    agent, project = agent_of(session, request.agent), project_of(session, request.project)
+    now = local_now(session.core)
     top = f"Brief for {agent}{f' on {project}' if project else ''}. It is {now:%A %Y-%m-%d, %H:%M %Z}."
     parts = [
         f"## {name.replace('_', ' ').capitalize()}\n" + "\n".join(s) for name, s in sections.items() if s

@@ -19,11 +19,10 @@ from codewell.features.memory.model.kinds.projects import (
     TestResult,
     WorkType,
 )
-from codewell.features.memory.model.records import Record, Selection
+from codewell.features.memory.model.records import Record, Selection, changed
 from codewell.features.memory.service import entries
 from codewell.features.memory.service.ledger import Ledger, reads, writes
 from codewell.features.memory.service.names import name_in, project_scope
-from codewell.features.memory.service.rows import changed
 
 MAX_ITEMS = 1000
 _BUILD = "build"

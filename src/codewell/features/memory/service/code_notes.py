@@ -118,9 +118,8 @@ def _anchored(
         for anchor in ledger.select(Anchor, Selection(type=repo_ids, subject=part)):
             if anchor.row.parent and wanted(anchor.body):
                 by_note[anchor.row.parent].append(anchor)
-    found = sorted(filter(_holds, ledger.by_ids(by_note)), key=lambda one: -one.row.created_at)[
-        : MAX_NOTES + 1
-    ]
+    holding = filter(_holds, ledger.by_ids(by_note))
+    found = sorted(holding, key=lambda one: -one.row.created_at)[: MAX_NOTES + 1]
     return [anchor for record in found for anchor in by_note[record.id]], notes_of(ledger, found)
 
 

@@ -8,17 +8,16 @@ from typing import Any
 from codewell.errors import Conflict, InvalidInput
 from codewell.features.memory.model.kinds import BROWSABLE_KINDS
 from codewell.features.memory.model.kinds.bookkeeping import Anchor, Link
-from codewell.features.memory.model.kinds.jottings import Image, Page, Reply
-from codewell.features.memory.model.records import Body, Record, Selection
+from codewell.features.memory.model.kinds.jottings import Image, Page, PageReply
+from codewell.features.memory.model.records import B, Body, Record, Selection, changed
 from codewell.features.memory.service import images
 from codewell.features.memory.service.ledger import Ledger, reads, writes
-from codewell.features.memory.service.records import MAX_LISTED, B
-from codewell.features.memory.service.rows import changed
+from codewell.features.memory.service.records import MAX_LISTED
 from codewell.features.memory.store import records
 from codewell.model.wording import counted
 from codewell.service.core import Session
 
-_NOUNS = {Page.kind: ("page", "pages"), Reply.kind: ("reply", "replies")}
+_NOUNS = {Page.kind: ("page", "pages"), PageReply.kind: ("reply", "replies")}
 
 
 def flag(ledger: Ledger, record: Record[B], body: B | None = None) -> Record[B]:

@@ -13,11 +13,10 @@ from codewell.features.memory.model.kinds.projects import (
     Entry,
     EntryType,
 )
-from codewell.features.memory.model.records import Record, Selection
+from codewell.features.memory.model.records import Record, Selection, changed
 from codewell.features.memory.service.ledger import Ledger, Pin, reads, writes
 from codewell.features.memory.service.names import checked_name, local_now, name_in, project_scope
 from codewell.features.memory.service.records import MAX_LISTED, Found, page_of, remark
-from codewell.features.memory.service.rows import changed
 
 
 def known_scope(ledger: Ledger, project: str | None) -> str:
@@ -50,9 +49,8 @@ def find(ledger: Ledger, scope: str, entry_type: str, entry_id: str | None) -> R
         return found
     others = ledger.select(Entry, Selection(scope, entry_type), "oldest", 50)
     ids = ", ".join(one.body.entry_id for one in others if one.body.entry_id)
-    raise NotFound(
-        f"{name_in(scope)} has no {entry_type} {entry_id or ''}".strip() + f"; it has {ids}" * bool(ids)
-    )
+    missing = f"{name_in(scope)} has no {entry_type} {entry_id or ''}".strip()
+    raise NotFound(f"{missing}; it has {ids}" if ids else missing)
 
 
 def put(

@@ -56,9 +56,8 @@ def _add(ledger: Ledger, body: Image, page_id: str | None) -> Record[Image]:
 
 async def download(session: Session, image_id: str) -> tuple[bytes, str]:
     image = await reads(Ledger.get)(session, Image, image_id)
-    return await asyncio.to_thread(
-        lambda: state_of(session.core).uploads.get(image.id)
-    ), image.body.media_type
+    data = await asyncio.to_thread(lambda: state_of(session.core).uploads.get(image.id))
+    return data, image.body.media_type
 
 
 def note_shown(ledger: Ledger, record: Record[Body], content: str) -> None:

@@ -2,20 +2,18 @@
 
 import time
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from codewell.errors import Conflict, InvalidInput
 from codewell.features.memory.model.edits import Fields, merge
-from codewell.features.memory.model.kinds.jottings import Page, Reply, Shelving, Topic
-from codewell.features.memory.model.records import TEAM, Body, Record, Selection
+from codewell.features.memory.model.kinds.jottings import Page, PageReply, Shelving, Topic
+from codewell.features.memory.model.records import TEAM, B, Body, Record, Selection
 from codewell.features.memory.service import images
 from codewell.features.memory.service.ledger import Ledger, reads, writes
 from codewell.features.memory.service.records import Found, page_of
 from codewell.features.memory.service.search import search_records
 from codewell.service.core import Session
 from codewell.store.sql import slices
-
-B = TypeVar("B", bound=Body)
 
 REPEAT_SECONDS = 60  # the same thing from the same person within this time is a double click, or a retry
 
@@ -85,14 +83,14 @@ def pages(
     )
     selection = Selection(subject=within, status=_shelving(archived_too=archived_too))
     found = page_of(ledger, Page, selection, "changed", limit, skip)
-    counts = ledger.tally(Reply, Selection(parent=[page.id for page in found.records]), "parent")
+    counts = ledger.tally(PageReply, Selection(parent=[page.id for page in found.records]), "parent")
     total = sum(ledger.tally(Page, selection).values())
     return Counted(found, {page.id: counts.get((page.id,), 0) for page in found.records}, total)
 
 
 @reads
 def count_replies(ledger: Ledger, page_id: str) -> int:
-    return sum(ledger.tally(Reply, Selection(parent=page_id)).values())
+    return sum(ledger.tally(PageReply, Selection(parent=page_id)).values())
 
 
 def _active_topics(ledger: Ledger) -> list[str]:
@@ -137,9 +135,9 @@ def text_of(page: Page) -> Fields:
 
 
 @writes
-def reply(ledger: Ledger, page_id: str, content: str) -> Record[Reply]:
+def reply(ledger: Ledger, page_id: str, content: str) -> Record[PageReply]:
     page = _unarchived(ledger.get(Page, page_id))
-    record = _just_added(ledger, Reply(content), page.id) or ledger.put(Reply(content), page)
+    record = _just_added(ledger, PageReply(content), page.id) or ledger.put(PageReply(content), page)
     images.note_shown(ledger, record, content)
     return record
 
@@ -153,18 +151,20 @@ def _unarchived(record: Record[Body]) -> Record[Body]:
 async def search(session: Session, query: str, topic_id: str | None, limit: int) -> Found:
     """Pages and their replies, the archive included."""
     within = Selection(id=await _ids_in_topic(session, topic_id) if topic_id else None)
-    return await search_records(session, [Page, Reply], query, within, limit)
+    return await search_records(session, [Page, PageReply], query, within, limit)
 
 
 @reads
 def _ids_in_topic(ledger: Ledger, topic_id: str) -> list[str]:
     ids = [one for (one,) in ledger.tally(Page, Selection(subject=ledger.get(Topic, topic_id).id), "id")]
-    return ids + [one for part in slices(ids) for (one,) in ledger.tally(Reply, Selection(parent=part), "id")]
+    return ids + [
+        one for part in slices(ids) for (one,) in ledger.tally(PageReply, Selection(parent=part), "id")
+    ]
 
 
 @reads
 def pages_of(ledger: Ledger, found: Found) -> dict[str, Record[Page]]:
     """For each page or reply, by its id: the page that it is, or is on."""
-    homes = {one.id: one.row.parent if isinstance(one.body, Reply) else one.id for one in found.records}
+    homes = {one.id: one.row.parent if isinstance(one.body, PageReply) else one.id for one in found.records}
     held = {page.id: page for page in ledger.by_ids({home for home in homes.values() if home})}
     return {record_id: held[home] for record_id, home in homes.items() if home in held}

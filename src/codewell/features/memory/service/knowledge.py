@@ -83,7 +83,8 @@ def read_doc(ledger: Ledger, name: str, project: str | None) -> Record[Doc]:
             return doc
     docs = ledger.select(Doc, Selection(scope=reach(ledger.session, project)), "changed", 30)
     known = (
-        doc.row.key + f" (in {doc.row.scope.replace(':', ' ')})" * (doc.row.scope != TEAM) for doc in docs
+        row.key if row.scope == TEAM else f"{row.key} (in {row.scope.replace(':', ' ')})"
+        for row in (doc.row for doc in docs)
     )
     raise NotFound(f"there is no doc {name}; the latest are: {', '.join(known) or 'none'}")
 

@@ -19,23 +19,24 @@ from codewell.features.memory.model.kinds.bookkeeping import Anchor, AnchoredRep
 from codewell.features.memory.model.records import (
     EVERYTHING,
     SHOWING,
+    B,
     Body,
     Record,
     Row,
     Selection,
     State,
     Version,
+    changed,
 )
 from codewell.features.memory.service.clearance import Clearance, Turn
 from codewell.features.memory.service.names import agent_scope, name_in, person_of
-from codewell.features.memory.service.rows import add_version, changed, first_row, keep
+from codewell.features.memory.service.rows import add_version, first_row, keep
 from codewell.features.memory.service.state import state_of
 from codewell.features.memory.store import records
 from codewell.service.callers import Role
 from codewell.service.core import Session
 from codewell.store import repos
 
-B = TypeVar("B", bound=Body)
 P = ParamSpec("P")
 T = TypeVar("T")
 

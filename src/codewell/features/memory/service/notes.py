@@ -39,9 +39,7 @@ def _with_repos(ledger: Ledger, found: Sequence[Record[Body]]) -> tuple[list[Not
 def notes_of(ledger: Ledger, found: Sequence[Record[Body]]) -> list[Note]:
     """With their anchors as they were last checked."""
     held: defaultdict[str | None, list[NoteAnchor]] = defaultdict(list)
-    ties: list[
-        tuple[str | None, str, str, str | None]
-    ] = []  # a record, the relation, its direction, the other
+    ties: list[tuple[str | None, str, str, str | None]] = []  # a record, relation, direction, the other
     kinds: list[type[Body]] = [Anchor, Link]
     for ids in slices(record.id for record in found):
         for child in ledger.select(kinds, Selection(parent=ids), "oldest"):

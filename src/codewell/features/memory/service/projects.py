@@ -1,5 +1,6 @@
 """Projects: the phases through which they advance, and their components with what is risky about each."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,7 @@ import msgspec
 from codewell.errors import Conflict, InvalidInput, Misconfigured, NotFound
 from codewell.features.memory.model.kinds.bookkeeping import Project, Visibility
 from codewell.features.memory.model.kinds.projects import Artifact, Component, Entry, ProjectState, Risk
-from codewell.features.memory.model.records import TEAM, Record, Selection
+from codewell.features.memory.model.records import TEAM, Record, Selection, changed
 from codewell.features.memory.service.ledger import Ledger, Pin, reads, writes
 from codewell.features.memory.service.names import (
     checked_name,
@@ -19,7 +20,6 @@ from codewell.features.memory.service.names import (
 )
 from codewell.features.memory.service.notes import preview
 from codewell.features.memory.service.records import remark
-from codewell.features.memory.service.rows import changed
 from codewell.service.core import Core
 
 GATES = {
@@ -63,10 +63,11 @@ def overview(ledger: Ledger) -> list[dict[str, Any]]:
     phases = [(one.row.written_at, one.row.scope, preview(one.body.content, 80)) for one in said]
     phases += [(one.row.written_at, one.row.scope, one.body.phase) for one in ledger.select(ProjectState)]
     latest = {name_in(scope): phase for _, scope, phase in sorted(phases)}
-    counts: dict[str, list[int]] = {}
+    done, total = Counter[str](), Counter[str]()
     for (scope, status), count in slices.items():
-        done, total = counts.get(name_in(scope), [0, 0])
-        counts[name_in(scope)] = [done + count * (status in DONE), total + count]
+        total[name_in(scope)] += count
+        if status in DONE:
+            done[name_in(scope)] += count
     return [
         {
             "project_slug": project.name,
@@ -74,7 +75,8 @@ def overview(ledger: Ledger) -> list[dict[str, Any]]:
             "visibility": project.visibility,
             "description": project.description,
             "phase": latest.get(project.name),
-            **dict(zip(("slices_done", "slices_total"), counts.get(project.name, [0, 0]), strict=True)),
+            "slices_done": done[project.name],
+            "slices_total": total[project.name],
         }
         for project in (record.body for record in ledger.select(Project, order="key"))
     ]

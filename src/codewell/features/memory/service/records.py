@@ -2,16 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 from codewell.errors import InvalidInput, NotFound
 from codewell.features.memory.model.kinds.bookkeeping import Anchor
-from codewell.features.memory.model.records import Body, Record, Remark, Selection, Version, decode
+from codewell.features.memory.model.records import B, Body, Record, Remark, Selection, Version, decode
 from codewell.features.memory.service.ledger import Ledger, Pin, reads, writes
 from codewell.features.memory.service.names import checked_name, home_scope, local_day
 from codewell.features.memory.store import records
-
-B = TypeVar("B", bound=Body)
 
 MAX_LISTED = 200
 

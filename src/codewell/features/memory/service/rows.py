@@ -3,7 +3,6 @@
 import secrets
 import time
 from collections.abc import Iterable
-from typing import Any, TypeVar
 
 from msgspec import structs
 from sqlalchemy import Connection
@@ -13,13 +12,7 @@ from codewell.features.memory.model.kinds import opened
 from codewell.features.memory.model.records import TEAM, Body, Record, Row, Selection, State, decode, encode
 from codewell.features.memory.store import records
 
-B = TypeVar("B", bound=Body)
-
 CODEWELL = "codewell"  # the author of what no caller wrote
-
-
-def changed(body: B, changes: dict[str, Any]) -> B:
-    return structs.replace(body, **{name: value for name, value in changes.items() if value is not None})
 
 
 def first_row(

@@ -108,9 +108,11 @@ def _merge(connection: Connection, core: Core, batch: list[Exported], done: Tran
                 done.unchanged += 1
                 continue
             records.drop_vectors(connection, row.id)
+            done.updated += 1
+        else:
+            done.added += 1
         rows.append(row)
         versions += [(row.id, version) for version in earlier[len(histories.get(row.id, [])) :]]
-        done.added, done.updated = done.added + (not ours), done.updated + bool(ours)
     records.save(connection, rows)
     records.keep_versions(connection, versions)
 

@@ -1,1 +1,1 @@
-"""Memory's SQL."""
+"""Where memory is kept: its SQL, and the bytes of images."""

@@ -67,7 +67,8 @@ async def get_claude_plus_blocks(session: Session, agent: Agent = None) -> Reply
     for position, label in enumerate(sorted(values, key=lambda label: len(values[label].encode()))):
         values[label], more = replies.window(values[label], 0, left // (len(values) - position))
         left -= len(indented(values[label]).encode())
-        warnings += [f"{label} was cut to fit; read_core_memory has all of it" for _ in more]
+        if more:
+            warnings.append(f"{label} was cut to fit; read_core_memory has all of it")
     parts = [
         f"## {label} [{note_of(found[label]).byline}]\n  {indented(value)}" if value else f"## {label}: empty"
         for label, value in values.items()

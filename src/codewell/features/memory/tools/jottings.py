@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from codewell.features.memory.model.kinds import jottings as kinds
+from codewell.features.memory.model.kinds.jottings import Page, PageReply
 from codewell.features.memory.service import jottings, records
 from codewell.features.memory.service.notes import note_of
 from codewell.features.memory.tools import replies
@@ -44,7 +44,7 @@ async def browse_jottings(
 @tool(read_only=True)
 async def read_jotting(session: Session, page_id: str, offset: Offset = 0, skip: Skip = 0) -> Reply:
     """Read a shared page and its replies, the oldest first."""
-    page, under = await records.with_children(session, kinds.Page, page_id, kinds.Reply, skip)
+    page, under = await records.with_children(session, Page, page_id, PageReply, skip)
     return await replies.with_children(session, page, under, "replies", offset)
 
 

@@ -83,9 +83,9 @@ def window(text: str, offset: int, budget: int = BUDGET) -> tuple[str, list[str]
         )
     part = text[offset : offset + budget].encode()[:budget].decode(errors="ignore")
     end = offset + len(part)
-    return part, [f"cut at character {end:,} of {len(text):,}; call again with offset={end}"] * (
-        end < len(text)
-    )
+    if end == len(text):
+        return part, []
+    return part, [f"cut at character {end:,} of {len(text):,}; call again with offset={end}"]
 
 
 async def many(session: Session, found: Found, *, size: int | None = 600, budget: int = BUDGET) -> Reply:

@@ -28,7 +28,7 @@ _DECLARED: list[type[Body]] = [
     core_memory.Portrait,
     jottings.Topic,
     jottings.Page,
-    jottings.Reply,
+    jottings.PageReply,
     jottings.Image,
     knowledge.Lesson,
     knowledge.Touchstone,

@@ -1,4 +1,4 @@
-"""The records that hold the others together. Being records, they too have a history and are exported."""
+"""The records that hold the others together: projects, links and anchors. They too have a history."""
 
 # ruff: noqa: RUF012 (msgspec copies a default for each instance)
 

@@ -30,7 +30,7 @@ class Page(Body, frozen=True):
     status: Shelving = "active"
 
 
-class Reply(Body, frozen=True):
+class PageReply(Body, frozen=True):
     kind, searched, fixed, anchorable = "jotting_reply", ("content",), True, False
 
     content: str

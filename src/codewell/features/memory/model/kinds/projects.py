@@ -56,14 +56,8 @@ class Entry(Body, frozen=True):
     kind, facets = "t4_entry", {"type": "entry_type", "subject": "entry_id", "status": "status"}
     searched = (
         *("title", "content", "plain_language", "technical_description", "acceptance_criteria"),
-        *(
-            "anchor_design",
-            "anchor_data",
-            "anchor_done",
-            "anchor_process",
-            "done_criteria",
-            "quality_contract",
-        ),
+        *("anchor_design", "anchor_data", "anchor_done", "anchor_process"),
+        *("done_criteria", "quality_contract"),
     )
 
     entry_type: EntryType
