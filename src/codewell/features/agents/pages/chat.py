@@ -28,7 +28,6 @@ Flag = Annotated[bool, Form()]
 
 PAGE = 40
 
-
 # No images: a model that was misled could put what it has read into an image's address.
 _markdown = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table").disable("image")
 

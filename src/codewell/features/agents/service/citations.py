@@ -13,12 +13,11 @@ from codewell.model.code import split_lines
 from codewell.service.code.places import Place, find_file
 from codewell.service.repos.snapshots import Opened, open_snapshots
 
+MAX_CITATIONS = 100
+
 _WORD = re.compile(r"[^\s`'\"*<>,;|]+")
 _LINES = re.compile(r":L?(\d{1,9})(?:[-\u2013]L?(\d{1,9}))?(?!\w)")
 _MAX_WORD = 600
-
-
-MAX_CITATIONS = 100
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,6 @@ from codewell.service.repos import catalogue
 SLOTS: tuple[Slot, ...] = get_args(Slot)
 PROVIDERS: tuple[Provider, ...] = get_args(Provider)
 
-
 _READING = """search_code traverse_code_graph read_code outline_code find_related_code analyze_change_impact
 get_code_history get_index_status read_core_memory archival_memory_search search_signals search_lessons
 search_touchstones read_doc list_docs search_jottings read_jotting list_code_notes search_sessions

@@ -9,7 +9,7 @@ from codewell.errors import Conflict, InvalidInput
 from codewell.features.memory.model.kinds import BROWSABLE_KINDS
 from codewell.features.memory.model.kinds.bookkeeping import Anchor, Link
 from codewell.features.memory.model.kinds.jottings import Image, Page, PageReply
-from codewell.features.memory.model.records import B, Body, Record, Selection, changed
+from codewell.features.memory.model.records import B, Body, Record, Selection
 from codewell.features.memory.service import images
 from codewell.features.memory.service.ledger import Ledger, reads, writes
 from codewell.features.memory.service.records import MAX_LISTED
@@ -20,20 +20,16 @@ from codewell.service.core import Session
 _NOUNS = {Page.kind: ("page", "pages"), PageReply.kind: ("reply", "replies")}
 
 
-def flag(ledger: Ledger, record: Record[B], body: B | None = None) -> Record[B]:
-    """The first step of a delete."""
-    if record.body.internal and not isinstance(record.body, Anchor | Link):
-        raise InvalidInput(f"{record.id} is bookkeeping, and goes with the record that it belongs to")
-    return ledger.revise(record, body, state="flagged", change_note="flagged for deletion")
-
-
 @writes
 def flag_for_deletion(ledger: Ledger, /, kind: type[B], record_id: str, **changes: Any) -> Record[B]:
+    """The first step of a delete. `changes` are made to the body as it is flagged."""
     record = ledger.get(kind, record_id, removed_too=True)
-    return flag(ledger, record, changed(record.body, changes))
+    if record.body.internal and not isinstance(record.body, Anchor | Link):
+        raise InvalidInput(f"{record.id} is bookkeeping, and goes with the record that it belongs to")
+    return ledger.amend(record, changes, state="flagged", change_note="flagged for deletion")
 
 
-def check_flagged(ledger: Ledger, kind: type[Body], record_id: str) -> None:
+def _check_flagged(ledger: Ledger, kind: type[Body], record_id: str) -> None:
     """An owner may confirm what they cannot read, or else nobody could delete a private record."""
     for caller in ledger.clearance.callers:
         caller.require_owner("confirm a delete")
@@ -53,17 +49,18 @@ class Loss:
 
 
 def _loss(ledger: Ledger, record_id: str) -> Loss:
-    kinds, rows, ids = BROWSABLE_KINDS, [], [record_id]
+    rows, ids = [], [record_id]
     while ids:
         found = records.children(ledger.connection, ids)
-        rows += [row for row in found if row.kind in kinds]
+        rows += [row for row in found if row.kind in BROWSABLE_KINDS]
         ids = [row.id for row in found]
     counts = [
         counted(count, *_NOUNS.get(kind, (f"{kind.replace('_', ' ')} record",)))
         for kind, count in Counter(row.kind for row in rows).items()
     ]
     versions = sorted((row.id, row.version) for row in rows)
-    below = ledger.select(list(kinds.values()), Selection(parent=record_id, state=None), "oldest", MAX_LISTED)
+    kinds = list(BROWSABLE_KINDS.values())
+    below = ledger.select(kinds, Selection(parent=record_id, state=None), "oldest", MAX_LISTED)
     return Loss(" and ".join(counts), below, hashlib.sha256(repr(versions).encode()).hexdigest()[:24])
 
 
@@ -89,7 +86,7 @@ async def erase_at_once(session: Session, kind: type[Body], record_id: str, seen
 def _erase(ledger: Ledger, kind: type[Body], record_id: str, seen: str | None, *, flagged: bool) -> list[str]:
     """Returns the images that it showed."""
     if flagged:
-        check_flagged(ledger, kind, record_id)
+        _check_flagged(ledger, kind, record_id)
     else:
         record_id = ledger.get(kind, record_id).id
     if seen is not None and seen != _loss(ledger, record_id).fingerprint:

@@ -21,7 +21,6 @@ UNSHOWN_KEPT_SECONDS = 7 * 86400
 ADDRESS = "/jottings/images/"
 _ADDRESSED = re.compile(rf"{ADDRESS}(image-[0-9a-f]{{12}})")
 
-
 # Each format's signature, and the start of the first part that it requires.
 _FORMATS = {
     "image/jpeg": rb"\xff\xd8\xff[\xc0-\xfe]",

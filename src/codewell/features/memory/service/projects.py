@@ -34,7 +34,6 @@ GATES = {
 DONE = ("done", "complete", "completed")
 _STATE = "state"
 
-
 SEEDS = ("vitals", "danger_zones", "assumptions")
 
 

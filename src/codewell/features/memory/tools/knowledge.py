@@ -41,7 +41,6 @@ from codewell.tools.declaration import Reply, tool
 
 Name = Annotated[str, Field(description="A short name, such as release-checklist.")]
 
-
 ForWork = Annotated[str | None, Field(description="Needed for a work touchstone.")]
 ForRelational = Annotated[str | None, Field(description="Needed for a relational touchstone.")]
 

@@ -38,7 +38,6 @@ Label = Annotated[
     Field(description="Such as always_loaded_core, project_state or pending_thoughts, or one of your own."),
 ]
 
-
 RecordId = Annotated[str, Field(description="The id of a record of any kind, such as lesson-3f9a2c1b7e04.")]
 
 

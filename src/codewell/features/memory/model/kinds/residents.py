@@ -15,7 +15,6 @@ from codewell.features.memory.model.records import Body, require
 Provider = Literal["anthropic", "google", "openai", "xai", "openai-compatible", "letta"]
 Slot = Literal["charter", "standards", "playbook", "creed", "north_stars", "roster"]
 
-
 DEFAULT_ROLE = "assistant"
 MAX_STEPS, MAX_SLOT_CHARS, MAX_FIELD_CHARS = 100, 20_000, 500
 
