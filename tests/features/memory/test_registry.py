@@ -38,7 +38,7 @@ def test_help_and_a_server_for_code_alone_load_only_what_they_need(environment):
     printed = subprocess.check_output([sys.executable, "-c", _CODE_ONLY], env=environment, cwd=root)
     for_help, for_server = map(set, json.loads(printed))
 
-    assert not for_help & {"fastapi", "markdown_it", "codewell.features.memory.tools"}
+    assert not for_help & {"fastapi", "pydantic", "markdown_it", "codewell.features.memory.tools"}
     assert "codewell.features.agents.routes" in for_server
     assert not for_server & OPTIONAL_SDKS
     assert not for_server & {"codewell.features.memory.tools", "codewell.features.memory.routes"}

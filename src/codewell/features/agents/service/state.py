@@ -3,11 +3,14 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from codewell.features.agents.service.roster import Agent
 from codewell.model.server import Token
 from codewell.service.core import Core
-from codewell.tools.registry import Registry
+
+if TYPE_CHECKING:  # tools load Pydantic, which `codewell --help` does without
+    from codewell.tools.registry import Registry
 
 FIRST_RETRY_SECONDS = 25
 
@@ -28,7 +31,7 @@ class LastSync:
 
 @dataclass(frozen=True)
 class AgentsState:
-    all_tools: Callable[[], Registry]  # a role chooses among them, whatever MCP is offering
+    all_tools: Callable[[], "Registry"]  # a role chooses among them, whatever MCP is offering
     letta_sync: LastSync = field(default_factory=LastSync)
     owners: dict[str, Token] = field(default_factory=dict)  # by digest, for the failsafe
 

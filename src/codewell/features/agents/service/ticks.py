@@ -5,6 +5,7 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from msgspec import structs
 from sqlalchemy import Connection
@@ -29,7 +30,9 @@ from codewell.features.memory.store import records
 from codewell.service.callers import token_digest
 from codewell.service.core import Core, Session
 from codewell.service.repos import catalogue
-from codewell.tools.declaration import Tool
+
+if TYPE_CHECKING:  # tools load Pydantic, which `codewell --help` does without
+    from codewell.tools.declaration import Tool
 
 MAX_REVIEWED, REVIEWED_CHARS, PAGE_CHARS = 100, 1500, 50_000
 CLAIM_MARGIN_SECONDS = 60  # a claim outlasts the longest turn by this much, and a crash by no more
@@ -74,7 +77,7 @@ async def answer_jotting(core: Core, agent: str | None) -> Tick:
     return Tick(name, ran=True, page_id=page.id, reply_id=reply.id, stop=outcome.stop, tools=work.called)
 
 
-async def _begin(core: Core, name: str | None, channel: str, is_offered: Callable[[Tool], bool]) -> Work:
+async def _begin(core: Core, name: str | None, channel: str, is_offered: Callable[["Tool"], bool]) -> Work:
     agent = await roster.find(core, name)
     if agent.is_on_letta:
         raise InvalidInput(

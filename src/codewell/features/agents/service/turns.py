@@ -5,7 +5,7 @@ import logging
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -29,8 +29,10 @@ from codewell.model.index import Repo
 from codewell.service.callers import Caller, Role
 from codewell.service.core import Core
 from codewell.store.repos import list_all
-from codewell.tools.declaration import Tool
-from codewell.tools.registry import Registry
+
+if TYPE_CHECKING:  # tools load Pydantic, which `codewell --help` does without
+    from codewell.tools.declaration import Tool
+    from codewell.tools.registry import Registry
 
 _INDEX_GROUPS = ("code", "health")  # they read repositories without the ledger, which would note it
 
@@ -50,7 +52,7 @@ class AgentTurn(Turn):
 class Work:
     agent: Agent
     turn: AgentTurn
-    registry: Registry
+    registry: "Registry"
     channel: str
     repos: list[Repo]
     team_wide: set[str]  # the labels of the repositories that every token may read
@@ -172,7 +174,7 @@ async def begin(
     *,
     listen: Listener = lambda _event: None,
     within: AgentTurn | None = None,
-    is_offered: Callable[[Tool], bool] = lambda _tool: True,
+    is_offered: Callable[["Tool"], bool] = lambda _tool: True,
 ) -> Work:
     """`repos` are those that the person may read. `within` is the turn of an agent that asks this one."""
     allowed = agent.profile.repo_ids
