@@ -144,7 +144,7 @@ async def test_a_branch_that_cannot_be_indexed_leaves_the_others_current(http, r
 
 @pytest.mark.one_database
 async def test_tracked_refs_answer_without_the_remote_or_a_clone(http, remote, session, monkeypatch):
-    await until(lambda: asyncio.sleep(0, not session.core._tasks))
+    await until(lambda: asyncio.sleep(0, not session.core.tasks._running))
     shutil.rmtree(session.core.settings.home / "clones")
     monkeypatch.setattr(Source, "fetch", lambda *_: pytest.fail("the remote was asked"))
     for options in ({}, {"ref": "main"}, {"ref": remote.work.head}):
