@@ -34,7 +34,7 @@ def pytest_sessionfinish(session):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 
-def pytest_terminal_summary(terminalreporter):
-    if names := _never_answered():
+def pytest_terminal_summary(terminalreporter, exitstatus):
+    if exitstatus == pytest.ExitCode.OK and (names := _never_answered()):
         terminalreporter.section("FAILED: no test got an answer from these tools", red=True)
         terminalreporter.line(", ".join(names))
