@@ -101,6 +101,7 @@ class Body(Struct, frozen=True, forbid_unknown_fields=True):
     kind: ClassVar[str]
     facets: ClassVar[dict[str, str]] = {}  # which fields fill the columns `type`, `subject` and `status`
     searched: ClassVar[tuple[str, ...]] = ()  # the fields that search reads; the first is the title
+    required: ClassVar[tuple[str, ...]] = ()  # the fields that may not be blank
     embedded: ClassVar[bool] = True  # False for a kind that is found by its words alone
     writers: ClassVar[Writers] = "anyone"
     fixed: ClassVar[bool] = False  # written once; it can be deleted, but not edited
@@ -109,6 +110,7 @@ class Body(Struct, frozen=True, forbid_unknown_fields=True):
 
     def check(self) -> None:
         """Raises `InvalidInput` if this may not be stored."""
+        require(self, *self.required)
 
     def labels(self) -> set[str]:
         """What a reader must hold, beyond what the record's scope and parent ask."""

@@ -6,7 +6,7 @@ from typing import Literal
 
 from codewell.errors import InvalidInput
 from codewell.features.memory.model import labels
-from codewell.features.memory.model.records import Body, Remark, require
+from codewell.features.memory.model.records import Body, Remark
 
 PROTECTED_BLOCKS = ("user_registry", "api_keys", "visibility_settings", "billing")
 BLOCK_LIMITS = {"always_loaded_core": 10_000, "project_state": 10_000, "pending_thoughts": 8_000}
@@ -45,14 +45,12 @@ class Block(Body, frozen=True):
 
 class Passage(Body, frozen=True):
     kind, searched, facets = "passage", ("content", "tags", "context_notes"), {"subject": "agent"}
+    required = ("content",)
 
     content: str
     agent: str
     tags: list[str] = []
     context_notes: list[Remark] = []
-
-    def check(self) -> None:
-        require(self, "content")
 
 
 class Access(Body, frozen=True):
@@ -68,24 +66,20 @@ class Access(Body, frozen=True):
 class Signal(Body, frozen=True):
     kind, searched, fixed = "signal", ("content",), True
     facets = {"type": "signal_type", "subject": "subject"}
+    required = ("content",)
 
     content: str
     signal_type: str
     subject: str
     session_date: str
 
-    def check(self) -> None:
-        require(self, "content")
-
 
 class Summary(Body, frozen=True):
     kind, searched, fixed = "summary", ("summary",), True
+    required = ("summary",)
 
     summary: str
     session_date: str
-
-    def check(self) -> None:
-        require(self, "summary")
 
 
 class Portrait(Body, frozen=True):

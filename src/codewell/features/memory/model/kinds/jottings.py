@@ -11,13 +11,11 @@ Shelving = Literal["active", "archived"]
 
 class Topic(Body, frozen=True):
     kind, facets, anchorable = "jotting_topic", {"status": "status"}, False
+    required = ("name",)
 
     name: str
     description: str = ""
     status: Shelving = "active"
-
-    def check(self) -> None:
-        require(self, "name")
 
 
 class Page(Body, frozen=True):

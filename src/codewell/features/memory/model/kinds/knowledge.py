@@ -25,6 +25,7 @@ TOUCHSTONE_NEEDS = {
 class Lesson(Body, frozen=True):
     kind, searched = "lesson", ("trigger", "action", "anti_pattern", "error_signature")
     facets = {"type": "lesson_kind", "subject": "expires_on", "status": "validation_status"}
+    required = ("trigger", "action")
 
     lesson_kind: LessonKind
     trigger: str
@@ -36,9 +37,6 @@ class Lesson(Body, frozen=True):
     times_applied: int = 0
     times_successful: int = 0
     expires_on: str | None = None  # the last day on which it holds
-
-    def check(self) -> None:
-        require(self, "trigger", "action")
 
 
 class Touchstone(Body, frozen=True):
@@ -63,42 +61,34 @@ class Touchstone(Body, frozen=True):
 
 class Conversation(Body, frozen=True):
     kind, searched, facets = "conversation", ("title", "summary"), {"status": "status"}
+    required = ("title",)
 
     title: str
     summary: str | None = None
     status: ConversationStatus = "active"
 
-    def check(self) -> None:
-        require(self, "title")
-
 
 class ConversationEntry(Body, frozen=True):
     kind, searched, fixed = "conversation_entry", ("content",), True
+    required = ("content",)
 
     content: str
-
-    def check(self) -> None:
-        require(self, "content")
 
 
 class Doc(Body, frozen=True):
     kind, searched, facets = "doc", ("title", "content"), {"type": "doc_type"}
+    required = ("content",)
 
     title: str
     content: str
     doc_type: DocType = "doc"
 
-    def check(self) -> None:
-        require(self, "content")
-
 
 class Notecard(Body, frozen=True):
     kind, searched, facets = "notecard", ("text",), {"status": "status"}
+    required = ("text",)
 
     text: str
     source: CardSource = "manual"
     priority: Annotated[int, Meta(ge=1, le=5)] = 3
     status: CardStatus | Literal["pending_deletion"] = "active"
-
-    def check(self) -> None:
-        require(self, "text")

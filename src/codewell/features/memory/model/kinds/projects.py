@@ -87,13 +87,11 @@ class Entry(Body, frozen=True):
 
 class Build(Body, frozen=True):
     kind, searched = "build", ("title", "summary")
+    required = ("title",)
 
     title: str
     summary: str = ""
     revision: int = 1
-
-    def check(self) -> None:
-        require(self, "title")
 
 
 class Approval(Body, frozen=True):
@@ -107,34 +105,28 @@ class Approval(Body, frozen=True):
 
 class GateArtifact(Body, frozen=True):
     kind, anchorable = "gate_artifact", False
+    required = ("html",)
 
     slice_id: str
     html: str
 
-    def check(self) -> None:
-        require(self, "html")
-
 
 class Evidence(Body, frozen=True):
     kind, searched, fixed = "qa_evidence", ("evidence", "criterion"), True
+    required = ("evidence",)
 
     slice_id: str
     evidence: str
     result: TestResult
     criterion: str | None = None
 
-    def check(self) -> None:
-        require(self, "evidence")
-
 
 class Readback(Body, frozen=True):
     kind, searched, fixed = "build_readback", ("readback",), True
+    required = ("readback",)
 
     readback: str
     slice_id: str | None = None
-
-    def check(self) -> None:
-        require(self, "readback")
 
 
 class Component(Body, frozen=True):

@@ -22,6 +22,7 @@ ITEM_STATUSES: dict[ItemType, tuple[ItemStatus, ...]] = {
 class WorkSession(Body, frozen=True):
     kind, searched = "session", ("title", "intent", "summary", "tags")
     facets = {"type": "session_type", "status": "status"}
+    required = ("title",)
 
     title: str
     session_type: SessionType
@@ -29,9 +30,6 @@ class WorkSession(Body, frozen=True):
     summary: str | None = None
     tags: list[str] = []
     status: Literal["open", "closed"] = "open"
-
-    def check(self) -> None:
-        require(self, "title")
 
 
 class Item(Body, frozen=True):
@@ -53,15 +51,13 @@ class Item(Body, frozen=True):
 
 class Log(Body, frozen=True):
     kind, searched, facets, fixed = "session_log", ("summary", "tags", "commit_refs"), {"type": "level"}, True
+    required = ("summary",)
 
     summary: str
     session_date: str
     level: LogLevel = "minor"
     commit_refs: list[str] = []
     tags: list[str] = []
-
-    def check(self) -> None:
-        require(self, "summary")
 
 
 class Utterance(Body, frozen=True):
