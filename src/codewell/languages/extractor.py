@@ -66,6 +66,21 @@ class Extractor:
         values = self.each(node)
         return values[-1] if values else UNKNOWN
 
+    def first(self, node: Node) -> int:
+        """The handler of a node whose later children leave the value's type as it is."""
+        return self.each(node)[0]
+
+    def awaited(self, node: Node) -> int:
+        return self.derive(Step.AWAIT, self.last(node))
+
+    def superclass(self, node: Node) -> int:
+        owner = self.enclosing(Kind.CLASS)
+        return self.derive(Step.SUPER, self.add(Body(owner))) if owner >= 0 else UNKNOWN
+
+    def package(self, node: Node) -> int:
+        self.facts.package = self.text(node.named_children[-1]) if node.named_child_count else ""
+        return UNKNOWN
+
     def block(self, node: Node) -> int:
         outer = self.scope
         self.open(Kind.BLOCK)
@@ -94,8 +109,8 @@ class Extractor:
         expressions.append(Member(self.source[start:end].decode(errors="replace"), start, of, space))
         return len(expressions) - 1
 
-    def silent_member(self, of: int, name: str, space: int = VALUE) -> int:
-        return self.add(Member(name, 0, of, space, ir.SILENT)) if of else UNKNOWN
+    def silent_member(self, of: int, name: str) -> int:
+        return self.add(Member(name, 0, of, VALUE, ir.SILENT)) if of else UNKNOWN
 
     def derive(self, step: Step, of: int, key: int = -1) -> int:
         return self.add(ir.Derived(step, of, key)) if of else UNKNOWN
@@ -153,7 +168,7 @@ class Extractor:
             scope = self.scopes[scope].parent
         return scope
 
-    def receiver(self) -> int:
+    def receiver(self, _node: Node | None = None) -> int:
         """`self` or `this`, in the nearest type."""
         owner = self.enclosing(Kind.CLASS, Kind.INTERFACE, Kind.EXTENSION)
         return self.add(ir.Receiver(owner)) if owner >= 0 else UNKNOWN

@@ -17,21 +17,12 @@ from codewell.model.graph import (
 from codewell.model.wording import counted
 
 _OTHER_LINES = 8  # listed for one user
-_HEADINGS = {
-    "in": {
-        "calls": "called by",
-        "references": "referenced by",
-        "imports": "imported by",
-        "inherits": "inherited by",
-        "contains": "contained in",
-    },
-    "out": {
-        "calls": "calls",
-        "references": "references",
-        "imports": "imports",
-        "inherits": "inherits",
-        "contains": "contains",
-    },
+_INCOMING = {
+    "calls": "called by",
+    "references": "referenced by",
+    "imports": "imported by",
+    "inherits": "inherited by",
+    "contains": "contained in",
 }
 
 
@@ -53,7 +44,7 @@ def edge_rows(answer: GraphAnswer) -> dict[str, list[Row]]:
     """By heading."""
     rows: dict[str, list[Row]] = {}
     for edge in answer.edges:
-        heading = _HEADINGS[edge.direction][edge.kind]
+        heading = _INCOMING[edge.kind] if edge.direction == "in" else edge.kind
         if edge.reason:
             heading = f"possibly {heading} ({edge.reason})"
         rows.setdefault(heading, []).append(_edge_row(edge, answer.snapshots[-1]))

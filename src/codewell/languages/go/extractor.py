@@ -22,14 +22,12 @@ class GoExtractor(Extractor):
     )
 
     on_identifier = Extractor.name
+    on_package_clause = Extractor.package
+    on_slice_expression = Extractor.first
     on_parenthesized_expression = on_parenthesized_type = on_pointer_type = Extractor.last
     on_literal_element = on_type_elem = on_type_constraint = Extractor.last
     on_block = on_if_statement = on_for_statement = on_expression_switch_statement = Extractor.block
     on_expression_case = on_default_case = on_communication_case = Extractor.block
-
-    def on_package_clause(self, node: Node) -> int:
-        self.facts.package = self.text(node.named_children[-1]) if node.named_child_count else ""
-        return UNKNOWN
 
     def on_import_spec(self, node: Node) -> int:
         path = self.text(node.child_by_field_name("path")).strip('"`')
@@ -286,9 +284,6 @@ class GoExtractor(Extractor):
 
     def on_index_expression(self, node: Node) -> int:
         return self.derive(Step.INDEX, self.each(node)[0])
-
-    def on_slice_expression(self, node: Node) -> int:
-        return self.each(node)[0]
 
     def on_composite_literal(self, node: Node) -> int:
         value = self.mark(self.field(node, "type"), ir.CALL)

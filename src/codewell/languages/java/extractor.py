@@ -23,10 +23,10 @@ class JavaExtractor(Extractor):
     on_parenthesized_expression = on_annotated_type = on_wildcard = on_assignment_expression = Extractor.last
     on_block = on_for_statement = on_catch_clause = on_try_with_resources_statement = Extractor.block
     on_switch_block = on_switch_rule = Extractor.block
-
-    def on_package_declaration(self, node: Node) -> int:
-        self.facts.package = self.text(node.named_children[-1]) if node.named_child_count else ""
-        return UNKNOWN
+    on_package_declaration = Extractor.package
+    on_this = Extractor.receiver
+    on_super = Extractor.superclass
+    on_cast_expression = Extractor.first
 
     def on_import_declaration(self, node: Node) -> int:
         path = next((child for child in node.named_children if child.type.endswith("identifier")), None)
@@ -233,13 +233,6 @@ class JavaExtractor(Extractor):
     def on_identifier(self, node: Node) -> int:
         return self.name(node, VALUE | TYPE)
 
-    def on_this(self, node: Node) -> int:
-        return self.receiver()
-
-    def on_super(self, node: Node) -> int:
-        owner = self.enclosing(Kind.CLASS)
-        return self.derive(Step.SUPER, self.add(Body(owner))) if owner >= 0 else UNKNOWN
-
     def on_field_access(self, node: Node) -> int:
         of, name = self.field(node, "object"), node.child_by_field_name("field")
         if name and name.type == "this":
@@ -276,9 +269,6 @@ class JavaExtractor(Extractor):
 
     def on_array_access(self, node: Node) -> int:
         return self.derive(Step.INDEX, self.each(node)[0])
-
-    def on_cast_expression(self, node: Node) -> int:
-        return self.each(node)[0]
 
     def on_class_literal(self, node: Node) -> int:
         return self.builtin("Class", self.last(node))

@@ -19,6 +19,7 @@ class EcmaTypes(Extractor):
     on_type_annotation = on_parenthesized_type = on_readonly_type = on_literal_type = Extractor.last
     on_constraint = on_default_type = on_optional_type = on_type_query = Extractor.last
     on_opting_type_annotation = on_omitting_type_annotation = on_adding_type_annotation = Extractor.last
+    on_this_type = Extractor.receiver
 
     def on_predefined_type(self, node: Node) -> int:
         return _PRIMITIVES.get(self.text(node), UNKNOWN)
@@ -35,9 +36,6 @@ class EcmaTypes(Extractor):
         arguments = self.each(node.child_by_field_name("type_arguments"))
         generic = self.expressions[index]
         return self.add(ir.Instance(generic.type, arguments)) if isinstance(generic, ir.Instance) else index
-
-    def on_this_type(self, node: Node) -> int:
-        return self.receiver()
 
     def on_array_type(self, node: Node) -> int:
         return self.builtin("list", self.last(node))

@@ -24,13 +24,13 @@ class EcmaExpressions(EcmaModules):
 
     on_identifier = Extractor.name
     on_parenthesized_expression = on_non_null_expression = on_sequence_expression = Extractor.last
+    on_as_expression = Extractor.last  # `as const` has no second child
+    on_instantiation_expression = Extractor.first
+    on_await_expression = Extractor.awaited
+    on_super = Extractor.superclass
 
     def on_this(self, node: Node) -> int:
         return self.this
-
-    def on_super(self, node: Node) -> int:
-        owner = self.enclosing(Kind.CLASS)
-        return self.derive(Step.SUPER, self.add(Body(owner))) if owner >= 0 else UNKNOWN
 
     def on_member_expression(self, node: Node) -> int:
         return self.member(self.field(node, "object"), node.child_by_field_name("property"))
@@ -89,12 +89,6 @@ class EcmaExpressions(EcmaModules):
 
     on_jsx_self_closing_element = on_jsx_opening_element
 
-    def on_await_expression(self, node: Node) -> int:
-        return self.derive(Step.AWAIT, self.last(node))
-
-    def on_as_expression(self, node: Node) -> int:
-        return self.last(node)  # `as const` has no second child
-
     def on_satisfies_expression(self, node: Node) -> int:
         values = self.each(node)
         self.expect(values[0], values[-1])
@@ -104,9 +98,6 @@ class EcmaExpressions(EcmaModules):
         types = self.each(node.named_child(0))
         self.visit(node.named_children[-1])
         return types[0] if types else UNKNOWN
-
-    def on_instantiation_expression(self, node: Node) -> int:
-        return self.each(node)[0]
 
     def on_ternary_expression(self, node: Node) -> int:
         return self.union(self.each(node)[1:])

@@ -26,6 +26,7 @@ class PythonExtractor(PythonTypes):
         self._outer_names: set[tuple[int, str]] = set()
 
     on_identifier = PythonTypes.name
+    on_await = PythonTypes.awaited
     on_parenthesized_expression = on_concatenated_string = PythonTypes.last
 
     # Expressions
@@ -72,9 +73,6 @@ class PythonExtractor(PythonTypes):
             return of
         literal = self.text(keys[0]) if keys and keys[0].type == "integer" else ""
         return self.derive(Step.INDEX, of, int(literal) if len(literal) == 1 else -1)
-
-    def on_await(self, node: Node) -> int:
-        return self.derive(Step.AWAIT, self.last(node))
 
     def on_boolean_operator(self, node: Node) -> int:
         return self.union(self.each(node))

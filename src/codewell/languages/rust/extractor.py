@@ -21,6 +21,8 @@ class RustExtractor(RustItems):
     )
 
     on_identifier = Extractor.name
+    on_self = Extractor.receiver
+    on_await_expression = Extractor.awaited
     on_parenthesized_expression = on_reference_expression = on_unary_expression = Extractor.last
     on_type_cast_expression = on_unsafe_block = on_async_block = on_else_clause = Extractor.last
     on_block = on_while_expression = Extractor.block
@@ -124,9 +126,6 @@ class RustExtractor(RustItems):
 
     # Expressions
 
-    def on_self(self, node: Node) -> int:
-        return self.receiver()
-
     def on_expression_statement(self, node: Node) -> int:
         value = self.last(node)
         return UNKNOWN if self.source.endswith(b";", 0, node.end_byte) else value
@@ -157,9 +156,6 @@ class RustExtractor(RustItems):
 
     def on_try_expression(self, node: Node) -> int:
         return self.derive(Step.UNWRAP, self.last(node))
-
-    def on_await_expression(self, node: Node) -> int:
-        return self.derive(Step.AWAIT, self.last(node))
 
     def on_index_expression(self, node: Node) -> int:
         of = self.each(node)[0]
