@@ -1,5 +1,8 @@
 """What a team server stores. Times are Unix seconds."""
 
+import time
+from typing import Literal
+
 from msgspec import Struct, field
 
 
@@ -15,6 +18,12 @@ class Token(Struct, frozen=True):
     created_at: float
     expires_at: float | None
     revoked_at: float | None = None
+
+    @property
+    def state(self) -> Literal["active", "expired", "revoked"]:
+        if self.revoked_at:
+            return "revoked"
+        return "expired" if self.expires_at is not None and self.expires_at <= time.time() else "active"
 
 
 class Sync(Struct, frozen=True):

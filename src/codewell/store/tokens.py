@@ -18,6 +18,10 @@ def list_all(connection: Connection) -> list[Token]:
     return [Token(*row) for row in connection.execute(_ALL.order_by(tokens.c.created_at))]
 
 
+def list_active(connection: Connection) -> list[Token]:
+    return [token for token in list_all(connection) if token.state == "active"]
+
+
 def find(connection: Connection, digest: str) -> Token | None:
     row = connection.execute(_ONE, {"digest": digest}).first()
     return Token(*row) if row else None

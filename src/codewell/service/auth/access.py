@@ -1,7 +1,6 @@
 """Turns a bearer token into a caller. Nothing stored is cached, so a revocation holds at once."""
 
 import secrets
-import time
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
@@ -28,7 +27,7 @@ async def caller_of(core: Core, digest: str) -> Caller:
     stored = await core.database.read(tokens.find, digest)
     if stored is None:
         raise Unauthenticated("the token is not valid; ask an owner for one")
-    if stored.revoked_at or (stored.expires_at and stored.expires_at <= time.time()):
+    if stored.state != "active":
         raise Unauthenticated(
             f"the token has {'been revoked' if stored.revoked_at else 'expired'}; ask an owner for another"
         )

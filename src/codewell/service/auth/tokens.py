@@ -95,7 +95,6 @@ async def _names(session: Session) -> dict[str, str]:
 
 
 def _info(token: Token, names: dict[str, str]) -> TokenInfo:
-    has_expired = token.expires_at is not None and token.expires_at <= time.time()
     return TokenInfo(
         id=token.id,
         user=token.user_id,
@@ -104,7 +103,7 @@ def _info(token: Token, names: dict[str, str]) -> TokenInfo:
         project=token.project,
         agent=token.agent,
         powers=token.powers,
-        state="revoked" if token.revoked_at else "expired" if has_expired else "active",
+        state=token.state,
         created_at=timestamp(token.created_at),
         expires_at=timestamp(token.expires_at) if token.expires_at else None,
     )

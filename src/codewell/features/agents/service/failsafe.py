@@ -12,7 +12,6 @@ from codewell.errors import CodewellError, Forbidden, InvalidInput, StoreError, 
 from codewell.features.agents.model import FailsafeAnswer
 from codewell.features.agents.service import roster
 from codewell.features.agents.service.state import state_of
-from codewell.features.agents.service.team import is_active
 from codewell.features.memory.service.blocks import list_blocks
 from codewell.features.memory.service.brief import BriefRequest, brief
 from codewell.features.memory.service.names import agent_of
@@ -38,7 +37,7 @@ class Order(msgspec.Struct):
 async def remember_owners(core: Core) -> list[Token]:
     """So that a stored token can still PING when the database is gone. Returns every active token."""
     async with asyncio.timeout(DATABASE_SECONDS):
-        active = [token for token in await core.database.read(tokens.list_all) if is_active(token)]
+        active = await core.database.read(tokens.list_active)
     known = state_of(core).owners
     known.clear()
     known.update({token.digest: token for token in active if token.role == Role.OWNER})
@@ -91,7 +90,7 @@ async def _identify(core: Core, token: str | None, command: str | None) -> Calle
             raise StoreError(
                 "the database is down, so a stored token can only PING; use an owner's USER_TOKEN_<ID>"
             ) from error
-    if not stored or not is_active(stored):
+    if not stored or stored.state != "active":
         raise Unauthenticated("the token is not valid")
     return Caller(stored.user_id, Role(stored.role), project=stored.project, agent=stored.agent)
 

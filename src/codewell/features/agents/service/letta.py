@@ -14,7 +14,6 @@ from codewell.features.agents.model import Event, ToolSync
 from codewell.features.agents.service import roster
 from codewell.features.agents.service.roster import Agent
 from codewell.features.agents.service.state import state_of
-from codewell.features.agents.service.team import is_active
 from codewell.features.agents.service.turns import Work
 from codewell.model.tokens import TokenRequest
 from codewell.service.auth.tokens import create_token
@@ -130,7 +129,7 @@ async def _register(core: Core, agent: Agent, letta: "Letta", server: "McpServer
     url, user, names = f"{address.rstrip('/')}/mcp", f"{agent.name}@letta", await _its_repos(core, agent)
     grants = None if agent.profile.repo_ids is None else sorted(names)
     powers = sorted(wanted_tools(agent))
-    active = filter(is_active, await core.database.read(tokens.list_all))
+    active = await core.database.read(tokens.list_active)
     earlier = {t.id: (t.user_id, t.grants, t.powers) for t in active if t.user_id.endswith("@letta")}
     if server and server.url == url and (user, grants, powers) in earlier.values():
         return server.id

@@ -1,9 +1,6 @@
 """What the whole team may read."""
 
-import time
-
 from codewell.model.index import Repo
-from codewell.model.server import Token
 from codewell.service.auth.access import caller_of
 from codewell.service.callers import Caller, Role
 from codewell.service.core import Core, Session
@@ -11,13 +8,9 @@ from codewell.service.repos.catalogue import may_read
 from codewell.store import tokens
 
 
-def is_active(token: Token) -> bool:
-    return not token.revoked_at and (token.expires_at is None or token.expires_at > time.time())
-
-
 async def everyone(core: Core) -> list[Caller]:
     """A caller for each token that works, with its role and repositories."""
-    stored = filter(is_active, await core.database.read(tokens.list_all))
+    stored = await core.database.read(tokens.list_active)
     return [
         *[await caller_of(core, digest) for digest in core.environment_users],
         *(Caller(t.user_id, Role(t.role), None if t.grants is None else frozenset(t.grants)) for t in stored),
