@@ -1,11 +1,12 @@
 """What commands are given: the options that several share, and files to read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from codewell.cli import terminal
 from codewell.errors import InvalidInput
 from codewell.settings import comma_list, load_settings
 from codewell.sources.decoding import decode
@@ -18,6 +19,15 @@ RefOption = Annotated[
     str | None, typer.Option("--ref", help="A branch, tag, commit or snapshot id. Default: the working tree.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the HTTP API's answer.")]
+
+
+def print_answer(answer: object, text: str, warnings: Sequence[str] = (), *, as_json: bool) -> None:
+    """What `JsonOption` chooses between: the answer itself, or its text with the warnings on stderr."""
+    if as_json:
+        terminal.print_json(answer)
+    else:
+        terminal.say(text)
+        terminal.print_notes([], warnings)
 
 
 def text_of(data: bytes, name: object) -> str:

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from codewell.cli import terminal
-from codewell.cli.arguments import JsonOption
+from codewell.cli.arguments import JsonOption, print_answer
 from codewell.cli.team_server import ask_server, repos_on_server, status_on_server
 from codewell.cli.use_cases import ask, ask_about_code, run_locally
 from codewell.errors import EmbedderError, InvalidInput, NotFound, SourceError
@@ -37,10 +37,7 @@ def status_command(
 ) -> None:
     """Show what is indexed, how current it is, and what was left out."""
     answer = (ask_about_code if repo else ask)(status, StatusRequest(repo), "GET /api/code/status")
-    if as_json:
-        terminal.print_json(answer)
-    else:
-        terminal.say(status_text(answer, list_files=repo is not None))
+    print_answer(answer, status_text(answer, list_files=repo is not None), as_json=as_json)
 
 
 @app.command("remove")

@@ -14,7 +14,7 @@ import typer
 
 from codewell.app import as_worker, open_core, web_server
 from codewell.cli import terminal
-from codewell.cli.arguments import JsonOption
+from codewell.cli.arguments import JsonOption, print_answer
 from codewell.cli.logs import start_logging
 from codewell.errors import InvalidInput, Misconfigured, Unavailable
 from codewell.service.auth.access import one_time_link
@@ -71,10 +71,8 @@ def worker_command() -> None:
 def doctor_command(as_json: JsonOption = False) -> None:
     """Check git, the database, the parsers and the embedder. Downloads the model if it is missing."""
     checks = asyncio.run(diagnose(load_settings(), open_core))
-    if as_json:
-        terminal.print_json({"checks": checks})
-    else:
-        terminal.say("\n".join(f"{'ok  ' if c.ok else 'FAIL'} {c.name}: {c.detail}" for c in checks))
+    text = "\n".join(f"{'ok  ' if c.ok else 'FAIL'} {c.name}: {c.detail}" for c in checks)
+    print_answer({"checks": checks}, text, as_json=as_json)
     raise typer.Exit(0 if all(check.ok for check in checks) else 1)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from codewell.cli import terminal
-from codewell.cli.arguments import JsonOption
+from codewell.cli.arguments import JsonOption, print_answer
 from codewell.cli.use_cases import ask
 from codewell.model.tokens import RevokeRequest, TokenInfo, TokenRequest
 from codewell.service.auth.tokens import create_token, list_tokens, revoke_token
@@ -50,10 +50,7 @@ def create(
 def list_all(as_json: JsonOption = False) -> None:
     """List the tokens, without their secrets."""
     answer = ask(list_tokens, None, "GET /api/tokens")
-    if as_json:
-        terminal.print_json(answer)
-    else:
-        terminal.say("\n".join(map(_line, answer.tokens)) or "There are no tokens yet.")
+    print_answer(answer, "\n".join(map(_line, answer.tokens)) or "There are no tokens yet.", as_json=as_json)
 
 
 @tokens.command("revoke")

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from codewell.cli import terminal
-from codewell.cli.arguments import JsonOption
+from codewell.cli.arguments import JsonOption, print_answer
 from codewell.cli.use_cases import ask
 from codewell.features.agents.model import AgentInfo, AgentRequest, NamedAgent
 from codewell.features.agents.service import roster
@@ -42,10 +42,7 @@ def save(
         name, provider, model, role, description, base_url, letta_agent_id, repos, max_steps
     )
     saved = ask(roster.save_agent, request, "POST /api/agents")
-    if as_json:
-        terminal.print_json(saved)
-    else:
-        terminal.say(_line(saved))
+    print_answer(saved, _line(saved), as_json=as_json)
 
 
 @group.command("list")
@@ -53,10 +50,7 @@ def list_all(as_json: JsonOption = False) -> None:
     """List the agents, and what keeps any of them from answering."""
 
     answer = ask(roster.list_agents, None, "GET /api/agents")
-    if as_json:
-        terminal.print_json(answer)
-    else:
-        terminal.say("\n".join(map(_line, answer.agents)))
+    print_answer(answer, "\n".join(map(_line, answer.agents)), as_json=as_json)
 
 
 @group.command("remove")

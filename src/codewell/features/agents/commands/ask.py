@@ -8,7 +8,7 @@ import msgspec
 import typer
 
 from codewell.cli import terminal
-from codewell.cli.arguments import JsonOption, RepoOption
+from codewell.cli.arguments import JsonOption, RepoOption, print_answer
 from codewell.cli.team_server import REQUEST_SECONDS, Checkouts, address_of
 from codewell.cli.use_cases import run_locally
 from codewell.errors import CodewellError, InvalidInput, Unavailable
@@ -31,11 +31,7 @@ def command(
     message = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if question == "-" else question
     request, settings = SendRequest(message, agent, repo, new), load_settings()
     answer = _ask_about_checkout(settings, request) if settings.url else _ask_here(request)
-    if as_json:
-        terminal.print_json(answer)
-    else:
-        terminal.say(answer.response)
-        terminal.print_notes([], answer.warnings)
+    print_answer(answer, answer.response, answer.warnings, as_json=as_json)
 
 
 def _show(event: Event) -> None:

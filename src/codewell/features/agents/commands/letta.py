@@ -4,8 +4,7 @@ from typing import Annotated
 
 import typer
 
-from codewell.cli import terminal
-from codewell.cli.arguments import JsonOption
+from codewell.cli.arguments import JsonOption, print_answer
 from codewell.cli.use_cases import ask
 from codewell.features.agents.model import LettaImportRequest
 from codewell.features.agents.service.letta_import import import_agent
@@ -27,11 +26,8 @@ def copy(
 
     request = LettaImportRequest(letta_agent_id, agent)
     done = ask(import_agent, request, "POST /api/admin/letta-import")
-    if as_json:
-        terminal.print_json(done)
-        return
-    terminal.say(
+    counts = (
         f"Copied to {done.agent}: blocks {done.blocks:,}, passages {done.passages:,}, "
         f"messages {done.messages:,}. Already here: {done.already_here:,}."
     )
-    terminal.print_notes([], done.warnings)
+    print_answer(done, counts, done.warnings, as_json=as_json)

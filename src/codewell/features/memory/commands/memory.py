@@ -10,7 +10,7 @@ from typing import Annotated, TypeVar
 import typer
 
 from codewell.cli import terminal
-from codewell.cli.arguments import JsonOption, text_of
+from codewell.cli.arguments import JsonOption, print_answer, text_of
 from codewell.cli.use_cases import ask, run_locally
 from codewell.errors import InvalidInput
 from codewell.features.memory.model.text import anchor_text
@@ -38,12 +38,8 @@ def search(
     """Search every kind of record by words and meaning."""
 
     answer = ask(search_notes, MemorySearch(query, kind, project, limit), "GET /api/memory/search")
-    if as_json:
-        terminal.print_json(answer)
-        return
     blocks = ("\n  ".join([note.caption, *map(anchor_text, note.anchors)]) for note in answer.notes)
-    terminal.say("\n".join(blocks) or "No results.")
-    terminal.print_notes([], answer.warnings)
+    print_answer(answer, "\n".join(blocks) or "No results.", answer.warnings, as_json=as_json)
 
 
 @memory.command("export")
@@ -80,12 +76,8 @@ def import_(
 
     lines = text_of(file.read(), file.name).split("\n")
     done = _here(lambda session: transfer.import_(session, lines))
-    if as_json:
-        terminal.print_json(done)
-    else:
-        terminal.say(
-            f"Records: {done.added:,} added, {done.updated:,} updated, {done.unchanged:,} here already."
-        )
+    counts = f"Records: {done.added:,} added, {done.updated:,} updated, {done.unchanged:,} here already."
+    print_answer(done, counts, as_json=as_json)
 
 
 @memory.command("reattach")

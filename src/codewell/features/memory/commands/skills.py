@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from codewell.cli import terminal
-from codewell.cli.arguments import JsonOption, files_in, text_of
+from codewell.cli.arguments import JsonOption, files_in, print_answer, text_of
 from codewell.cli.use_cases import ask
 from codewell.errors import InvalidInput
 from codewell.features.memory.service.skills import FILE_NAME, USUAL_LAYER, SyncRequest, sync
@@ -47,9 +46,7 @@ def sync_files(
         "in sync": before.in_sync,
         "stored, but not in these folders": before.missing_from_disk,
     }
-    if as_json:
-        terminal.print_json(before)
-    else:
-        terminal.say("\n".join(f"{label}: {', '.join(names)}" for label, names in groups.items() if names))
+    text = "\n".join(f"{label}: {', '.join(names)}" for label, names in groups.items() if names)
+    print_answer(before, text, as_json=as_json)
     if check and (before.diverged or before.missing_from_db):
         raise typer.Exit(1)

@@ -8,8 +8,7 @@ from typing import Annotated
 
 import typer
 
-from codewell.cli import terminal
-from codewell.cli.arguments import JsonOption, files_in, text_of
+from codewell.cli.arguments import JsonOption, files_in, print_answer, text_of
 from codewell.cli.use_cases import ask
 from codewell.errors import InvalidInput
 from codewell.features.memory.model.claude_code import Message, read_messages
@@ -60,16 +59,13 @@ def import_(
         total.update(
             asdict(ask(import_messages, ImportRequest(batch, shared), "POST /api/memory/transcripts"))
         )
-    if as_json:
-        terminal.print_json({"files": len(files), **total, "warnings": problems})
-        return
     counts = (
         f"{total['added']:,} added, {total['known']:,} known already, {total['expired']:,} too old to keep"
     )
     if shared:
         counts += f", {total['newly_shared']:,} now shared"
-    terminal.say(f"Messages: {counts}.")
-    terminal.print_notes([], problems)
+    answer = {"files": len(files), **total, "warnings": problems}
+    print_answer(answer, f"Messages: {counts}.", problems, as_json=as_json)
 
 
 def _batches(messages: list[Message]) -> Iterator[list[Message]]:
