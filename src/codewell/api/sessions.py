@@ -4,12 +4,14 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
+from codewell.service.auth.access import authenticate
 from codewell.service.core import Session
-from codewell.web.visits import address_of, bearer, bearer_of, core_of
+from codewell.web.visits import address_of, bearer, core_of, token_of
 
 
 async def session_of(request: Request) -> Session:
-    session = Session(core_of(request), await bearer_of(request))
+    core = core_of(request)
+    session = Session(core, await authenticate(core, await token_of(request)))
     request.state.session = session  # for the log, and for MCP's handlers
     return session
 

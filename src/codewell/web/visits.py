@@ -11,7 +11,6 @@ from fastapi.security import HTTPBearer
 
 from codewell.errors import CodewellError, Forbidden
 from codewell.service.auth.access import authenticate, signed_in_as
-from codewell.service.callers import Caller
 from codewell.service.core import Core, Session
 from codewell.web.html import html_response
 from codewell.web.site import NavigationEntry, Site
@@ -50,10 +49,10 @@ def address_of(request: Request) -> str | None:
     return request.client.host if request.client else None
 
 
-async def bearer_of(request: Request) -> Caller:
-    """Whose token is in the Authorization header."""
+async def token_of(request: Request) -> str | None:
+    """The one in the Authorization header."""
     credentials = await bearer(request)
-    return await authenticate(core_of(request), credentials.credentials if credentials else None)
+    return credentials.credentials if credentials else None
 
 
 def require_same_origin(request: Request) -> None:
@@ -70,7 +69,7 @@ async def _visit(request: Request) -> Visit:
         caller = await signed_in_as(core, secret)
         csrf = hmac.new(secret.encode(), b"csrf", "sha256").hexdigest()
     else:  # a browser never adds a bearer token by itself, so such a request cannot be forged
-        caller, csrf = await bearer_of(request), ""
+        caller, csrf = await authenticate(core, await token_of(request)), ""
     session = request.state.session = Session(core, caller)
     visit = request.state.visit = Visit(
         request, session, csrf, await site_of(request).navigation_for(session)

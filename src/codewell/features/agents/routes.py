@@ -20,7 +20,7 @@ from codewell.features.agents.service import (
     usage,
 )
 from codewell.service.core import Core, Session
-from codewell.web.visits import bearer, core_of
+from codewell.web.visits import address_of, core_of, token_of
 
 router = APIRouter(prefix="/api", tags=["agents"])
 
@@ -108,14 +108,9 @@ async def import_from_letta(session: WithAgents, request: model.LettaImportReque
     return await letta_import.import_agent(session, request)
 
 
-async def _token_of(request: Request) -> str | None:
-    credentials = await bearer(request)
-    return credentials.credentials if credentials else None
-
-
 async def _ticking(request: Request, x_tick_secret: Annotated[str | None, Header()] = None) -> Core:
     core = core_of(request)
-    ticks.check_secret(core, x_tick_secret or await _token_of(request))
+    ticks.check_secret(core, x_tick_secret or await token_of(request))
     return core
 
 
@@ -141,5 +136,5 @@ failsafe_router = APIRouter(tags=["operations"])
 @failsafe_router.post("/api/admin/failsafe-message")
 async def failsafe_message(request: Request) -> model.FailsafeAnswer:
     """Owners: `{"command"}` is PING, STATUS, DUMP_MEMORY or RELOAD_BRIEF. It needs no tool and no model."""
-    address = request.client.host if request.client else None
-    return await failsafe.handle(core_of(request), await _token_of(request), await request.body(), address)
+    token, body = await token_of(request), await request.body()
+    return await failsafe.handle(core_of(request), token, body, address_of(request))

@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, Response, UploadFile
 from fastapi.responses import HTMLResponse
-from fastapi.security import HTTPBearer
 
 from codewell.api.sessions import Authenticated
 from codewell.features.memory.model.kinds.core_memory import Summary
@@ -32,14 +31,12 @@ from codewell.features.memory.service.skills import SkillsSync, SyncRequest
 from codewell.features.memory.service.transcripts import Imported, ImportRequest
 from codewell.model.notes import Notes
 from codewell.service.core import Session
-from codewell.web.visits import SignedIn
+from codewell.web.visits import SignedIn, bearer
 
 Json = dict[str, Any]
 
 
-async def _either(
-    visit: SignedIn, _scheme: Annotated[object, Depends(HTTPBearer(auto_error=False))]
-) -> Session:
+async def _either(visit: SignedIn, _scheme: Annotated[object, Depends(bearer)]) -> Session:
     return visit.session
 
 

@@ -41,9 +41,7 @@ async def traverse(session: Session, request: GraphRequest) -> GraphAnswer:
     opened, graphs = place.opened, session.core.graphs()
     graph = await graphs.of(opened.view)
 
-    symbol, sides, notes = await graphs.run(
-        opened.view, lambda: _hop(graph, symbol_of(graph, place), request)
-    )
+    symbol, sides, notes = await graphs.run(opened.view, lambda: _hop(graph, place, request))
     total, end = sum(map(len, sides)), request.offset + request.limit
     # The two directions take turns, so that a page shows some of each.
     turns = [entry for pair in zip_longest(*(side[:end] for side in sides)) for entry in pair if entry]
@@ -59,9 +57,8 @@ async def traverse(session: Session, request: GraphRequest) -> GraphAnswer:
     return GraphAnswer(described, edges, total, [opened.info], opening.warnings + notes, request.kind)
 
 
-def _hop(
-    graph: Graph, symbol: Symbol, request: GraphRequest
-) -> tuple[Symbol, list[list[Directed]], list[str]]:
+def _hop(graph: Graph, place: Place, request: GraphRequest) -> tuple[Symbol, list[list[Directed]], list[str]]:
+    symbol = symbol_of(graph, place)
     sides: list[list[Directed]] = []
     notes: list[str] = []
     for direction in ("in", "out"):

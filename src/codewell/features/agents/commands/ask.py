@@ -30,18 +30,16 @@ def command(
     """Ask a resident agent about the code. Its answer cites path:line."""
     message = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if question == "-" else question
     request, settings = SendRequest(message, agent, repo, new), load_settings()
-    answer = _ask_about_checkout(settings, request) if settings.url else _ask_here(request)
+    if settings.url:
+        answer = _ask_about_checkout(settings, request)
+    else:
+        answer = run_locally(lambda session: send(session, request, "cli", _show))
     print_answer(answer, answer.response, answer.warnings, as_json=as_json)
 
 
 def _show(event: Event) -> None:
     if event.type == "tool" and sys.stderr.isatty():
         terminal.console(stderr=True).print(terminal.inert(event.text), style="dim")
-
-
-def _ask_here(request: SendRequest) -> Answer:
-
-    return run_locally(lambda session: send(session, request, "cli", _show))
 
 
 def _ask_about_checkout(settings: Settings, request: SendRequest) -> Answer:

@@ -10,14 +10,13 @@ from codewell.features.agents.service import editor, roster, usage
 from codewell.features.memory.model.edits import Clashed, Fields
 from codewell.features.memory.pages.text import base_of, typed_text
 from codewell.web.links import url
-from codewell.web.router import page_router, see_other
+from codewell.web.router import Field, page_router, see_other
 from codewell.web.visits import SignedIn, Visit
 
 router = page_router(
     fields={"base_url": "Server", "letta_agent_id": "Its id on Letta", "max_steps": "Steps for a message"}
 )
 
-Field = Annotated[str, Form()]
 Flag = Annotated[bool, Form()]
 
 

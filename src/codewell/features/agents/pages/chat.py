@@ -2,29 +2,26 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Annotated
 
-from fastapi import Form, Response
+from fastapi import Response
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
 from codewell.errors import CodewellError
 from codewell.features.agents.model import HistoryRequest, SendRequest
-from codewell.features.agents.pages.agents import WithAgents
+from codewell.features.agents.pages.agents import Flag, WithAgents
 from codewell.features.agents.routes import event_stream
 from codewell.features.agents.service import history, messages, roster
 from codewell.features.memory.model.kinds.residents import Citation
 from codewell.features.memory.pages.text import typed_text
 from codewell.web import links
 from codewell.web.links import url
-from codewell.web.router import page_router, see_other
+from codewell.web.router import Field, page_router, see_other
 from codewell.web.visits import Visit
 
 router = page_router()
 
-Field = Annotated[str, Form()]
-Flag = Annotated[bool, Form()]
 
 PAGE = 40
 

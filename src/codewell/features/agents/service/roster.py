@@ -223,7 +223,7 @@ def all_roles(connection: Connection) -> dict[str, AgentRole]:
 
 async def are_on(core: Core) -> bool:
     """A provider's key alone switches nothing on, since it may be there for something else."""
-    settings = core.settings.section(AgentSettings)
+    settings = agent_settings(core)
     if settings.agent_model or settings.letta_base_url or "agents" in groups_on(core.settings):
         return True
     return bool(await core.database.read(records.matching, ["agent"], EVERYTHING, "key", 1))

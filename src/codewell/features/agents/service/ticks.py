@@ -17,7 +17,7 @@ from codewell.features.agents.service import roster
 from codewell.features.agents.service.team import open_to_all
 from codewell.features.agents.service.turns import Work, begin
 from codewell.features.memory.model.kinds.core_memory import Passage, Signal, Summary
-from codewell.features.memory.model.kinds.jottings import Page, PageReply, Topic
+from codewell.features.memory.model.kinds.jottings import Page, PageReply
 from codewell.features.memory.model.kinds.residents import Claim
 from codewell.features.memory.model.kinds.sessions import Log
 from codewell.features.memory.model.records import TEAM, Body, Record, Selection, decode
@@ -109,7 +109,7 @@ def _claim_page(ledger: Ledger, agent: str) -> Record[Page] | None:
     """The oldest that the agent has not replied to. One that has failed waits behind those that have not."""
     claims = _claims(ledger.connection, agent, None)
     replied = records.tally(ledger.connection, [PageReply.kind], Selection(), ["parent", "created_by"])
-    topics = [topic.id for topic in ledger.select(Topic, Selection(status="active"))]
+    topics = jottings.active_topics(ledger)
     waiting = []
     for page in ledger.select(Page, Selection(subject=topics, status="active"), "oldest"):
         claim = claims.get(f"{agent}/{page.id}") or Claim(agent)

@@ -12,12 +12,11 @@ from codewell.features.memory.pages.text import base_of, markdown, typed_text
 from codewell.features.memory.service import deletion, jottings, records
 from codewell.features.memory.service.notes import note_of
 from codewell.web.links import by_offset, url
-from codewell.web.router import page_router, see_other
+from codewell.web.router import Field, page_router, see_other
 from codewell.web.visits import SignedIn, Visit
 
 PAGES_SHOWN = 50
 
-Text = Annotated[str, Form()]
 
 router = page_router()
 
@@ -81,18 +80,18 @@ async def _editor(
 
 
 @router.post("/jottings/new-topic")
-async def start_topic(visit: SignedIn, name: Text) -> Response:
+async def start_topic(visit: SignedIn, name: Field) -> Response:
     return see_other(url("/jottings", topic=(await jottings.add_topic(visit.session, name)).id))
 
 
 @router.post("/jottings/new-page")
-async def start_page(visit: SignedIn, topic: Text) -> Response:
+async def start_page(visit: SignedIn, topic: Field) -> Response:
     return see_other(f"/jottings/view/{(await jottings.start_page(visit.session, topic)).id}?edit=1")
 
 
 @router.post("/jottings/view/{page_id}")
 async def save_jotting(
-    visit: SignedIn, page_id: str, base: Text, title: Text = "", content: Text = ""
+    visit: SignedIn, page_id: str, base: Field, title: Field = "", content: Field = ""
 ) -> Response:
     typed, began = {"title": title, "content": typed_text(content)}, base_of(base)
     try:
@@ -105,14 +104,14 @@ async def save_jotting(
 
 
 @router.post("/jottings/view/{page_id}/reply")
-async def reply_to_jotting(visit: SignedIn, page_id: str, content: Text) -> Response:
+async def reply_to_jotting(visit: SignedIn, page_id: str, content: Field) -> Response:
     reply = await jottings.reply(visit.session, page_id, typed_text(content))
     return see_other(f"/jottings/view/{reply.row.parent}#{reply.id}")
 
 
 @router.post("/jottings/shelve")
 async def shelve(
-    visit: SignedIn, record_id: Text, action: Annotated[Literal["archive", "unarchive"], Form()]
+    visit: SignedIn, record_id: Field, action: Annotated[Literal["archive", "unarchive"], Form()]
 ) -> Response:
     status = jottings.status_for(action == "archive")
     if record_id.startswith(Topic.kind):
@@ -128,7 +127,7 @@ async def ask_before_deleting_jotting(visit: SignedIn, record_id: str) -> Respon
 
 
 @router.post("/jottings/delete/{record_id}")
-async def delete_jotting(visit: SignedIn, record_id: str, seen: Text) -> Response:
+async def delete_jotting(visit: SignedIn, record_id: str, seen: Field) -> Response:
     kind = Topic if record_id.startswith(Topic.kind) else Page
     try:
         await deletion.erase_at_once(visit.session, kind, record_id, seen)

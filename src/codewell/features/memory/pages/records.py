@@ -16,7 +16,7 @@ from codewell.service.code.files import Browsed
 from codewell.service.core import Session
 from codewell.web.html import fragment
 from codewell.web.links import by_offset, url
-from codewell.web.router import page_router, see_other
+from codewell.web.router import Field, page_router, see_other
 from codewell.web.visits import SignedIn, Visit
 
 VERSIONS_SHOWN = 20
@@ -100,7 +100,7 @@ async def review_change(visit: SignedIn, anchor_id: str) -> Response:
 
 
 @router.post("/memory/{anchor_id}/review")
-async def still_holds(visit: SignedIn, anchor_id: str, seen: Annotated[str, Form()]) -> Response:
+async def still_holds(visit: SignedIn, anchor_id: str, seen: Field) -> Response:
     try:
         return see_other(
             f"/memory/{(await code_notes.confirm_still_holds(visit.session, anchor_id, seen)).id}"
@@ -128,7 +128,7 @@ async def ask_before_deleting(visit: SignedIn, record_id: str) -> Response:
 
 
 @router.post("/memory/{record_id}/delete")
-async def delete_record(visit: SignedIn, record_id: str, seen: Annotated[str, Form()]) -> Response:
+async def delete_record(visit: SignedIn, record_id: str, seen: Field) -> Response:
     try:
         await deletion.confirm(visit.session, Body, record_id, seen)
     except Conflict as failure:

@@ -38,7 +38,7 @@ async def pin(session: Session, target: str, repo: str | None) -> Pin:
 
 
 async def pin_at(place: Place) -> Pin:
-    return Pin(await anchor_for(place), _described(place.opened.repo.id, place.opened.repo))
+    return Pin(await anchor_for(place), AnchoredRepo.of(place.opened.repo.id, place.opened.repo))
 
 
 async def optional_pin(session: Session, target: str | None, repo: str | None) -> Pin | None:
@@ -49,7 +49,7 @@ async def optional_pin(session: Session, target: str | None, repo: str | None) -
     chosen, *others = await choose(session, repo)
     if others:
         raise InvalidInput("a record is about one repository; name one")
-    return Pin(None, _described(chosen.id, chosen))
+    return Pin(None, AnchoredRepo.of(chosen.id, chosen))
 
 
 async def refresh(session: Session, repo_ids: Collection[str] | None = None) -> list[str]:
@@ -110,7 +110,7 @@ def _record(
     current = _current(connection, repo.id)
     if current is None or current.id != snapshot.id:
         return False
-    keep(connection, _described(repo_id, repo), repo_id)
+    keep(connection, AnchoredRepo.of(repo_id, repo), repo_id)
     latest = {row.id: row for row in records.by_ids(connection, [row.id for row, _ in moves])}
     for row, followed in moves:
         if latest.get(row.id) == row:
@@ -133,10 +133,6 @@ def _news(before: Anchor, after: Anchor, snapshot: Snapshot) -> str:
         else "in the working tree"
     )
     return f"{' and '.join(news)} {where}"
-
-
-def _described(repo_id: str, repo: Repo) -> AnchoredRepo:
-    return AnchoredRepo(repo_id, repo.name, repo.source, repo.registered)
 
 
 @dataclass(frozen=True)

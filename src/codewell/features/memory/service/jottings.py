@@ -78,9 +78,7 @@ def pages(
     ledger: Ledger, topic_id: str | None, limit: int, skip: int, *, archived_too: bool = False
 ) -> Counted:
     """The most recently changed first."""
-    within = (
-        [ledger.get(Topic, topic_id).id] if topic_id else None if archived_too else _active_topics(ledger)
-    )
+    within = [ledger.get(Topic, topic_id).id] if topic_id else None if archived_too else active_topics(ledger)
     selection = Selection(subject=within, status=_shelving(archived_too=archived_too))
     found = page_of(ledger, Page, selection, "changed", limit, skip)
     counts = ledger.tally(PageReply, Selection(parent=[page.id for page in found.records]), "parent")
@@ -93,7 +91,7 @@ def count_replies(ledger: Ledger, page_id: str) -> int:
     return sum(ledger.tally(PageReply, Selection(parent=page_id)).values())
 
 
-def _active_topics(ledger: Ledger) -> list[str]:
+def active_topics(ledger: Ledger) -> list[str]:
     return [topic.id for topic in ledger.select(Topic, Selection(status="active"))]
 
 

@@ -217,7 +217,7 @@ class Ledger:
         """Or else their records would lose every reader when they are removed."""
         for repo in repos.list_all(self.connection) if audience else ():
             if labels.repo(repo.id) in audience and repo.id not in self.clearance.anchored:
-                keep(self.connection, AnchoredRepo(repo.id, repo.name, repo.source, repo.registered), repo.id)
+                keep(self.connection, AnchoredRepo.of(repo.id, repo), repo.id)
                 self.clearance.refresh()
 
     def _narrow(self, row: Row, label: str) -> Row:

@@ -1,6 +1,6 @@
 """What can be done to a record of any kind."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -42,13 +42,6 @@ def amend(
     ledger: Ledger, /, kind: type[B], record_id: str, changes: dict[str, Any], **options: Any
 ) -> Record[B]:
     return ledger.amend(ledger.get(kind, record_id), changes, **options)
-
-
-@writes
-def transform(ledger: Ledger, kind: type[B], record_id: str, change: Callable[[B], B]) -> Record[B]:
-    """`change` is given the latest body, so concurrent changes all survive."""
-    record = ledger.get(kind, record_id)
-    return ledger.revise(record, change(record.body))
 
 
 def page_of(

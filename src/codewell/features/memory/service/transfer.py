@@ -132,5 +132,4 @@ async def reattach(session: Session, old_name: str, new_name: str) -> None:
         names = ", ".join(sorted({known.name for known in loose})) or "none"
         raise NotFound(f"no anchors have lost a repository named {old_name}; those lost are: {names}")
     for known in chosen:
-        described = AnchoredRepo(known.repo_id, repo.name, repo.source, repo.registered)
-        await core.database.write_durably(keep, described, known.repo_id)
+        await core.database.write_durably(keep, AnchoredRepo.of(known.repo_id, repo), known.repo_id)

@@ -6,6 +6,7 @@ from typing import Literal
 
 from codewell.features.memory.model import labels
 from codewell.features.memory.model.records import Body
+from codewell.model.index import Repo
 
 Visibility = Literal["private", "shared"]
 AnchorStatus = Literal["current", "changed", "gone"]
@@ -46,6 +47,10 @@ class AnchoredRepo(Body, frozen=True):
     name: str
     source: str
     registered: bool
+
+    @classmethod
+    def of(cls, repo_id: str, repo: Repo) -> "AnchoredRepo":
+        return cls(repo_id, repo.name, repo.source, repo.registered)
 
     def labels(self) -> set[str]:
         return {labels.OWNERS, labels.repo(self.repo_id)}
