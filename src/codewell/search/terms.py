@@ -1,40 +1,36 @@
 """Splits text into terms, the same way for code and for queries.
 
 `parseHTTPHeaders` gives the stems of `parse`, `http` and `headers`, and of the whole name. A term
-is the CRC-32 of a stem. Chinese and Japanese give a term for each character.
+is the CRC-32 of a stem. `scripts.py` has what text beyond ASCII needs.
 """
 
 import re
 import struct
-import threading
+import unicodedata
 from collections.abc import Callable
 from zlib import crc32
 
 import numpy as np
-import Stemmer
 from numpy.typing import NDArray
+
+from codewell.search.scripts import run_pattern, stem, syllable_pairs
 
 Terms = NDArray[np.uint32]
 
-_IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
-_RUN = re.compile(rf"[{_IDEOGRAPHS}]|[^\W{_IDEOGRAPHS}]+")
+_ASCII_RUN = re.compile(r"\w+")
 _ASCII_WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _BLANK_PUNCTUATION = bytes(b if b > 127 or chr(b).isalnum() or b == ord("_") else 32 for b in range(256))
 _MAX_NAME_CHARS = 120  # longer runs are data, not names
 _MAX_REMEMBERED = 400_000
 
-_stemmer = Stemmer.Stemmer("english", 0)
-_stemming = threading.Lock()
-
 
 def words(text: str) -> list[str]:
     """Lower case, in order, with names split."""
-    return [word for run in _RUN.findall(text) for word in _split(run)]
+    return [word for run in _runs(text) for word in _split(run)]
 
 
 def term(word: str) -> int:
-    with _stemming:
-        return crc32(_stemmer.stemWord(word).encode())
+    return crc32(stem(word).encode())
 
 
 def name_term(name: str) -> int:
@@ -64,17 +60,32 @@ def packed_terms(text: bytes) -> tuple[bytes, bytes]:
 
 def as_prose(code: str) -> str:
     """Code as a model of English reads it best: each name once, as words, without punctuation."""
-    names = dict.fromkeys(_RUN.findall(code))
-    return " ".join(word for name in names for word in _split(name) if len(word) > 1 or not word.isascii())
+    names = dict.fromkeys(_runs(code))
+    spelt = (_split(name) if name.isascii() or not syllable_pairs(name) else [name] for name in names)
+    return " ".join(word for own in spelt for word in own if len(word) > 1 or not word.isascii())
+
+
+def _runs(text: str) -> list[str]:
+    if text.isascii():
+        return _ASCII_RUN.findall(text)
+    return run_pattern().findall(unicodedata.normalize("NFKC", text))
 
 
 def _split(run: str) -> list[str]:
+    if run.isascii():
+        return [word.lower() for word in _ASCII_WORD.findall(run)] if len(run) <= _MAX_NAME_CHARS else []
+    if pairs := syllable_pairs(run):
+        return pairs
     if len(run) > _MAX_NAME_CHARS:
         return []
-    if run.isascii():
-        return [word.lower() for word in _ASCII_WORD.findall(run)]
-    humps = (f"_{c}" if c.isupper() and run[i - 1].islower() else c for i, c in enumerate(run))
-    return [word for word in "".join(humps).casefold().split("_") if word]
+    shape = "".join(map(_ascii_stand_in, run))  # so that `résuméID2` splits where `resumeID2` does
+    return [run[word.start() : word.end()].casefold() for word in _ASCII_WORD.finditer(shape)]
+
+
+def _ascii_stand_in(letter: str) -> str:
+    if letter.isascii():
+        return letter
+    return "A" if letter.isupper() else "0" if letter.isdigit() else "a"
 
 
 class _Memo(dict[bytes, bytes]):
@@ -94,7 +105,7 @@ class _Memo(dict[bytes, bytes]):
 def _name_terms(token: str) -> list[int]:
     if token.isascii() and token.isalpha() and token[1:].islower():
         return []
-    return [term("".join(parts)) for run in _RUN.findall(token) if len(parts := _split(run)) > 1]
+    return [term("".join(parts)) for run in _runs(token) if len(parts := _split(run)) > 1]
 
 
 _words_of = _Memo(lambda token: [term(word) for word in words(token)])
