@@ -2,7 +2,8 @@
 
 import signal
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import msgspec
@@ -14,8 +15,8 @@ from codewell.indexer.description import Ranges, pack_terms, summarise
 from codewell.indexer.eligibility import BINARY, MINIFIED, is_minified, why_dropped
 from codewell.indexer.jobs import Job
 from codewell.languages.facts import extract_facts
-from codewell.languages.parse import parse
-from codewell.languages.table import language_of_shebang
+from codewell.languages.parse import parse, reads_as
+from codewell.languages.table import LANGUAGES, has_grammar, language_of_content
 from codewell.model.code import Blob, Chunk, Definition, Layout, split_lines
 from codewell.sources.decoding import decode
 
@@ -35,7 +36,7 @@ def analyse(job: Job, encodings: list[str], parse_seconds: float) -> Blob:
     text, note = decode(job.data, encodings)
     if text is None:
         return Blob(job.key, "text", skipped=BINARY)
-    language = job.language or language_of_shebang(text[:200].partition("\n")[0]) or "text"
+    language = _language_of(job, text, parse_seconds)
     structure, plain = None, job.plain
     if language == "notebook":
         try:
@@ -73,21 +74,40 @@ def analyse(job: Job, encodings: list[str], parse_seconds: float) -> Blob:
     )
 
 
+def _language_of(job: Job, text: str, parse_seconds: float) -> str:
+    """Projects also declare a language only to colour GitHub's statistics, so the text has a say."""
+    usual, declared = job.language or language_of_content(text), job.declared
+    if usual is None or declared is None or usual in (declared, "notebook"):
+        return usual or declared or "text"
+    is_foreign = has_grammar(usual) and declared not in LANGUAGES.family(LANGUAGES[usual])
+    first, second = (usual, declared) if is_foreign else (declared, usual)
+    if job.plain or job.unparsed:
+        return first
+    with _time_limit(parse_seconds):
+        return next((one for one in (first, second) if reads_as(text.encode(), one)), usual)
+
+
 def _plain(job: Job, language: str, text: str, reason: str) -> Blob:
     layout = msgspec.msgpack.encode(Layout([], [Chunk(1, len(split_lines(text)), None)], ""))
     return Blob(job.key, language, reason, chunks=1, layout=layout, text=zlib.compress(text.encode(), 1))
 
 
 def _parse(source: bytes, language: str, seconds: float) -> _Structure:
-    # A parser stuck in C cannot be interrupted, so the alarm, which has no handler, ends the whole worker.
-    # It counts our own CPU time, so a busy machine does not set it off.
-    signal.setitimer(signal.ITIMER_PROF, seconds)
-    try:
+    with _time_limit(seconds):
         parsed = parse(source, language)
         if parsed is None:
             return _Structure()
         if parsed.failed:
             return _Structure(note=f"{BY_LINES}: its syntax could not be read")
         return _Structure(parsed.definitions, parsed.comments, extract_facts(parsed, source, language))
+
+
+@contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    # A parser stuck in C cannot be interrupted, so the alarm, which has no handler, ends the whole worker.
+    # It counts our own CPU time, so a busy machine does not set it off.
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    try:
+        yield
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)

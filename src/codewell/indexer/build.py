@@ -17,7 +17,7 @@ from codewell.indexer.collector import erase
 from codewell.indexer.eligibility import Rules, why_plain, why_unread
 from codewell.indexer.jobs import Job
 from codewell.indexer.pool import MAKESHIFT, ParsePool
-from codewell.languages.table import LANGUAGES, language_of_path
+from codewell.languages.table import LANGUAGES, language_named, language_of_path
 from codewell.model.code import Blob
 from codewell.model.index import (
     HISTORY,
@@ -32,7 +32,9 @@ from codewell.model.index import (
 )
 from codewell.settings import Settings, comma_list
 from codewell.snapshots.segments import segment_folder
+from codewell.sources.attributes import ATTRIBUTES_FILE, declared_languages
 from codewell.sources.commits import read_history
+from codewell.sources.decoding import decode
 from codewell.sources.ignore_files import ignore_files_at, todays_ignore_files
 from codewell.sources.repository import Source, Target
 from codewell.sources.tree import MISSING_BLOB, Entry
@@ -42,7 +44,7 @@ from codewell.store.database import Database
 # Raise it when analysing the same content would give another result; for one language, raise its row's
 # `version`. Repositories are then analysed again while their old snapshots answer. A change of stored
 # *format* needs a migration instead.
-ANALYSER_VERSION = 2
+ANALYSER_VERSION = 3
 MAX_FILES = 500_000
 RETRY_PARSER_SECONDS = 3600
 _BATCH_BYTES, _BATCH_FILES = 1_000_000, 200
@@ -146,6 +148,7 @@ class _Build:
         self._indexer, self._database, self._settings = indexer, indexer.database, indexer.settings
         self._plan, self._tree, self._run_id, self._progress = plan, plan.target.tree, run_id, progress
         self._entries: dict[str, tuple[Entry, str]] = {}  # with its content's key, by path
+        self._declared: dict[str, str | None] = {}  # languages, by path
         self._left_out: list[FileNote] = []
         self._unread: dict[str, str] = {}
         self._blobs: dict[str, Blob] = {}  # by content's key, which a makeshift blob does not have
@@ -225,6 +228,7 @@ class _Build:
         if self._tree.commit and self._plan.target.ref != WORKING_TREE:
             rules = rules.plus(ignore_files_at(self._plan.source, [self._tree.commit]))
         self._left_out, self._unread = list(listing.left_out), dict(listing.unread)
+        self._declared = self._read_attributes(listing.entries)
         for entry in listing.entries:
             if reason := why_unread(entry, self._settings.max_file_kb * 1024, rules):
                 self._left_out.append(FileNote(entry.path, reason))
@@ -232,9 +236,25 @@ class _Build:
             else:
                 self._admit(entry)
 
+    def _read_attributes(self, entries: list[Entry]) -> dict[str, str | None]:
+        listed = [one for one in entries if one.path.rpartition("/")[2] == ATTRIBUTES_FILE and one.oid]
+        texts = {}
+        for entry, content in zip(listed, self._tree.read(listed) if listed else [], strict=True):
+            if isinstance(content, FileNote):
+                self.surprises[entry.path] = ""
+                continue
+            if content[0].oid != entry.oid:
+                self.surprises[entry.path] = content[0].oid
+            texts[entry.path] = decode(content[1], self._plan.rules.encodings)[0] or ""
+        declared = declared_languages(texts, (entry.path for entry in entries), self._settings)
+        return {path: language_named(name) for path, name in declared.items()}
+
     def _admit(self, entry: Entry) -> str:
-        language = language_of_path(entry.path)
-        key = digest(entry.oid, language, why_plain(entry.path), self._indexer.analyser_of(language))
+        language, declared = language_of_path(entry.path), self._declared.get(entry.path)
+        overruled = (declared, self._indexer.analyser_of(declared)) if declared else ()
+        key = digest(
+            entry.oid, language, why_plain(entry.path), self._indexer.analyser_of(language), *overruled
+        )
         self._entries[entry.path] = entry, key
         return key
 
@@ -280,7 +300,8 @@ class _Build:
                 if entry.oid != listed.oid:
                     self.surprises[entry.path] = entry.oid
                 key = self._admit(entry)
-                jobs[key] = Job(key, language_of_path(entry.path), data, why_plain(entry.path))
+                language, declared = language_of_path(entry.path), self._declared.get(entry.path)
+                jobs[key] = Job(key, language, data, why_plain(entry.path), declared=declared)
             analysed = await self._indexer.pool.analyse(list(jobs.values()))
             self._done += len(batch)
             await self._database.write(self._store, analysed)

@@ -11,6 +11,7 @@ class Job(msgspec.Struct, frozen=True, array_like=True):
     data: bytes
     plain: str | None = None  # why only its text is to be kept
     unparsed: str | None = None  # why an earlier attempt says to leave the parser out
+    declared: str | None = None  # the language that `.gitattributes` gives it
 
 
 class Batch(msgspec.Struct, frozen=True, array_like=True):

@@ -176,6 +176,14 @@ def _declared_name(node: Node) -> tuple[Node, bool]:
     return node, is_function
 
 
+def reads_as(source: bytes, language: str) -> bool:
+    """Whether it could be in that language. Anything could, where there is no grammar."""
+    parsed = parse(source, language)
+    if parsed is None or not parsed.tree.root_node.has_error:
+        return True
+    return bool(parsed.definitions) and not _mostly_errors(parsed.tree.root_node)
+
+
 def _mostly_errors(root: Node) -> bool:
     if not root.has_error:
         return False

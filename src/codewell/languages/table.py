@@ -36,18 +36,18 @@ LANGUAGES = Languages(
     ),
     Language("html", "html htm xhtml", content="page"),
     Language("css", "css scss sass less"),
-    Language("json", "json jsonc json5", content="data"),
+    Language("json", "json jsonc json5", aliases="json-with-comments", content="data"),
     Language("yaml", "yaml yml", content="data"),
     Language("toml", "toml", file_names="pipfile", content="data"),
     Language("ini", "ini cfg conf properties", file_names=".editorconfig", content="data"),
     Language("xml", "xml xsd xsl xslt plist csproj props targets", content="data"),
     Language("sql", "sql"),
     Language("graphql", "graphql gql"),
-    Language("proto", "proto", aliases="protobuf"),
+    Language("proto", "proto", aliases="protobuf protocol-buffer"),
     Language("vue", "vue"),
     Language("svelte", "svelte"),
     Language("astro", "astro"),
-    Language("notebook", "ipynb", aliases="jupyter"),
+    Language("notebook", "ipynb", aliases="jupyter jupyter-notebook"),
     Language("dockerfile", "dockerfile", file_names="dockerfile containerfile", aliases="docker"),
     Language("make", "mk mak", file_names="makefile gnumakefile kbuild", interpreters="make"),
     Language("cmake", "cmake", file_names="cmakelists.txt"),
@@ -59,13 +59,13 @@ LANGUAGES = Languages(
     Language("r", "r", interpreters="rscript"),
     Language("julia", "jl", interpreters="julia"),
     Language("dart", "dart"),
-    Language("objc", "m mm", aliases="objective-c"),
+    Language("objc", "m mm", aliases="objective-c objective-c++"),
     Language("erlang", "erl hrl", interpreters="escript"),
     Language("clojure", "clj cljs cljc"),
     Language("ocaml", "ml mli"),
     Language("fsharp", "fs fsi fsx", aliases="f#"),
     Language("powershell", "ps1 psm1", interpreters="pwsh"),
-    Language("vim", "vim"),
+    Language("vim", "vim", aliases="vim-script viml"),
     Language("assembly", "s asm"),
     Language("latex", "tex", content="prose"),
 )
@@ -81,7 +81,14 @@ def language_of_path(path: str) -> str | None:
     name = path.rpartition("/")[2].lower()
     stem, dot, extension = name.rpartition(".")
     by_extension = _BY_EXTENSION.get(extension) if dot else None
-    return _BY_FILE_NAME.get(name) or by_extension or _BY_FILE_NAME.get(stem)  # as in `Dockerfile.dev`
+    by_stem = _BY_FILE_NAME.get(stem)  # as in `Dockerfile.dev`; but `authors.module` need not be text
+    return _BY_FILE_NAME.get(name) or by_extension or (None if by_stem == "text" else by_stem)
+
+
+def language_of_content(text: str) -> str | None:
+    head = text[:200]
+    by_opening = (row.name for row in LANGUAGES if row.opening and re.match(row.opening, head))
+    return language_of_shebang(head.partition("\n")[0]) or next(by_opening, None)
 
 
 def language_of_shebang(first_line: str) -> str | None:
@@ -94,10 +101,15 @@ def language_of_shebang(first_line: str) -> str | None:
     return None
 
 
+def language_named(name: str) -> str | None:
+    """By its name, an alias or an extension."""
+    word = name.strip().lower().lstrip("*.").replace(" ", "-")
+    return _BY_ALIAS.get(word) or _BY_EXTENSION.get(word) or _BY_FILE_NAME.get(word)
+
+
 def languages_named(name: str) -> frozenset[str]:
-    """The languages that a user means by a name, an alias or an extension."""
-    word = name.strip().lower().lstrip("*.")
-    language = _BY_ALIAS.get(word) or _BY_EXTENSION.get(word) or _BY_FILE_NAME.get(word)
+    """The languages that a user means by a name."""
+    language = language_named(name)
     if language is None:
         known = ", ".join(sorted(row.name for row in LANGUAGES))
         raise InvalidInput(f"unknown language {name[:40]!r}; use one of {known}")

@@ -75,6 +75,7 @@ class Language(Struct, frozen=True):
     extensions: str = ""
     file_names: str = ""
     interpreters: str = ""  # in a shebang
+    opening: str = ""  # a regular expression: how a file starts, for one whose name says nothing
     aliases: str = ""
     includes: str = ""  # the other languages that a user means by this one
     content: Literal["code", "documentation", "prose", "data", "page"] = "code"

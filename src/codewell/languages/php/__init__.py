@@ -6,6 +6,7 @@ PHP = Language(
     "php",
     extensions="php phtml",
     interpreters="php",
+    opening=r"(?i)\s*<\?(?:php\b|[=\s])",  # Drupal's `.module`; `.inc` and `.install` may be anything
     grammar="tree_sitter_php:language_php",
     naming=Naming(
         constructors=("__construct",),

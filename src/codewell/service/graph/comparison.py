@@ -243,8 +243,9 @@ async def _with_texts(session: Session, opened: Opened, texts: dict[str, str | N
     graph = await session.core.graphs().of(opened.view)
     if not texts:
         return graph
+    indexed = {path: file.language for path in texts if (file := opened.view.files.get(path))}
     jobs = [
-        Job(path, language_of_path(path), text.encode(errors="replace"))
+        Job(path, indexed.get(path) or language_of_path(path), text.encode(errors="replace"))
         for path, text in texts.items()
         if text is not None
     ]
