@@ -77,6 +77,23 @@ async def test_the_server_answers_for_a_checkout_only_while_it_has_the_same_code
     assert await where() == SERVER
 
 
+async def test_a_repo_filter_counts_in_who_answers(till, laptop):
+    checkouts = Checkouts(load_settings(laptop))
+
+    def where(query):
+        return asyncio.to_thread(checkouts.destination, vars(SearchRequest(query)), [till.path])
+
+    both = await where("total repo:acme")
+    assert not both.is_here and sorted(both.repo) == ["Acme/Till", "acme/other"]
+    till.write(EDITED)
+    assert await where("total repo:other") == Destination(False, "*")
+    assert await where("total repo:acme/till lang:py") == Destination(
+        True, [str(till)], {"q": "total lang:py"}
+    )
+    with pytest.raises(InvalidInput, match="about acme/other separately"):
+        await where("total repo:acme")
+
+
 async def test_a_folder_that_is_served_with_its_edits_is_not_taken_for_a_clean_clone(
     session, laptop, tmp_path
 ):

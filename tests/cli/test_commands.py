@@ -14,7 +14,7 @@ pytestmark = pytest.mark.one_database
 @pytest.mark.one_database("sqlite", "postgresql")
 def test_a_repository_from_first_search_to_removal(cli, shop):
     found = cli.run("search", "-", cwd=shop.path / "tests", stdin="charge the card\n")
-    assert found.stdout.startswith("shop/checkout.py:4-8 checkout\ndef checkout(")
+    assert found.stdout.startswith("shop/checkout.py:4-8 checkout\n4\tdef checkout(")
     assert found.stderr == f"shop at main {shop.head[:10]}\n"
     assert cli.ok("read", "shop/cart.py:3-3", "--repo", "shop") == "TAX_RATE = 0.2\n"
     assert "(0 read anew)" in cli.ok("reindex", shop, "--name", "acme/shop")

@@ -49,6 +49,15 @@ def test_total():
 """,
 }
 
+LONG_FUNCTION = "".join(
+    [
+        "def settle(order,\n    card,\n    day):\n",
+        *(f"    step_{line}(order)\n" for line in range(4, 50)),
+        "    redeem(order.voucher)  # see the résumé\n",
+        *(f"    step_{line}(order)\n" for line in range(51, 71)),
+    ]
+)
+
 _IDENTITY = {
     f"GIT_{who}_{what}": value
     for who in ("AUTHOR", "COMMITTER")

@@ -9,7 +9,7 @@ from codewell.service.auth.access import one_time_link
 from codewell.web.links import url
 from tests.support.browser import follow, sign_in
 from tests.support.github import deliver
-from tests.support.repos import Repository
+from tests.support.repos import LONG_FUNCTION, Repository
 from tests.support.running import OWNER_TOKEN, http_client
 from tests.support.searching import index
 
@@ -154,3 +154,23 @@ async def test_every_view_fits_a_phone_and_keeps_the_chosen_theme(page, session,
         assert (await page.goto(address)).ok, address
         assert await page.evaluate("document.documentElement.scrollWidth") == 360, address
         await expect(page.locator("html")).to_have_css("color-scheme", "dark")
+
+
+async def test_results_are_folded_filtered_and_reshaped(page, session, shop):
+    shop.write({"shop/orders.py": LONG_FUNCTION, "tests/test_orders.py": LONG_FUNCTION})
+    await index(session, shop)
+    await sign_in(page)
+    await page.get_by_label("Search code").fill("resume voucher -file:tests/")
+    await follow(page, page.keyboard.press("Enter"))
+    card = page.locator(".result")
+    await expect(card).to_have_count(1)
+    await expect(card.locator("mark")).to_have_text(["voucher", "résumé"])
+    await expect(card).to_contain_text("def settle(")
+    await expect(card).not_to_contain_text("step_10")
+
+    await page.get_by_text("Brief").click()
+    await expect(card.locator(".line")).to_have_text(["def settle(order, card, day)"])
+    await page.get_by_text("By file").click()
+    await expect(page).to_have_url(re.compile("group=file&detail=brief"))
+    await page.reload()
+    await expect(page.get_by_label("By file")).to_be_checked()

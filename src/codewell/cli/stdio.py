@@ -73,7 +73,7 @@ class Relay:
         try:
             if call.tool in self._code.tools:
                 destination = await asyncio.to_thread(self._destination, call)
-                call = replace(call, arguments={**call.arguments, "repo": destination.repo})
+                call = replace(call, arguments={**call.arguments, **destination.fields})
                 if destination.is_here:
                     return await (await self._local_tools()).call(call)
             params = {"name": call.tool, "arguments": call.arguments}

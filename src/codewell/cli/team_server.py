@@ -9,7 +9,7 @@ import os
 import re
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,7 +21,9 @@ from codewell.model.index import SNAPSHOT_PREFIX
 from codewell.model.status import RepoInfo, RepoList, StatusAnswer, StatusRequest
 from codewell.service.callers import LOCAL_USER
 from codewell.service.core import Session
-from codewell.service.repos.catalogue import Named, holds_snapshot
+from codewell.service.repos.catalogue import ALL, Named, holds_snapshot
+from codewell.service.search.filters import no_repo_matches
+from codewell.service.search.query_filters import FilteredQuery, read_filters
 from codewell.settings import Settings, comma_list
 from codewell.sources.folder import Folder
 from codewell.sources.git import Git, checked_ref
@@ -84,6 +86,11 @@ def repos_on_server(settings: Settings) -> list[RepoInfo]:
 class Destination:
     is_here: bool
     repo: Named  # as whoever answers knows it
+    reworded: dict[str, str] = field(default_factory=dict)  # other fields of the request, to go with `repo`
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return {"repo": self.repo, **self.reworded}
 
 
 class Checkouts:
@@ -93,6 +100,32 @@ class Checkouts:
 
     def destination(self, request: Mapping[str, Any], folders: Sequence[Path] = ()) -> Destination:
         """`request` has the fields of a question. `folders` are where the user works, if not right here."""
+        name = "q" if "q" in request else "query"
+        query = read_filters(request.get(name) or "", request.get("mode") or "auto")
+        if not query.of_kind("repo"):
+            return self._by_checkouts(request, folders)
+        found = self._by_checkouts(
+            {**request, "repo": self._kept_by(query, request["repo"], folders)}, folders
+        )
+        # This machine has other names for them, which `repo:` might not match.
+        return replace(found, reworded={name: query.without_repos()}) if found.is_here else found
+
+    def _kept_by(self, query: FilteredQuery, repo: Named, folders: Sequence[Path]) -> Named:
+        """The checkouts and the server's repositories that `repo:` leaves. The server applies it again."""
+        meant = _meant(repo, folders)
+        if not any(isinstance(one, Path) for one in meant):
+            return repo
+        by_name = {
+            (self._name_of(Git(one)) or one.name) if isinstance(one, Path) else one: one for one in meant
+        }
+        if query.names_repos and not repo:
+            by_name = {name: name for name in self._served().values()} | by_name
+        kept = [one for name, one in by_name.items() if name == ALL or query.keeps_repo(name)]
+        if not kept:
+            raise no_repo_matches(query, list(by_name))
+        return list(map(str, kept)) if repo or any(isinstance(one, Path) for one in kept) else ALL
+
+    def _by_checkouts(self, request: Mapping[str, Any], folders: Sequence[Path]) -> Destination:
         repo, refs = request["repo"], _refs_of(request)
         if any(ref.startswith(SNAPSHOT_PREFIX) and asyncio.run(self._holds(ref)) for ref in refs if ref):
             return Destination(True, repo)
@@ -166,7 +199,7 @@ def _refs_of(request: Mapping[str, Any]) -> list[str | None]:
     """The versions of the code that a question is about. None is the working tree."""
     if "base" not in request:
         return [request.get("ref") or None]
-    if all(request[field] is None for field in ("base", "head", "diff", "symbol")):
+    if all(request[name] is None for name in ("base", "head", "diff", "symbol")):
         return ["HEAD", None]
     base, _, head = (request["base"] or "").replace("...", "..").partition("..")
     newer = head or request["head"] or None

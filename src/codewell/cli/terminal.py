@@ -70,7 +70,10 @@ def location(snapshots: Sequence[SnapshotInfo], repo: str, path: str, line: int)
     return Text.assemble(place, (inert(f"{path}:{line}"), Style(color="magenta", bold=True, link=link)))
 
 
-def print_code(content: str, path: str, first_line: int) -> None:
+def print_code(
+    content: str, path: str, first_line: int, parts: Sequence[range | str] = (), marked: Sequence[int] = ()
+) -> None:
+    """All of it, or only `parts`: stretches of its lines, and notes between them."""
     from pygments.lexers import get_lexer_by_name
     from rich.syntax import Syntax
 
@@ -78,9 +81,22 @@ def print_code(content: str, path: str, first_line: int) -> None:
     options = {"startinline": True} if lexer == "php" else {}
     chosen = "text" if lexer == "default" else get_lexer_by_name(lexer, stripnl=False, **options)
     code = Syntax(
-        inert(content), chosen, theme="ansi_dark", line_numbers=True, start_line=first_line, word_wrap=True
+        inert(content),
+        chosen,
+        theme="ansi_dark",
+        line_numbers=True,
+        start_line=first_line,
+        word_wrap=True,
+        highlight_lines=set(marked),
     )
-    console().print(code)
+    if not parts:
+        console().print(code)
+    for part in parts:
+        if isinstance(part, str):
+            console().print(inert(f"  {part}"), style="dim")
+        else:  # it is all coloured each time, since a stretch may start inside a string
+            code.line_range = part.start - first_line + 1, part.stop - first_line
+            console().print(code)
 
 
 @contextmanager

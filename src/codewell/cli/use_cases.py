@@ -34,7 +34,7 @@ def ask_about_code(
     settings = load_settings()
     if settings.url:
         destination = Checkouts(settings).destination(vars(request))
-        request = replace(cast(Any, request), repo=destination.repo)
+        request = replace(cast(Any, request), **destination.fields)
         if not destination.is_here:
             return ask(use_case, request, route)
     return run_locally(lambda session: use_case(session, request))

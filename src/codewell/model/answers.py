@@ -5,6 +5,8 @@ from datetime import UTC, datetime
 from typing import Literal
 
 Mode = Literal["auto", "exact", "regex"]
+Group = Literal["function", "file"]
+Detail = Literal["full", "brief"]
 
 
 def timestamp(seconds: float) -> str:
@@ -36,6 +38,8 @@ class SearchRequest:
     limit: int = 5
     cursor: str | None = None
     explain: bool = False
+    group: Group = "function"
+    detail: Detail = "full"
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,7 @@ class SearchResult:
     reason: str | None = None  # why it stands above the results that are ranked by score
     explanation: list[SignalValue] | None = None
     frames: list[StackFrame] = field(default_factory=list)  # a pasted trace's in this file, innermost first
+    matched_lines: list[int] = field(default_factory=list)  # the best first
 
 
 @dataclass(frozen=True)
@@ -86,6 +91,7 @@ class SearchAnswer:
     warnings: list[str]
     total: int | None = None  # these two are for `exact` and `regex`
     cursor: str | None = None
+    detail: Detail = "full"  # `brief` leaves each `content` empty
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ divided into segments cannot change an answer.
 """
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -148,6 +149,15 @@ class Scope:
         self.chunks: Mask = files[corpus.file_of]
         self.file_count, self.chunk_count = int(files.sum()), int(self.chunks.sum())
         self.total_lengths: Scores = corpus.file_lengths[:, files].sum(axis=1)
+
+    def narrowed(self, chunks: Mask) -> "Scope":
+        """To those of its chunks, and the files that have one."""
+        scope = copy(self)
+        scope.chunks = self.chunks & chunks
+        scope.files = np.logical_or.reduceat(scope.chunks, self.corpus.first_chunks)
+        scope.file_count, scope.chunk_count = int(scope.files.sum()), int(scope.chunks.sum())
+        scope.total_lengths = self.corpus.chunk_lengths[:, scope.chunks].sum(axis=1, dtype=np.float64)
+        return scope
 
     def in_chunks(self, field: Field, terms: Sequence[int]) -> Matches:
         found = self.corpus.postings(field, terms)

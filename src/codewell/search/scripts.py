@@ -30,6 +30,7 @@ _PLAIN_LETTERS = str.maketrans(
     {"æ": "ae", "œ": "oe", "þ": "th"} | dict(zip("øłđðħıیک", "olddhiيك", strict=True))
 )
 
+_english = Stemmer.Stemmer("english", 0)
 _stemming = threading.Lock()
 
 
@@ -60,7 +61,8 @@ def _pairs(syllables: list[str]) -> list[str]:
 def stem(word: str) -> str:
     """Of a word in lower case, by the script that it ends in. Latin letters are read as English."""
     if word.isascii():
-        return _stemmed("english", word)
+        with _stemming:
+            return str(_english.stemWord(word))
     language = _STEMMERS.get(unicodedata.name(word[-1], "").partition(" ")[0], "english")
     if language == "russian":
         # Twice, since a bare noun can look inflected: `токен` loses what `токенов` keeps.

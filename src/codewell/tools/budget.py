@@ -100,6 +100,8 @@ def clip(content: str, budget: int) -> tuple[str, int]:
 
 
 def clip_results(answer: SearchAnswer, budget: int) -> SearchAnswer:
+    if answer.detail == "brief":
+        return answer
     results, warnings = [], list(answer.warnings)
     for position, result in enumerate(answer.results):
         content, lines = clip(result.content, budget // (len(answer.results) - position))

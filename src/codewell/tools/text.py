@@ -1,14 +1,17 @@
 """Answers as compact plain text, for a model or a pipe."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from codewell.model.answers import Mode, SearchAnswer, SearchResult, SnapshotInfo
+from codewell.model.folding import heading_lines, shown_stretches
 from codewell.model.status import RepoStatus, StatusAnswer
 from codewell.model.wording import counted
 from codewell.search.grep import literal_finder, regex_finder
+from codewell.service.search.query_filters import read_filters
 
+ROOM_FOR_FIRST, ROOM_FOR_OTHERS = 36, 15  # lines of a result; the first is the likeliest to be read
 MAX_LINE_CHARS = 1000
 _BEFORE_MATCH_CHARS = 100
 
@@ -36,32 +39,58 @@ def other_spans(result: SearchResult) -> str:
     return f"also lines {', '.join(spans)}"
 
 
-def frame_lines(result: SearchResult) -> list[str]:
-    return [
+def result_notes(result: SearchResult) -> list[str]:
+    notes = [
         f"frame at line {frame.line}: {'no such line' if frame.text is None else frame.text.strip()}"
         for frame in result.frames
     ]
+    return [*notes, other_spans(result)] if result.other_spans else notes
+
+
+def folded(result: SearchResult, position: int) -> list[range | str]:
+    """Stretches of lines to show, and marks for the code between them."""
+    parts: list[range | str] = []
+    lines, at = result.content.split("\n"), result.start_line
+    if result.signature and not heading_lines(result):
+        parts.append(f"… within {result.signature}")
+    after_end = range(at + len(lines), at + len(lines))
+    for stretch in (*shown_stretches(result, ROOM_FOR_OTHERS if position else ROOM_FOR_FIRST), after_end):
+        if "".join(lines[at - result.start_line : stretch.start - result.start_line]).strip():
+            parts.append(f"… lines {at}-{stretch.start - 1}")
+        if stretch:
+            parts.append(stretch)
+        at = stretch.stop
+    return parts
 
 
 def search_text(answer: SearchAnswer) -> str:
-    several = len(answer.snapshots) > 1
-    blocks = []
-    for result in answer.results:
-        repo = f"{result.repo} " if several else ""
+    blocks, with_code = [], answer.detail == "full"
+    for position, result in enumerate(answer.results):
+        repo = f"{result.repo} " if len(answer.snapshots) > 1 else ""
         place = f"{repo}{result.file_path}:{result.start_line}"
         if answer.total is not None:
-            blocks.append(f"{place}:{result.content}")
+            blocks.append(
+                f"{place}:{result.content}" if with_code else f"{place} {result.symbol or ''}".strip()
+            )
             continue
         title = f"{place}-{result.end_line} {result.symbol or ''}".strip()
-        lines = [
-            f"{title} ({result.reason})" if result.reason else title,
-            result.content,
-            *frame_lines(result),
-        ]
-        blocks.append("\n".join([*lines, *([other_spans(result)] if result.other_spans else []), ""]))
+        blocks.append(f"{title} ({result.reason})" if result.reason else title)
+        if with_code:
+            blocks += [*_code_lines(result, position), *result_notes(result), ""]
+        else:
+            blocks += [f"  {note}" for note in (result.signature, *result_notes(result)) if note]
     if answer.cursor:
         blocks.append(f"cursor: {answer.cursor}")
     return "\n".join(blocks or ["No results."])
+
+
+def _code_lines(result: SearchResult, position: int) -> Iterator[str]:
+    lines = dict(enumerate(result.content.split("\n"), result.start_line))
+    for part in folded(result, position):
+        if isinstance(part, str):
+            yield part
+        else:
+            yield from (f"{'>' if n in result.matched_lines else ''}{n}\t{lines[n]}" for n in part)
 
 
 def status_text(answer: StatusAnswer, *, list_files: bool) -> str:
@@ -117,7 +146,7 @@ def cut_long_lines(answer: SearchAnswer, mode: Mode = "auto") -> SearchAnswer:
     long = sum(len(line) > MAX_LINE_CHARS for some in lines for line in some)
     if not long:
         return answer
-    find = (regex_finder if mode == "regex" else literal_finder)(answer.query)
+    find = (regex_finder if mode == "regex" else literal_finder)(read_filters(answer.query, mode).text)
     results = []
     for result, some in zip(answer.results, lines, strict=True):
         text = result.content.encode()

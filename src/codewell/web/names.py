@@ -1,12 +1,12 @@
 """Makes links of the names in a file: a use leads to its definition, and a definition to its users."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 from markupsafe import Markup
 
 from codewell.model.code import split_lines
+from codewell.model.folding import where_declared
 from codewell.model.graph import Link
 from codewell.service.code.files import Browsed
 from codewell.web import links
@@ -42,27 +42,6 @@ def _definitions(browsed: Browsed, ref: str) -> Iterator[tuple[int, Stretch]]:
             address = links.symbol(browsed.snapshot.repo, ref, browsed.path, one.qualified, one.start_line)
             title = f"Callers and callees of {one.qualified}"
             yield one.start_line + found[0], _link(found[1], one.name, address, title)
-
-
-def where_declared(lines: list[str], name: str, signature: str) -> tuple[int, int] | None:
-    """The row and column, from 0, at which the name follows what it follows in its signature."""
-    before = "".join(signature[: max(_column_of(name, signature), 0)].split())
-    for row, line in enumerate(lines):
-        if (column := _column_of(name, line)) >= 0:
-            written = "".join(line[:column].split())
-            if written.endswith(before) or before.endswith(written):
-                return row, column
-    return None
-
-
-def _column_of(name: str, line: str) -> int:
-    column = line.find(name) if name else -1
-    while column >= 0:
-        end = column + len(name)
-        if not re.search(r"\w", line[max(column - 1, 0) : column] + line[end : end + 1]):
-            break
-        column = line.find(name, end)
-    return column
 
 
 def _link(column: int, name: str, address: str, title: str, confidence: str = "resolved") -> Stretch:

@@ -6,8 +6,10 @@ from fastapi import APIRouter, Depends, Query
 
 from codewell.api.sessions import Authenticated, Searching
 from codewell.model.answers import (
+    Detail,
     FileAnswer,
     FileRequest,
+    Group,
     Mode,
     RelatedRequest,
     SearchAnswer,
@@ -36,9 +38,12 @@ async def search_code(
     limit: int = 5,
     cursor: str | None = None,
     explain: bool = False,
+    group: Group = "function",
+    detail: Detail = "full",
 ) -> SearchAnswer:
     """Search by words and meaning, or list the lines that match a literal or a regex."""
-    return await search(session, SearchRequest(q, repo, ref, path, lang, mode, limit, cursor, explain))
+    request = SearchRequest(q, repo, ref, path, lang, mode, limit, cursor, explain, group, detail)
+    return await search(session, request)
 
 
 @router.post("/search")

@@ -8,7 +8,7 @@ import typer
 from codewell.cli.arguments import JsonOption, RefOption
 from codewell.cli.results import print_results
 from codewell.cli.use_cases import ask_about_code
-from codewell.model.answers import Mode, SearchRequest
+from codewell.model.answers import Detail, Group, Mode, SearchRequest
 from codewell.service.search.filters import MAX_QUERY_CHARS, MAX_RESULTS
 from codewell.service.search.search import search
 
@@ -19,7 +19,11 @@ app = typer.Typer()
 @app.command("search", context_settings={"ignore_unknown_options": True})
 def search_command(
     query: Annotated[
-        str, typer.Argument(help="A description, a name, an error or a stack trace; - reads stdin.")
+        str,
+        typer.Argument(
+            help="A description, a name, an error or a stack trace; - reads stdin. "
+            "One line may hold repo:, file:, lang: and sym: filters."
+        ),
     ],
     repo: Annotated[
         list[str] | None,
@@ -32,6 +36,8 @@ def search_command(
         Mode, typer.Option(help="auto ranks; exact and regex list every matching line.")
     ] = "auto",
     limit: Annotated[int | None, typer.Option(help="Default: 5 results, or 100 lines. At most 100.")] = None,
+    group: Annotated[Group, typer.Option(help="file gives each file once.")] = "function",
+    detail: Annotated[Detail, typer.Option(help="brief gives places and signatures, with no code.")] = "full",
     cursor: Annotated[str | None, typer.Option(help="Continue an exact or regex search.")] = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Show what each result's score is made of.")
@@ -43,5 +49,5 @@ def search_command(
         query = sys.stdin.read(MAX_QUERY_CHARS * 10).removeprefix("\ufeff").rstrip("\r\n")
     if limit is None:
         limit = 5 if mode == "auto" else MAX_RESULTS
-    request = SearchRequest(query, repo, ref, path, lang, mode, limit, cursor, explain)
+    request = SearchRequest(query, repo, ref, path, lang, mode, limit, cursor, explain, group, detail)
     print_results(ask_about_code(search, request, "POST /api/code/search"), mode, as_json=as_json)

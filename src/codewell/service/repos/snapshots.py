@@ -69,7 +69,13 @@ async def open_snapshots(
     """
     if ref:
         checked_ref(ref)
-    chosen = await choose(session, repo)
+    return await open_chosen(session, await choose(session, repo), ref, as_served=as_served)
+
+
+async def open_chosen(
+    session: Session, chosen: list[Repo], ref: str | None, *, as_served: bool = False
+) -> Opening:
+    """`chosen` comes from `choose`, and `ref` has been checked."""
     core = session.core
     if ref and _SNAPSHOT_ID.fullmatch(ref):
         return Opening([await _by_id(session, chosen, ref)], [])

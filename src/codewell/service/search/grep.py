@@ -36,6 +36,7 @@ class _Tally:
     find: Finder
     after: Place
     wanted: int
+    by_file: bool  # then only a file's first line counts
     total: int = 0
     page: list[tuple[str, File, int, bytes]] = field(default_factory=list)
 
@@ -51,7 +52,7 @@ class _Tally:
             is_passed = (repo, file.path) < self.after[:2]
             if self.is_done or (is_passed and self.total >= MAX_COUNTED):
                 continue
-            offsets = matching_offsets(find, text)
+            offsets = matching_offsets(find, text)[: 1 if self.by_file else None]
             self.total += len(offsets)
             for line in () if is_passed else line_numbers(text, offsets):
                 if len(self.page) >= self.wanted:
@@ -63,7 +64,7 @@ class _Tally:
 async def grep(
     core: Core, opening: Opening, wanted: Filter, find: Finder, request: SearchRequest
 ) -> SearchAnswer:
-    tally = _Tally(find, _read_cursor(request.cursor), request.limit + 1)
+    tally = _Tally(find, _read_cursor(request.cursor), request.limit + 1, request.group == "file")
     searched, skipped = 0, Counter[str]()
     for one in sorted(opening.opened, key=lambda one: one.repo.name):
         files = list(filter(wanted.test, _searchable(one.view)))
@@ -86,6 +87,7 @@ async def grep(
             layout,
             Span(line, line + extra, symbol_at(layout, line)),
             "\n".join(lines[file][line - 1 : line + extra]),
+            list(range(line, line + extra + 1)),
         )
         for (repo, file, line, _), layout in zip(page, layouts, strict=True)
     ]
@@ -105,8 +107,9 @@ async def grep(
             msgspec.msgpack.encode((last.repo, last.file_path, last.start_line))
         ).decode()
         total = f"{MAX_COUNTED:,} or more" if tally.total >= MAX_COUNTED else f"{tally.total:,}"
+        unit = "files" if tally.by_file else "lines"
         warnings.append(
-            f"output is capped at {len(page)} of {total} matching lines; the cursor gives the next"
+            f"output is capped at {len(page)} of {total} matching {unit}; the cursor gives the next"
         )
     return SearchAnswer(request.q, results, opening.infos, warnings, min(tally.total, MAX_COUNTED), cursor)
 

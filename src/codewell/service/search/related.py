@@ -15,7 +15,7 @@ from codewell.service.core import Session
 from codewell.service.repos.snapshots import open_snapshots
 from codewell.service.search.filters import checked_limit
 from codewell.service.search.meaning import embedding, meaning_of
-from codewell.service.search.results import results_of, symbol_at
+from codewell.service.search.results import results_of, symbol_at, term_weights
 
 
 async def related(session: Session, request: RelatedRequest) -> SearchAnswer:
@@ -43,6 +43,6 @@ async def related(session: Session, request: RelatedRequest) -> SearchAnswer:
     scope = corpus.scope(None, None, html=place.file.language == "html")
     evidence = Evidence(scope, parse_query(code[:20_000]), meaning.similarities)
     hits = await asyncio.to_thread(rank_similar, evidence, chunk, limit)
-    results = await results_of(core, opening.opened, corpus, hits)
+    results = await results_of(core, opening.opened, corpus, hits, term_weights(evidence))
     warnings = opening.warnings + meaning.warnings
     return SearchAnswer(f"{place.file.path}:{first}-{last}", results, meaning.infos, warnings)

@@ -2,11 +2,14 @@
 
 import asyncio
 from bisect import bisect_right
+from collections.abc import Mapping
 
 from codewell.model.answers import SearchResult, SignalValue, Span, StackFrame
 from codewell.model.code import Layout, split_lines
 from codewell.model.index import File
 from codewell.search.corpus import Corpus
+from codewell.search.evidence import Evidence
+from codewell.search.lines import matched_lines
 from codewell.search.ranking import Hit
 from codewell.service.core import Core
 from codewell.service.repos.snapshots import Opened
@@ -14,8 +17,19 @@ from codewell.service.repos.snapshots import Opened
 MAX_FRAME_CHARS = 500
 
 
+def term_weights(evidence: Evidence) -> dict[int, float]:
+    """What each of the query's terms is worth to a line that has it."""
+    return dict(zip(evidence.query.terms + evidence.query.compounds, evidence.shares.tolist(), strict=True))
+
+
 async def results_of(
-    core: Core, opened: list[Opened], corpus: Corpus, hits: list[Hit], *, explain: bool = False
+    core: Core,
+    opened: list[Opened],
+    corpus: Corpus,
+    hits: list[Hit],
+    weights: Mapping[int, float],
+    *,
+    explain: bool = False,
 ) -> list[SearchResult]:
     files = [corpus.files[hit.file] for hit in hits]
     texts, layouts = await asyncio.gather(
@@ -27,13 +41,17 @@ async def results_of(
         signals = [
             SignalValue(name, round(value, 4), weight) for name, (value, weight) in hit.signals.items()
         ]
+        lines = text.split(b"\n", last)[first - 1 : last]
+        matched = [line for line in hit.frame_lines if first <= line <= last]
+        matched += [first + index for index in matched_lines(lines, weights)]
         results.append(
             result_at(
                 opened[corpus.shelf_of[hit.file]].repo.name,
                 file,
                 layout,
                 Span(first, last, symbol_at(layout, first)),
-                b"\n".join(text.split(b"\n", last)[first - 1 : last]).decode(),
+                b"\n".join(lines).decode(),
+                list(dict.fromkeys(matched)),
                 score=hit.score,
                 other_spans=[Span(a, b, symbol_at(layout, a)) for a, b in others],
                 reason=hit.reason,
@@ -60,6 +78,7 @@ def result_at(
     layout: Layout,
     span: Span,
     content: str,
+    matched: list[int],
     *,
     score: float = 1.0,
     other_spans: list[Span] | None = None,
@@ -86,6 +105,7 @@ def result_at(
         reason=reason,
         explanation=explanation,
         frames=frames or [],
+        matched_lines=matched,
     )
 
 

@@ -1,7 +1,7 @@
 """A search, from its request to its answer.
 
-1. Check the request, and open a current snapshot of each repository that it means.
-2. For `exact` and `regex`, list the matching lines.
+1. Check the request, read its filters, and open a current snapshot of each repository that it means.
+2. For `exact` and `regex`, list the matching lines; for filters alone, what they keep.
 3. Otherwise gather evidence from the words, while the query is being embedded.
 4. Rank, and describe the hits.
 """
@@ -9,6 +9,7 @@
 import asyncio
 from dataclasses import replace
 
+from codewell.errors import InvalidInput
 from codewell.languages.table import LANGUAGES
 from codewell.model.answers import SearchAnswer, SearchRequest
 from codewell.search import messages
@@ -19,33 +20,63 @@ from codewell.search.query import parse_query
 from codewell.search.ranking import Hit, rank, word_values
 from codewell.search.traces import frame_hits
 from codewell.service.core import Core, Session
-from codewell.service.repos.snapshots import open_snapshots
+from codewell.service.repos.snapshots import Opening
 from codewell.service.search.filters import MAX_RESULTS, Filter, check_query, checked_limit
 from codewell.service.search.grep import grep
 from codewell.service.search.meaning import embedding, meaning_of
-from codewell.service.search.results import results_of
+from codewell.service.search.results import results_of, term_weights
+from codewell.service.search.symbols import Narrowed, listing, narrowed
 from codewell.snapshots.segments import computed
 
 
 async def search(session: Session, request: SearchRequest, *, most: int = MAX_RESULTS) -> SearchAnswer:
     check_query(request.q, blanks_count=request.mode != "auto")
-    request = replace(request, limit=checked_limit(request.limit, most))
-    wanted = Filter(request.path, request.lang)
-    if request.mode == "auto" and not any(letter.isalnum() for letter in request.q):
-        request = replace(request, q=request.q.strip(), mode="exact")  # such as `?.`: no words to rank by
+    limit, wanted = checked_limit(request.limit, most), Filter(request)
+    answer = await _answer(session, wanted, replace(request, q=wanted.query.text, limit=limit))
+    if wanted.query.filters:
+        answer = replace(answer, query=request.q)
+    if request.detail == "brief":
+        return replace(answer, results=[replace(one, content="") for one in answer.results], detail="brief")
+    return answer
+
+
+async def _answer(session: Session, wanted: Filter, request: SearchRequest) -> SearchAnswer:
     if request.mode == "auto":
-        return await _ranked(session, wanted, request)
+        if not request.q:
+            return await _listed(session, wanted, request)
+        if any(letter.isalnum() for letter in request.q):
+            return await _ranked(session, wanted, request)
+        if wanted.query.of_kind("sym"):
+            raise InvalidInput("sym: needs words to search for, or none; punctuation is matched by line")
+        request = replace(request, q=request.q.strip(), mode="exact")  # such as `?.`: no words to rank by
     find = literal_finder(request.q) if request.mode == "exact" else regex_finder(request.q)
-    opening = await open_snapshots(session, request.repo, request.ref)
-    return await grep(session.core, opening, wanted, find, request)
+    return await grep(session.core, await wanted.open(session), wanted, find, request)
+
+
+async def _in_scope(session: Session, wanted: Filter) -> tuple[Opening, Narrowed]:
+    opening = (await wanted.open(session)).with_files()
+    corpus = await session.core.cache.pooled([one.view for one in opening.opened])
+    scope = await computed(corpus, corpus.scope, wanted.key, wanted.test, html=wanted.wants_html)
+    return opening, await narrowed(session.core, scope, wanted.query.of_kind("sym"))
+
+
+async def _listed(session: Session, wanted: Filter, request: SearchRequest) -> SearchAnswer:
+    opening, found = await _in_scope(session, wanted)
+    corpus, warnings = found.scope.corpus, list(opening.warnings)
+    hits = await computed(corpus, listing, found, by_file=request.group == "file")
+    if not hits:
+        warnings.append(wanted.nothing_matches())
+    elif len(hits) > request.limit:
+        warnings.append(f"these are the first {request.limit} of {len(hits):,}; add words to rank them by")
+    results = await results_of(session.core, opening.opened, corpus, hits[: request.limit], {})
+    return SearchAnswer(request.q, results, opening.infos, warnings)
 
 
 async def _ranked(session: Session, wanted: Filter, request: SearchRequest) -> SearchAnswer:
     core = session.core
     with embedding(session, request.q) as vector:
-        opening = (await open_snapshots(session, request.repo, request.ref)).with_files()
-        corpus = await core.cache.pooled([one.view for one in opening.opened])
-        scope = await computed(corpus, corpus.scope, wanted.key, wanted.test, html="html" in wanted.languages)
+        opening, found = await _in_scope(session, wanted)
+        scope, corpus = found.scope, found.scope.corpus
         if not scope.file_count:
             return SearchAnswer(request.q, [], opening.infos, [*opening.warnings, wanted.nothing_matches()])
         evidence = Evidence(scope, parse_query(request.q))
@@ -61,7 +92,8 @@ async def _ranked(session: Session, wanted: Filter, request: SearchRequest) -> S
         by_file.setdefault(hit.file, hit)
     hits = list(by_file.values())[: request.limit]
     warnings = [*opening.warnings, *meaning.warnings, *await computed(corpus, doubts, evidence, hits)]
-    results = await results_of(core, opening.opened, corpus, hits, explain=request.explain)
+    weights = term_weights(evidence)
+    results = await results_of(core, opening.opened, corpus, hits, weights, explain=request.explain)
     return SearchAnswer(request.q, results, meaning.infos, warnings)
 
 

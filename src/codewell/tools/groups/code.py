@@ -6,7 +6,16 @@ from typing import Annotated, TypeVar
 
 from pydantic import Field
 
-from codewell.model.answers import FileAnswer, FileRequest, Mode, RelatedRequest, SearchAnswer, SearchRequest
+from codewell.model.answers import (
+    Detail,
+    FileAnswer,
+    FileRequest,
+    Group,
+    Mode,
+    RelatedRequest,
+    SearchAnswer,
+    SearchRequest,
+)
 from codewell.model.graph import (
     Direction,
     EdgeKind,
@@ -194,7 +203,11 @@ async def read_code(
 async def search_code(
     session: Session,
     query: Annotated[
-        str, Field(description="A description, an identifier, an error message or a stack trace.")
+        str,
+        Field(
+            description="A description, an identifier, an error, a stack trace or a whole bug report. "
+            "One line may hold filters: repo:, file: and sym: (regexes) and lang:; - before one excludes."
+        ),
     ],
     limit: Annotated[
         int | None,
@@ -213,10 +226,13 @@ async def search_code(
     cursor: Annotated[
         str | None, Field(description="From an exact or regex answer, for its next page.")
     ] = None,
+    group: Annotated[Group, Field(description="file gives each file once.")] = "function",
+    detail: Annotated[Detail, Field(description="brief gives places and signatures, with no code.")] = "full",
 ) -> Reply:
     """Find code by what it does, by name, or from a pasted error or stack trace. Use it in place of grep
-    when you do not know the exact text: it returns the best few functions, with their code."""
-    request = SearchRequest(query, repo, ref, path, lang, mode, cursor=cursor)
+    when you do not know the exact text: it returns the best few functions, with their numbered lines.
+    > marks those that match, and the rest of a long body is folded."""
+    request = SearchRequest(query, repo, ref, path, lang, mode, cursor=cursor, group=group, detail=detail)
 
     async def first(count: int) -> SearchAnswer:
         return cut_long_lines(await search(session, replace(request, limit=count), most=MAX_LINES), mode)
@@ -262,7 +278,14 @@ def _clamped(limit: int, most: int) -> int:
 
 
 def _ranked(answer: SearchAnswer) -> Reply:
-    return adjustable(lambda budget: _search_reply(clip_results(answer, budget)), MAX_REPLY_BYTES)
+    """The text is folded, so it may fit whole where the data has to be clipped."""
+    whole = _search_reply(answer).text
+
+    def within(budget: int) -> Reply:
+        clipped = _search_reply(clip_results(answer, budget))
+        return replace(clipped, text=whole) if len(whole.encode()) <= MAX_REPLY_BYTES else clipped
+
+    return adjustable(within, MAX_REPLY_BYTES)
 
 
 def _search_reply(answer: SearchAnswer) -> Reply:

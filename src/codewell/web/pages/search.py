@@ -8,7 +8,7 @@ from fastapi import Query, Response
 
 from codewell.errors import CodewellError
 from codewell.languages.table import LANGUAGES
-from codewell.model.answers import Mode, SearchAnswer, SearchRequest
+from codewell.model.answers import Detail, Group, Mode, SearchAnswer, SearchRequest
 from codewell.service.repos.catalogue import readable
 from codewell.service.search.filters import MAX_RESULTS
 from codewell.service.search.search import search
@@ -33,6 +33,8 @@ async def search_page(
     path: str = "",
     lang: str = "",
     mode: Mode = "auto",
+    group: Group = "function",
+    detail: Detail = "full",
     limit: int | None = None,
     cursor: str | None = None,
     before: Annotated[int, Query(ge=0)] = 0,
@@ -43,11 +45,14 @@ async def search_page(
         return see_other("/repos")
     q = q.replace("\r\n", "\n")  # as a form sends its line ends
     asked = {"q": q, "repo": ",".join(repo or ()), "ref": ref.strip(), "path": path.strip(), "lang": lang}
+    asked |= _shape(group, detail)
     form = {"asked": asked, "mode": mode, "repos": names, "languages": sorted(row.name for row in LANGUAGES)}
     if not q:
         return visit.render("home.html", failure=None, **form)
     limit = limit or (FIRST_RESULTS if mode == "auto" else MAX_RESULTS)
-    request = SearchRequest(q, asked["repo"], asked["ref"], asked["path"], lang, mode, limit, cursor)
+    request = SearchRequest(
+        q, asked["repo"], asked["ref"], asked["path"], lang, mode, limit, cursor, group=group, detail=detail
+    )
     started = time.perf_counter()
     try:
         answer = await search(await visit.session.counted_as_search(address_of(visit.request)), request)
@@ -71,6 +76,11 @@ async def search_page(
     )
 
 
+def _shape(group: Group, detail: Detail) -> dict[str, str]:
+    """For an address, which leaves the defaults out."""
+    return {"group": group if group == "file" else "", "detail": detail if detail == "brief" else ""}
+
+
 def _page_of(request: SearchRequest, answer: SearchAnswer, before: int, back: list[str]) -> Page:
     """A cursor only leads on, so an address carries those of the pages before it."""
 
@@ -78,6 +88,7 @@ def _page_of(request: SearchRequest, answer: SearchAnswer, before: int, back: li
         asked = {
             name: getattr(request, name) for name in ("q", "repo", "ref", "path", "lang", "mode", "limit")
         }
+        asked |= _shape(request.group, request.detail)
         return links.url("/", **asked, cursor=cursor, before=before, back=back[-MAX_BACK:])
 
     shown, previous, following = len(answer.results), None, None
