@@ -1,4 +1,4 @@
-"""Distils the local transformer into a 256-dimension Model2Vec folder, for `static:` and for Semble.
+"""Distils MiniLM into a 256-dimension Model2Vec folder, for `static:` and for Semble.
 
 Each token's vector is the transformer's output for that token alone, reduced by PCA and scaled down
 for common tokens. Use it where a published Model2Vec model cannot be downloaded.
@@ -14,14 +14,14 @@ import onnxruntime
 from huggingface_hub import hf_hub_download
 from safetensors.numpy import save_file
 
-from codewell.embeddings import DEFAULT_LOCAL_MODEL
+from codewell.embeddings.onnx import MINILM
 
 DIMENSIONS, BATCH = 256, 512
 
 
 def main(folder: Path) -> None:
-    tokenizer = Path(hf_hub_download(DEFAULT_LOCAL_MODEL, "tokenizer.json"))
-    model = onnxruntime.InferenceSession(hf_hub_download(DEFAULT_LOCAL_MODEL, "onnx/model_quantized.onnx"))
+    tokenizer = Path(hf_hub_download(MINILM, "tokenizer.json"))
+    model = onnxruntime.InferenceSession(hf_hub_download(MINILM, "onnx/model_quantized.onnx"))
     vocabulary = json.loads(tokenizer.read_text())["model"]["vocab"]
     ids = np.array([[vocabulary["[CLS]"], token, vocabulary["[SEP]"]] for token in range(len(vocabulary))])
     rows = []

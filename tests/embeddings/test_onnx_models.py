@@ -149,8 +149,8 @@ def test_a_download_brings_the_data_file_and_the_pooling_and_is_whole_or_not_use
     assert np.array_equal(local("acme/model").embed([TEXT]), expected), "the hub is not needed again"
 
 
-def test_the_default_model_keeps_its_name_and_its_vectors(local):
-    embedder = local("")
+def test_minilm_keeps_its_name_and_its_vectors(local):
+    embedder = local("Xenova/all-MiniLM-L6-v2")
     assert embedder.identity == "local:Xenova/all-MiniLM-L6-v2#128"
     assert np.allclose(
         embedder.embed(["verify the password"])[0, :6], [-0.05, 0.05, -0.06, -0.062, -0.005, 0.018], atol=0.01

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from codewell.app import offered_tools
+from codewell.embeddings.onnx import MINILM
 from codewell.errors import NotFound
 from codewell.model.answers import FileRequest
 from codewell.service.auth.access import authenticate
@@ -49,7 +50,9 @@ async def test_a_release_is_upgraded(folder, database_kind, environment, tmp_pat
     vectors_before = sum(line.startswith("INSERT") and "vectors_" in line[:30] for line in sql.splitlines())
     assert release.SECRETS["said"] in sql
 
-    async with local_session(environment, CODEWELL_EMBEDDINGS="local", CODEWELL_TOOLSETS="all") as session:
+    async with local_session(
+        environment, CODEWELL_EMBEDDINGS=f"local:{MINILM}", CODEWELL_TOOLSETS="all"
+    ) as session:
         core, call = session.core, offered_tools("all").call
         at_start = await stored_bytes(core)
         assert b"def checkout" in at_start and b"Send the receipts" in at_start

@@ -9,8 +9,6 @@ from numpy.typing import NDArray
 
 Vectors = NDArray[np.float32]
 
-DEFAULT_LOCAL_MODEL = "Xenova/all-MiniLM-L6-v2"
-
 
 class Embedder(Protocol):
     identity: str  # endpoint, model and truncation; with the dimensions, it names a vector table

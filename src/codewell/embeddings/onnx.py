@@ -1,22 +1,26 @@
-"""A sentence transformer on this machine, through ONNX Runtime."""
+"""A sentence transformer that is published with its weights in ONNX."""
 
 import json
-import os
-import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from codewell.embeddings.base import DEFAULT_LOCAL_MODEL, Vectors, unit_length
+from codewell.embeddings.base import Vectors, unit_length
 from codewell.embeddings.files import ModelFiles
+from codewell.embeddings.transformer import (
+    MAX_TOKENS,
+    Model,
+    Transformer,
+    open_session,
+    open_tokenizer,
+    runtime_failures,
+)
 from codewell.errors import EmbedderError
 
-MAX_TOKENS = 128
-_MAX_CHARS = MAX_TOKENS * 32  # spares the tokenizer what would be cut anyway
-_WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+MINILM = "Xenova/all-MiniLM-L6-v2"
+WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _INPUTS: dict[str, Callable[[NDArray[np.int64]], NDArray[np.int64]]] = {
     "input_ids": lambda ids: ids,
     "attention_mask": np.ones_like,
@@ -38,56 +42,22 @@ _POOLINGS: dict[str, Pooling] = {
 }
 
 
-class OnnxEmbedder:
-    batch_size = 128
+class OnnxEmbedder(Transformer):
     reads_code = False
 
     def __init__(self, model: str, home: Path) -> None:
-        # The default is known to be one file, pooled by its mean, so the hub is asked nothing more about it.
-        self._config = None if model == DEFAULT_LOCAL_MODEL else _POOLING_CONFIG
-        self._files = ModelFiles(model, _WEIGHTS, home, self._config)
+        # MiniLM is known to be one file, pooled by its mean, so the hub is asked nothing more about it.
+        self._config = None if model == MINILM else _POOLING_CONFIG
+        super().__init__(ModelFiles(model, WEIGHTS, home, self._config))
         self.identity = f"local:{self._files.name}#{MAX_TOKENS}{',own-pooling' if self._config else ''}"
-        self._model: Callable[[str], Vectors] | None = None
-        self._loading = threading.Lock()
 
-    def problem(self) -> str | None:
-        return self._files.problem()
-
-    def embed(self, texts: Sequence[str]) -> Vectors:
-        # One text to a run: a quantised model scales a whole batch together, so a vector would
-        # depend on its neighbours. It also wastes no work on padding.
-        model = self._load(download=True)
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as threads:
-            return np.stack(list(threads.map(model, texts)))
-
-    def embed_query(self, text: str) -> Vectors:
-        return self._load(download=False)(text)
-
-    def _load(self, *, download: bool) -> Callable[[str], Vectors]:
-        if self._model is None:
-            tokenizer, weights = self._files.locate(download=download)
-            with self._loading:
-                pool = _read_pooling(tokenizer.parent / self._config if self._config else None)
-                self._model = self._model or _open_model(tokenizer, weights, pool)
-        return self._model
+    def _open(self, tokenizer_file: Path, weights: Path) -> Model:
+        pool = _read_pooling(tokenizer_file.parent / self._config if self._config else None)
+        return _open_model(tokenizer_file, weights, pool)
 
 
-def _open_model(tokenizer_file: Path, weights: Path, pool: Pooling) -> Callable[[str], Vectors]:
-    import onnxruntime
-    from onnxruntime.capi import onnxruntime_pybind11_state as ort
-    from tokenizers import Tokenizer, Truncation
-
-    failures = ort.Fail, ort.InvalidArgument, ort.InvalidGraph, ort.InvalidProtobuf, ort.RuntimeException
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 4  # what fails is raised
-    try:
-        tokenizer = Tokenizer.from_file(tokenizer_file).compile()
-        session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
-    except (*failures, ort.NoSuchFile, ValueError) as error:
-        raise EmbedderError(
-            f"the model in {weights.parent} is damaged, or lacks a data file beside it; download it again"
-        ) from error
+def _open_model(tokenizer_file: Path, weights: Path, pool: Pooling) -> Model:
+    tokens_of, session, failures = open_tokenizer(tokenizer_file), open_session(weights), runtime_failures()
     wanted = {one.name: np.int32 if one.type == "tensor(int32)" else np.int64 for one in session.get_inputs()}
     if unknown := sorted(wanted.keys() - _INPUTS.keys()):
         raise EmbedderError(
@@ -95,11 +65,9 @@ def _open_model(tokenizer_file: Path, weights: Path, pool: Pooling) -> Callable[
         )
     outputs = [one.name for one in session.get_outputs()]
     output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
-    truncation = Truncation(max_length=MAX_TOKENS)
 
     def run(text: str) -> Vectors:
-        encoding = tokenizer.encode(text[:_MAX_CHARS], padding=None, truncation=truncation)
-        ids = np.array([encoding.ids], dtype=np.int64)
+        ids = np.array([tokens_of(text)], dtype=np.int64)
         inputs = {name: _INPUTS[name](ids).astype(kind) for name, kind in wanted.items()}
         try:
             states = session.run([output], inputs)[0][0].astype(np.float32)
