@@ -1,4 +1,4 @@
-"""Fills in a snapshot's vectors: file summaries first, then chunks. Each batch is saved as it comes."""
+"""Fills in a snapshot's vectors: the most useful first. Each batch is saved as it comes."""
 
 import asyncio
 from collections.abc import Sequence
@@ -9,10 +9,12 @@ from sqlalchemy import Connection
 from codewell.embeddings.base import Embedder, Vectors
 from codewell.errors import EmbedderError
 from codewell.indexer.build import Progress
+from codewell.languages.table import LANGUAGES
 from codewell.model.code import Layout, split_lines
 from codewell.model.index import File, Snapshot
 from codewell.search.postings import chunk_text, summary_text, vector_key
 from codewell.search.terms import as_prose
+from codewell.search.traits import traits_of
 from codewell.snapshots.cache import SnapshotCache
 from codewell.store import snapshots
 from codewell.store.sql import slices
@@ -68,8 +70,10 @@ class _Fill:
     async def run(self) -> None:
         files = await self._files_to_check()
         self._done = self._snapshot.units - sum(1 + file.chunks for file in files)
-        for texts_of in (self._summaries, self._chunks):
-            for group in slices(files, _FILES_AT_ONCE):
+        implementation, others = await asyncio.to_thread(_by_role, files)
+        steps = (self._summaries, files), (self._chunks, implementation), (self._chunks, others)
+        for texts_of, chosen in steps:
+            for group in slices(chosen, _FILES_AT_ONCE):
                 if not await self._database.read(snapshots.is_held, self._snapshot.id):
                     return
                 await self._embed_missing(await texts_of(group))
@@ -123,6 +127,17 @@ class _Fill:
             raise _Gone
         if vectors is not None:
             self._table.put(connection, keys, vectors)
+
+
+def _by_role(files: list[File]) -> tuple[list[File], list[File]]:
+    """The implementation, where most answers are, and the rest: tests, examples, documents and data."""
+    implementation, others = [], []
+    for file in files:
+        if traits_of(LANGUAGES, file.path, file.language):
+            others.append(file)
+        else:
+            implementation.append(file)
+    return implementation, others
 
 
 def _chunk_texts(texts: list[bytes], layouts: list[Layout]) -> list[str]:
