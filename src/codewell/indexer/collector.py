@@ -8,7 +8,7 @@ are still there.
 import asyncio
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import msgspec
 import numpy as np
@@ -22,6 +22,8 @@ from codewell.store.sql import hold, slices
 
 _FILES_AT_ONCE = 300
 _LONGEST_RUN_SECONDS = 6 * 3600
+# Vectors cost hours or money, and whoever changed the model may soon change it back.
+UNUSED_MODEL_SECONDS = 7 * 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,9 @@ async def collect(database: Database, keep_seconds: float, *, always: bool = Fal
     async with database.lock("collect"):
         before = time.time() - keep_seconds
         removed = await database.write(snapshots.remove_released, before)
-        if not removed and not always:
-            return Collected()
-        return replace(await _sweep(database, before, set()), snapshots=removed)
+        retired = await _retire_unused_models(database)
+        swept = await _sweep(database, before, set()) if removed or always else Collected()
+        return Collected(removed, swept.blobs, retired + swept.vectors)
 
 
 async def erase(database: Database, manifests: Iterable[bytes]) -> None:
@@ -50,6 +52,15 @@ async def erase(database: Database, manifests: Iterable[bytes]) -> None:
         running_since = await database.read(runs.earliest_open, now - _LONGEST_RUN_SECONDS)
         await _sweep(database, running_since or now, theirs)
     await database.scrub()
+
+
+async def _retire_unused_models(database: Database) -> int:
+    """Not while a new model fails, since the old one may be the only way back."""
+    tables = [database.vector_table(*row) for row in await database.read(vectors.list_tables)]
+    if len(tables) < 2 or await database.read(snapshots.any_failed_to_embed):
+        return 0
+    now = time.time()
+    return sum([await database.write(table.retire_if_unused, now, UNUSED_MODEL_SECONDS) for table in tables])
 
 
 async def _sweep(database: Database, before: float, condemned: set[str]) -> Collected:

@@ -103,8 +103,7 @@ class VectorCache:
                 await self._load_missing(matrix, segment.vector_keys)
                 matrix.seen, matrix.rest_until = progress, started + 10 * (time.monotonic() - started)
                 if matrix.present.all() and len(segment.files) >= MIN_KEPT_FILES:
-                    with suppress(OSError):  # only a cache
-                        await asyncio.to_thread(write_cache, cache_file, matrix.rows.data)
+                    await asyncio.to_thread(_keep_matrix, cache_file, matrix)
         return matrix
 
     async def _load_missing(self, matrix: _Matrix, keys: NDArray[np.int64]) -> None:
@@ -133,6 +132,14 @@ def _open_matrix(cache_file: Path, count: int, table: VectorTable) -> _Matrix:
     if data := read_cache(cache_file):
         return _Matrix(table, np.frombuffer(data, np.float16).reshape(shape), np.ones(count, bool))
     return _Matrix(table, np.zeros(shape, np.float16), np.zeros(count, bool))
+
+
+def _keep_matrix(cache_file: Path, matrix: _Matrix) -> None:
+    """In place of what another model left for the segment."""
+    with suppress(OSError):  # only a cache
+        for other in cache_file.parent.glob(f"{cache_file.stem}.vectors_*"):
+            other.unlink(missing_ok=True)
+        write_cache(cache_file, matrix.rows.data)
 
 
 def _share_present(shelf: Shelf, matrices: list[_Matrix]) -> float:

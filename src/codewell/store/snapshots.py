@@ -60,6 +60,10 @@ def all_ids(connection: Connection) -> set[str]:
     return set(connection.scalars(select(snapshots.c.id)))
 
 
+def any_failed_to_embed(connection: Connection) -> bool:
+    return bool(connection.scalar(select(exists().where(snapshots.c.embed_error.is_not(None)))))
+
+
 def refs_of(connection: Connection, repo_ids: Iterable[str]) -> list[tuple[Ref, Snapshot]]:
     split = len(Ref.__struct_fields__)
     rows = [row for part in slices(repo_ids) for row in connection.execute(_REFS_OF, {"ids": part})]

@@ -119,6 +119,7 @@ vector_tables = Table(
     metadata,
     Column("embedder", Text, primary_key=True),
     Column("dimensions", Integer, primary_key=True),
+    Column("unused_since", Double),  # when it was first seen that no snapshot has these vectors
 )
 
 

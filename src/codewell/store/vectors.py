@@ -22,12 +22,13 @@ from sqlalchemy import (
     delete,
     func,
     select,
+    update,
 )
 from sqlalchemy.types import TypeEngine
 
 from codewell.embeddings.base import Vectors
 from codewell.store.sql import hold, slices, upsert
-from codewell.store.tables import vector_tables
+from codewell.store.tables import snapshots, vector_tables
 
 
 class VectorTable:
@@ -73,7 +74,26 @@ class VectorTable:
     def create(self, connection: Connection) -> None:
         hold(connection, self.name)
         self.table.create(connection, checkfirst=True)
-        upsert(connection, vector_tables, [{"embedder": self.embedder, "dimensions": self.dimensions}])
+        row = {"embedder": self.embedder, "dimensions": self.dimensions, "unused_since": None}
+        upsert(connection, vector_tables, [row], replace=["unused_since"])
+
+    def retire_if_unused(self, connection: Connection, now: float, patience: float) -> int:
+        """Deletes its vectors once no snapshot has had them for `patience` seconds, and says how many went.
+
+        The empty table stays, since another process may be about to read it.
+        """
+        hold(connection, self.name)
+        listed = vector_tables.c.embedder == self.embedder, vector_tables.c.dimensions == self.dimensions
+        users = snapshots.c.embedder == self.embedder, snapshots.c.dimensions == self.dimensions
+        if connection.scalar(select(snapshots.c.id).where(*users).limit(1)):
+            since = None
+        else:
+            since = connection.scalar(select(vector_tables.c.unused_since).where(*listed)) or now
+        if since is None or now - since < patience:
+            connection.execute(update(vector_tables).where(*listed).values(unused_since=since))
+            return 0
+        connection.execute(delete(vector_tables).where(*listed))
+        return connection.execute(delete(self.table)).rowcount
 
     def put(self, connection: Connection, keys: Sequence[int], vectors: Vectors) -> None:
         # In key order, so that two writers of the same vectors cannot deadlock.
@@ -114,5 +134,6 @@ class VectorTable:
 
 
 def list_tables(connection: Connection) -> list[tuple[str, int]]:
-    """Embedder and dimensions of each table made so far."""
-    return [(embedder, dimensions) for embedder, dimensions in connection.execute(select(vector_tables))]
+    """Embedder and dimensions of each table that is not retired."""
+    rows = connection.execute(select(vector_tables.c.embedder, vector_tables.c.dimensions))
+    return [(embedder, dimensions) for embedder, dimensions in rows]

@@ -16,6 +16,7 @@ from codewell.features.memory.service import anchors, images, transcripts
 from codewell.features.memory.service.ledger import Ledger, reads
 from codewell.features.memory.service.rows import keep
 from codewell.features.memory.service.state import state_of
+from codewell.features.memory.store import records
 from codewell.model.answers import timestamp
 from codewell.service.core import Core
 from codewell.service.repos.catalogue import may_read
@@ -41,6 +42,7 @@ def chores(core: Core) -> list[Chore]:
         repeated(LOOK_EVERY_SECONDS, "following anchors", anchors.follow_pushes),
         repeated(TIDY_EVERY_SECONDS, "expiring transcripts", transcripts.expire),
         repeated(TIDY_EVERY_SECONDS, "clearing away images", images.sweep),
+        repeated(TIDY_EVERY_SECONDS, "clearing away old vectors", drop_old_vectors),
     ]
 
 
@@ -55,6 +57,11 @@ async def embed_all(core: Core) -> None:
         async with core.database.try_lock("memory vectors") as alone:
             while alone and await search_index.embed_some(core.embedder, kinds):
                 pass
+
+
+async def drop_old_vectors(core: Core) -> None:
+    if core.embedder:
+        await core.database.write(records.drop_superseded_vectors, core.embedder.identity)
 
 
 @asynccontextmanager

@@ -31,6 +31,7 @@ from codewell.features.memory.store.tables import (
     records,
 )
 from codewell.store.sql import hold, slices, upsert
+from codewell.store.tables import vector_tables
 
 Order = Literal["newest", "oldest", "changed", "key"]
 
@@ -198,3 +199,16 @@ def put_vectors(
 
 def drop_vectors(connection: Connection, record_id: str) -> None:
     connection.execute(delete(record_vectors).where(record_vectors.c.record_id == record_id))
+
+
+def drop_superseded_vectors(connection: Connection, embedder: str) -> None:
+    """Another model's go once a record has this one's, and the code index has given that model up."""
+    lock(connection)
+    ours = record_vectors.alias()
+    connection.execute(
+        delete(record_vectors).where(
+            record_vectors.c.embedder != embedder,
+            record_vectors.c.embedder.not_in(select(vector_tables.c.embedder)),
+            record_vectors.c.record_id.in_(select(ours.c.record_id).where(ours.c.embedder == embedder)),
+        )
+    )
