@@ -98,7 +98,7 @@ class _Fill:
     async def _chunks(self, files: list[File]) -> list[str]:
         contents = self._cache.contents
         return await asyncio.to_thread(
-            _chunk_texts, await contents.texts(files), await contents.layouts(files)
+            chunk_texts, await contents.texts(files), await contents.layouts(files)
         )
 
     async def _embed_missing(self, texts: list[str]) -> None:
@@ -140,7 +140,7 @@ def _by_role(files: list[File]) -> tuple[list[File], list[File]]:
     return implementation, others
 
 
-def _chunk_texts(texts: list[bytes], layouts: list[Layout]) -> list[str]:
+def chunk_texts(texts: list[bytes], layouts: list[Layout]) -> list[str]:
     found = []
     for text, layout in zip(texts, layouts, strict=True):
         lines = split_lines(text.decode())
