@@ -1,4 +1,4 @@
-"""What each embedder finds for its CPU time: by cosine alone, and fused with the scores by words.
+"""What each embedder finds for its CPU time, by cosine alone.
 
 A candidate is a value of CODEWELL_EMBEDDINGS, then optionally `,code`, `,names` or `,words` for what it is
 given of a chunk, and `,64` or the like for the tokens it reads. Each is compared with the first.
@@ -20,19 +20,16 @@ from benchmarks.search.questions import Question, all_questions, parser
 from codewell.app import open_core
 from codewell.embeddings import make_embedder, transformer
 from codewell.indexer.embedding import chunk_texts, model_input
-from codewell.model.answers import SearchRequest
 from codewell.search.postings import summary_text
 from codewell.search.terms import as_prose, words
 from codewell.service.callers import LOCAL_USER
 from codewell.service.core import Session
 from codewell.service.repos.snapshots import open_snapshots
-from codewell.service.search.search import search
 from codewell.settings import load_settings
 
 REPORT_REPOS = {"commons-cli", "commons-csv", "requests"}
 FORMS = {"code": lambda text: text, "names": as_prose, "words": lambda text: " ".join(words(text))}
 SUMMARY_WEIGHT, RESAMPLES = 0.3, 2000
-WORD_WEIGHTS = {"paraphrases": 0.4, "labelled": 1.5, "reports": 1.5}  # against 1 for the cosine, as z-scores
 
 
 @dataclass(frozen=True)
@@ -43,7 +40,6 @@ class Case:
     paths: list[str]
     summaries: list[str]
     chunks: list[list[str]]
-    by_words: list[float]
 
 
 async def gather_cases(questions: list[Question], home: Path) -> list[Case]:
@@ -57,15 +53,12 @@ async def gather_cases(questions: list[Question], home: Path) -> list[Case]:
             roles = zip(corpus.files, corpus.traits, corpus.live, strict=True)
             files = [file for file, traits, live in roles if live and (not traits or file.path in targets)]
             texts, layouts = await contents.texts(files), await contents.layouts(files)
-            request = SearchRequest(question.query[:4000], repo=question.folder, ref=question.ref, limit=100)
-            scores = {hit.file_path: hit.score for hit in reversed((await search(session, request)).results)}
             cases.append(
                 Case(
                     question,
                     [file.path for file in files],
                     [summary_text(f.path, layout.summary) for f, layout in zip(files, layouts, strict=True)],
                     [chunk_texts([text], [layout]) for text, layout in zip(texts, layouts, strict=True)],
-                    [scores.get(file.path, min(scores.values(), default=0)) for file in files],
                 )
             )
     return cases
@@ -101,13 +94,11 @@ def ndcg_of_files(case: Case, scores: np.ndarray) -> float:
 def measure(cases: list[Case], vectors: dict[str, np.ndarray]) -> dict[tuple[str, str], list[float]]:
     found = defaultdict(list)
     for case in cases:
-        query, by_words = vectors[case.question.query], np.array(case.by_words)
+        query = vectors[case.question.query]
         summaries = np.array([vectors[text] @ query for text in case.summaries])
         best_chunks = np.array([max(vectors[text] @ query for text in own) for own in case.chunks])
         cosines = best_chunks + SUMMARY_WEIGHT * summaries
-        fused = cosines / cosines.std() + WORD_WEIGHTS[case.question.set] * by_words / (by_words.std() or 1)
-        ways = {"words": by_words, "summaries": summaries, "cosine": cosines, "fused": fused}
-        for way, scores in ways.items():
+        for way, scores in (("summaries", summaries), ("cosine", cosines)):
             found[case.question.set, way].append(ndcg_of_files(case, scores))
     return found
 

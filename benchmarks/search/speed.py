@@ -10,11 +10,14 @@ from contextlib import suppress
 from pathlib import Path
 from statistics import median, quantiles
 
-from benchmarks.search.fit import index_all
+from benchmarks.search.examples import session_in
 from benchmarks.search.questions import Question, all_questions, parser
 from benchmarks.search.tools import Codewell, Semble
+from codewell.model.answers import SearchRequest
+from codewell.service.search.search import search
 
 REPOS = ("flask", "tokio", "laravel-framework")
+PARTS, REPORT_CHARS = ("cold", "warm", "mcp", "report"), 5000
 QUERY = "how is an error turned into a response"
 
 
@@ -66,19 +69,37 @@ async def round_trips(tools: tuple[Codewell, Semble], question: Question, querie
         compare(f"MCP round trip, {question.repo}, {label}", cuts[0][index], cuts[1][index], "ms")
 
 
+async def long_and_short(work: Path, reports: list[Question]) -> None:
+    """In the service itself, so that no fixed cost of transport flatters the ratio."""
+    long = [question.query[:REPORT_CHARS] for question in reports if len(question.query) >= REPORT_CHARS]
+    place = [question for question in reports if question.repo == "sympy"][-1]
+    times: dict[str, list[float]] = {"report": [], "short": []}
+    async with session_in(work, CODEWELL_EMBEDDINGS="none") as session:
+        for text in long * 2:
+            for kind, query in (("report", text), ("short", " ".join(text.partition("\n")[0].split()[:6]))):
+                started = time.perf_counter()
+                await search(session, SearchRequest(query, repo=place.folder, ref=place.ref))
+                times[kind].append(1000 * (time.perf_counter() - started))
+    report, short = (median(own[len(long) :]) for own in times.values())
+    print(
+        f"{len(long)} reports on SymPy: {report:.0f} ms, six words {short:.0f} ms, ratio {report / short:.1f}"
+    )
+
+
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--semble", type=Path, required=True, help="the program, in its own environment")
-    arguments.add_argument(
-        "--only", choices=["cold", "warm", "mcp"], nargs="+", default=["cold", "warm", "mcp"]
-    )
-    arguments.add_argument("--repos", nargs="+", default=REPOS)
+    arguments.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
+    arguments.add_argument("--repos", nargs="*", default=REPOS)
     options = arguments.parse_args()
-    labelled = [question for question in all_questions(options) if question.set == "labelled"]
+    questions = all_questions(options)
+    if "report" in options.only and options.reports:
+        asyncio.run(long_and_short(options.work, [one for one in questions if one.set == "reports"]))
+    labelled = [question for question in questions if question.set == "labelled"]
     chosen = [next(question for question in labelled if question.repo == name) for name in options.repos]
     tools = Codewell(options.work / "home"), Semble(options.semble, options.work / "semble")
-    index_all(tools[0], chosen)
     for question in chosen:
+        tools[0].run("reindex", question.folder, "--name", question.repo)
         if "cold" in options.only:
             cold(options.semble, options.checkouts / question.repo, rounds=3)
         if "warm" in options.only:

@@ -53,7 +53,7 @@ async def test_only_health_answers_without_a_valid_token(http, server):
 async def test_bad_requests_name_their_cause(http):
     cases = [
         ("search", {}, 400, "empty"),
-        ("search", {"q": "x" * 20_001}, 400, "limit is 20,000"),
+        ("search", {"q": "x" * 70_001}, 400, "limit is 70,000"),
         ("search", {"q": "(", "mode": "regex"}, 400, "bad regex"),
         ("search", {"q": "x", "mode": "fuzzy"}, 400, "mode"),
         ("search", {"q": "x", "limit": 0}, 400, "limit"),

@@ -190,7 +190,8 @@ async def test_a_file_that_hangs_its_parser_is_chunked_by_lines_and_reported(env
     slow = "".join(f"def step_{n}(a): return [a, ({n}, {{a: a}})]\n" for n in range(20_000))
     repo = Repository(tmp_path / "repo", {"slow.py": slow, "z.md": "# Afterwards\n"})
     async with local_session(environment, CODEWELL_PARSE_SECONDS="0.01") as session:
-        assert await paths(session, repo, "step_19999") == ["slow.py"]
+        [found] = (await ask(session, repo, "step_19999", group="file")).results
+        assert found.file_path == "slow.py" and "def step_19999(" in found.content
         assert await paths(session, repo, "afterwards") == ["z.md"]
         [note] = (await status_of(session, repo)).notes
     assert (note.path, note.reason) == ("slow.py", "chunked by lines: its parser took over 0.01 s")

@@ -236,5 +236,5 @@ async def test_hot_snapshots_stay_under_the_budget_and_caches_are_disposable(env
 def test_any_text_splits_the_same_way_as_a_query_and_as_code(text):
     as_code = memoryview(packed_terms(text.encode())[0]).cast("I").tolist()
     assert as_code == [term(word) for word in words(text)]
-    assert set(parse_query(text).terms) <= set(as_code)
+    assert set(parse_query(text).word_terms) <= set(as_code)
     assert all(frame.line >= 0 for frame in read_frames(LANGUAGES.conventions, f"at {text}.js:1"))

@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from codewell.languages.table import LANGUAGES, language_of_path
 from codewell.model.answers import SearchAnswer, SearchResult
+from codewell.search.lines import matched_lines
+from codewell.search.query import parse_query
 from codewell.web.excerpts import excerpts
 from codewell.web.highlighting import Stretch, highlighted, visible
 
@@ -24,6 +26,8 @@ def as_text(markup):
 def marked(query, content, mode="auto", symbol=None, signature=None):
     last = content.count("\n") + 1
     result = SearchResult("r", "a.py", "py", "python", 0, 1, last, symbol, signature, 1, content)
+    weights = dict.fromkeys(parse_query(query).terms.values, 1.0)
+    result.matched_lines.extend(1 + n for n in matched_lines(content.encode().split(b"\n"), weights))
     [excerpt] = excerpts(SearchAnswer(query, [result], [], [], None if mode == "auto" else 1), mode)
     return {row.line: [as_text(m) for m in re.findall("<mark>.*?</mark>", row.html)] for row in excerpt.rows}
 

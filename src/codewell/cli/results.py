@@ -5,6 +5,8 @@ from codewell.cli.terminal import inert
 from codewell.model.answers import Mode, SearchAnswer, SearchResult
 from codewell.tools.text import cut_long_lines, folded, result_notes, search_text
 
+SIGNALS_SHOWN = 12  # JSON has them all
+
 
 def print_results(answer: SearchAnswer, mode: Mode = "auto", *, as_json: bool) -> None:
     if as_json:
@@ -52,5 +54,5 @@ def _print_ranked(answer: SearchAnswer, result: SearchResult, position: int) -> 
 def _explanation(result: SearchResult) -> str:
     parts = sorted(((s.value * s.weight, s.name) for s in result.explanation or ()), key=lambda p: -abs(p[0]))
     return f"score {result.score:.2f} from " + ", ".join(
-        f"{name} {part:+.2f}" for part, name in parts if abs(part) >= 0.05
+        f"{name} {part:+.2f}" for part, name in parts[:SIGNALS_SHOWN] if abs(part) >= 0.05
     )

@@ -123,8 +123,9 @@ class Indexer:
             await self._discard_segments(repo)
         run_id = await self.database.write(runs.start, repo.id, target.label, target.tree.commit)
         try:
+            latest = max(held.values(), key=lambda snapshot: snapshot.indexed_at, default=None)
             build = _Build(self, plan, run_id, progress)
-            await build.gather(None if full else previous or next(iter(held.values()), None), full=full)
+            await build.gather(None if full else previous or latest, full=full)
             if build.surprises and not is_last_try:
                 raise TreeChanged("the files changed while they were being read")
             snapshot, withdrawn = await build.publish(ref, previous)

@@ -2,16 +2,17 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
-from itertools import accumulate
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, groupby
 
 import msgspec
 import numpy as np
 
 from codewell.languages.table import LANGUAGES
 from codewell.model.code import Chunk, Definition, Layout
-from codewell.search.postings import BlobTerms, Field, PostingsBuilder, chunk_text, vector_key
-from codewell.search.terms import exact_term, name_term
+from codewell.model.language import Naming
+from codewell.search.postings import SYMBOL, BlobTerms, Field, PostingsBuilder, Role, chunk_text, vector_key
+from codewell.search.terms import exact_term, name_term, packed_names
 from codewell.search.traits import traits_of_content
 
 MAX_SUMMARY_NAMES, MAX_LEAD_CHARS = 24, 300
@@ -22,6 +23,8 @@ _BOILERPLATE = re.compile(
 _TYPES = {"class", "interface", "struct", "enum", "trait", "type", "module", "object"}
 _CALLABLE = {"function", "method", "macro"}
 _NOT_NAMES = {"heading", "cell", "test"}  # these have titles
+_CALLED = re.compile(rb"\b\w+(?=\()")
+_QUOTED = re.compile(rb""""[^"\n]{2,200}"|(?<!\w\w)'[^'\n]{2,200}'""")
 
 Ranges = Sequence[tuple[int, int]]
 
@@ -47,6 +50,10 @@ def pack_terms(source: bytes, language: str, layout: Layout, comments: Ranges) -
     for number, chunk in enumerate(layout.chunks):
         content = source[first_bytes[number] : line_starts[chunk.end_line] - 1]
         postings.add_text(Field.WORD, number, _with_owner(chunk, content))
+        postings.add_terms(Field.CALLS, number, packed_names(_CALLED.findall(content)))
+        postings.add_text(Field.STRING, number, b" ".join(_QUOTED.findall(content)))
+        if chunk.symbol:
+            postings.add_words(Field.OWN_NAME, number, chunk.symbol.rpartition(".")[2].encode())
         vector_keys.append(vector_key(chunk_text(chunk.symbol, content.decode())))
     for start, end in _joined(source, comments):
         postings.add_text(Field.COMMENT, max(bisect_right(first_bytes, start) - 1, 0), source[start:end])
@@ -67,8 +74,32 @@ def pack_terms(source: bytes, language: str, layout: Layout, comments: Ranges) -
         summary=layout.summary,
         names="\n".join(names),
         traits=traits_of_content(source, LANGUAGES[language], layout.definitions),
+        symbols=np.array(list(_symbols(layout, LANGUAGES[language].naming)), SYMBOL).tobytes(),
     )
     return msgspec.msgpack.encode(terms)
+
+
+def _symbols(layout: Layout, naming: Naming) -> Iterator[tuple[int, int, Role, int, int]]:
+    definitions = {definition.qualified: definition for definition in layout.definitions}
+    for symbol, run in groupby(layout.chunks, key=lambda chunk: chunk.symbol):
+        owner, _, name = (symbol or "").rpartition(".")
+        owner = owner.rpartition(".")[2]
+        role = _role(definitions.get(symbol or ""), owner, naming)
+        terms = name_term(name) if name else 0, name_term(owner) if owner else 0
+        pieces = len(list(run))
+        yield from ((*terms, role, min(piece, 255), min(pieces, 255)) for piece in range(pieces))
+
+
+def _role(definition: Definition | None, owner: str, naming: Naming) -> Role:
+    if definition is None or definition.kind in _NOT_NAMES:
+        return Role.LOOSE
+    if definition.kind not in _CALLABLE:
+        return Role.TYPE if definition.kind in _TYPES else Role.VALUE
+    name = definition.name
+    if name == owner or name in naming.constructors:
+        return Role.CONSTRUCTOR
+    is_private = definition.signature.startswith(naming.private_prefixes) or (name[:1] == "_" != name[-1:])
+    return Role.PRIVATE_FUNCTION if is_private else Role.FUNCTION
 
 
 def _with_owner(chunk: Chunk, content: bytes) -> bytes:

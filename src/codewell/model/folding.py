@@ -36,7 +36,7 @@ def shown_stretches(result: SearchResult, room: int) -> list[range]:
     nearest = sorted(lines.keys() - shown, key=remoteness)[: max(room - len(shown), 0)]
     shown.update([line for line in nearest if line not in prose] or nearest)
     for is_shown, run in [(key, list(run)) for key, run in groupby(lines, shown.__contains__)]:
-        if not is_shown and len(run) < _LEAST_FOLDED:
+        if not is_shown and len(run) < _LEAST_FOLDED and run[0] > result.start_line:
             shown.update(run)
     runs = [list(run) for is_shown, run in groupby(lines, shown.__contains__) if is_shown]
     written = ([line for line in run if lines[line].strip()] for run in runs)

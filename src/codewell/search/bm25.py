@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 K1 = 1.2
 
 
-def rarity(holders: NDArray[Any], among: int) -> NDArray[np.float64]:
+def rarity(holders: NDArray[Any], among: int | NDArray[Any]) -> NDArray[np.float64]:
     """Of each term, from the number of texts that hold it."""
     return np.asarray(np.log1p((among - holders + 0.5) / (holders + 0.5)), np.float64)
 

@@ -5,10 +5,12 @@ A segment may hold files that a snapshot no longer has. They keep their numbers 
 divided into segments cannot change an answer.
 """
 
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +25,7 @@ from codewell.search.traits import Trait
 
 Mask = NDArray[np.bool_]
 Numbers = NDArray[np.int64]
-Scores = NDArray[np.float64]
+Scores = NDArray[np.floating[Any]]
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class Corpus:
         self.shelf_of: Numbers = np.concatenate([np.full(len(live), n) for n, _, live in parts])
         self.live: Mask = np.concatenate([live for _, _, live in parts])
         self.traits = np.concatenate([segment.traits for segment in self.segments])
+        self.symbols = np.concatenate([segment.symbols for segment in self.segments]).view(packed.SYMBOL)
         self.lines = np.concatenate([segment.lines for segment in self.segments])
         self.chunk_lengths = np.concatenate([segment.lengths for segment in self.segments], axis=1)
         self.chunk_counts: Numbers = np.concatenate([np.diff(s.first_chunks) for s in self.segments])
@@ -70,6 +73,14 @@ class Corpus:
         for number in np.flatnonzero(self.live).tolist():
             numbers[shelf_of[number]][self.files[number].path] = number
         return numbers
+
+    @cached_property
+    def files_named(self) -> dict[str, list[int]]:
+        """By the last part of their path."""
+        named: dict[str, list[int]] = {}
+        for number, file in enumerate(self.files):
+            named.setdefault(file.path.rpartition("/")[2], []).append(number)
+        return named
 
     @cached_property
     def history(self) -> History:
@@ -108,6 +119,13 @@ class Corpus:
         """The chunk that holds a line, or the last one before it."""
         chunks = self.chunks_of(file)
         return int(chunks.start + max(self.lines[chunks, 0].searchsorted(line, "right") - 1, 0))
+
+    def called_by(self, chunk: int) -> Numbers:
+        """The terms of the names that it calls."""
+        number = bisect_right(self._chunk_offsets, chunk) - 1
+        calls, own = self.segments[number].calls, chunk - self._chunk_offsets[number]
+        start, end = calls.searchsorted([own << 32, (own + 1) << 32])
+        return np.asarray(calls[start:end] & 0xFFFFFFFF)
 
     def files_defining(self, name: str) -> list[File]:
         """A superset, since case style is ignored. `name` is not qualified."""

@@ -1,5 +1,6 @@
-"""What the index holds about one query: the raw material of the signals, computed on demand."""
+"""What the whole index holds about one query, computed on demand."""
 
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,8 +10,9 @@ from numpy.typing import NDArray
 
 from codewell.search.bm25 import rarity, saturation
 from codewell.search.corpus import Matches, Scope, Scores
+from codewell.search.parts import Part
 from codewell.search.postings import Field
-from codewell.search.query import Query
+from codewell.search.query import Query, Terms
 
 
 @dataclass(frozen=True)
@@ -22,9 +24,19 @@ class Similarities:
 
 
 class Evidence:
-    def __init__(self, scope: Scope, query: Query, similarities: Similarities | None = None) -> None:
+    def __init__(
+        self,
+        scope: Scope,
+        query: Query,
+        similarities: Similarities | None = None,
+        frames: Sequence[tuple[int, int]] = (),
+    ) -> None:
+        """`frames` are the files and lines that the query points at, the innermost of a trace first."""
+        self.frames = frames
         self.scope, self.corpus, self.query, self.similarities = scope, scope.corpus, query, similarities
         self._found: dict[tuple[Field, bool], Matches] = {}
+        self._rarities: dict[Field, Scores] = {}
+        self._file_terms: dict[Field, Scores] = {}  # what each match of `in_files` adds to BM25
 
     def with_meaning(self, similarities: Similarities | None) -> "Evidence":
         """It keeps what has been worked out from the words."""
@@ -34,7 +46,7 @@ class Evidence:
 
     def in_chunks(self, field: Field) -> Matches:
         if (field, False) not in self._found:
-            self._found[field, False] = self.scope.in_chunks(field, self._terms(field))
+            self._found[field, False] = self.scope.in_chunks(field, self.terms(field).values)
         return self._found[field, False]
 
     def in_files(self, field: Field) -> Matches:
@@ -43,44 +55,56 @@ class Evidence:
             self._found[field, True] = self.scope.by_file(self.in_chunks(field), combine)
         return self._found[field, True]
 
-    def _terms(self, field: Field) -> list[int]:
+    def terms(self, field: Field) -> Terms:
         if field is Field.PAIR:
             return self.query.pairs
-        if field is Field.DEFINES_EXACTLY:
-            return self.query.exact_names
-        return self.query.terms + self.query.compounds
+        return self.query.names if field is Field.DEFINES_EXACTLY else self.query.terms
+
+    def rarity(self, field: Field) -> Scores:
+        """Of each term, among chunks."""
+        if field not in self._rarities:
+            holders = np.bincount(self.in_chunks(field).terms, minlength=len(self.terms(field).values))
+            self._rarities[field] = rarity(holders, self.scope.chunk_count)
+        return self._rarities[field]
 
     @cached_property
     def files_per_term(self) -> NDArray[np.int64]:
-        return np.bincount(self.in_files(Field.WORD).terms, minlength=len(self._terms(Field.WORD)))
+        return np.bincount(self.in_files(Field.WORD).terms, minlength=len(self.query.terms.values))
 
-    @cached_property
-    def shares(self) -> Scores:
-        """Each word's share of what the query says, by rarity. A compound adds to that total of 1."""
-        found = self.in_chunks(Field.WORD)
-        chunks_per_term = np.bincount(found.terms, minlength=len(self.files_per_term))
-        weights = rarity(chunks_per_term, self.scope.chunk_count)
-        weights[len(self.query.terms) :] *= 0.5
-        return np.asarray(weights / max(weights[: len(self.query.terms)].sum(), 1e-9))
+    def shares(self, part: Part | None = None) -> Scores:
+        """Each word's share of what the query or a part of it says. A compound adds to that total of 1."""
+        weights, words = self.rarity(Field.WORD) * self.query.terms.weights(part), len(self.query.words)
+        weights[words:] *= 0.5
+        return np.asarray(weights / max(weights[:words].sum(), 1e-9))
 
     def chunk_bm25(self, field: Field) -> Scores:
-        lengths = self.corpus.chunk_lengths[field]
-        return _bm25(self.in_chunks(field), lengths, self.scope.total_lengths[field], self.scope.chunk_count)
+        found, usual = self.in_chunks(field), self.usual_length(field, self.scope.chunk_count)
+        fullness = saturation(found.counts, self.corpus.chunk_lengths[field][found.places], usual)
+        weights = self.rarity(field) * self.terms(field).weights()
+        return total(found, weights[found.terms] * fullness, len(self.corpus.file_of))
 
-    def file_bm25(self, field: Field) -> Scores:
-        lengths = self.corpus.file_lengths[field]
-        return _bm25(self.in_files(field), lengths, self.scope.total_lengths[field], self.scope.file_count)
+    def file_bm25(self, field: Field, part: Part | None = None) -> Scores:
+        found = self.in_files(field)
+        if field not in self._file_terms:
+            usual = self.usual_length(field, self.scope.file_count)
+            fullness = saturation(found.counts, self.corpus.file_lengths[field][found.places], usual)
+            self._file_terms[field] = (
+                rarity(np.bincount(found.terms), self.scope.file_count)[found.terms] * fullness
+            )
+        weights = self.terms(field).weights(part)[found.terms]
+        return total(found, weights * self._file_terms[field], len(self.corpus.files))
 
-    def file_coverage(self, field: Field) -> Scores:
+    def usual_length(self, field: Field, among: int) -> float:
+        return float(max(self.scope.total_lengths[field], 1) / max(among, 1))
+
+    def file_coverage(self, field: Field, part: Part | None = None) -> Scores:
         """How much of the query each file holds in a field, from 0 to 1."""
         found = self.in_files(field)
-        return np.minimum(total(found, self.shares[found.terms], len(self.corpus.files)), 1)
+        return np.minimum(total(found, self.shares(part)[found.terms], len(self.corpus.files)), 1)
 
     def chunk_coverage(self, field: Field) -> Scores:
         found = self.in_chunks(field)
-        coverage = total(found, self.shares[found.terms], len(self.corpus.file_of))
-        coverage[found.places] = np.minimum(coverage[found.places], 1)  # no pass over the chunks that lack it
-        return coverage
+        return np.minimum(total(found, self.shares()[found.terms], len(self.corpus.file_of)), 1)
 
     def best_of_each_file(self, per_chunk: Scores) -> Scores:
         return np.asarray(np.maximum.reduceat(per_chunk, self.corpus.first_chunks))
@@ -97,10 +121,6 @@ class Evidence:
     @cached_property
     def chunk_pairs(self) -> Scores:
         return scaled(self.chunk_bm25(Field.PAIR))
-
-    @cached_property
-    def chunk_names(self) -> Scores:
-        return self.chunk_coverage(Field.NAME)
 
     @cached_property
     def chunk_share(self) -> Scores:
@@ -140,12 +160,6 @@ def scaled(scores: Scores) -> Scores:
     if (best := scores.max()) > 0:
         scores /= best
     return scores
-
-
-def _bm25(found: Matches, lengths: NDArray[np.floating], total_length: float, among: int) -> Scores:
-    weights = rarity(np.bincount(found.terms), among)[found.terms]
-    fullness = saturation(found.counts, lengths[found.places], max(total_length, 1) / max(among, 1))
-    return total(found, weights * fullness, len(lengths))
 
 
 def _standing(cosines: NDArray[np.float32], wanted: NDArray[np.bool_], stand_in: Scores) -> Scores:

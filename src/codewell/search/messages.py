@@ -28,7 +28,7 @@ def candidate_chunks(e: Evidence) -> list[int]:
     pasted = _NOT_PROSE.search(e.query.text) or len(e.query.text.split()) > 2
     if e.query.identifier or not pasted:
         return []
-    found = e.in_chunks(Field.PAIR if e.query.pairs else Field.WORD)
+    found = e.in_chunks(Field.PAIR if e.query.pairs.values else Field.WORD)
     chunks, shared = np.unique(found.places, return_counts=True)
     files = e.corpus.file_of[chunks]
     merit = (

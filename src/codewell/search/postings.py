@@ -34,6 +34,24 @@ class Field(IntEnum):
     FOLDER = 6
     FILE_NAME = 7
     FILE_TITLE = 8  # the whole name as one term, and the first letters of its words
+    OWN_NAME = 9  # the words of the name of the definition that the chunk is, or is a piece of
+    CALLS = 10  # whole names that are followed by a bracket
+    STRING = 11  # the words between quotes
+
+
+class Role(IntEnum):
+    """What a chunk is, or is a piece of."""
+
+    LOOSE = 0  # code between definitions, or text
+    FUNCTION = 1
+    CONSTRUCTOR = 2
+    TYPE = 3  # a class's own lines: its head, its comment and its fields
+    VALUE = 4
+    PRIVATE_FUNCTION = 5
+
+
+# For each chunk: its whole name and its owner's as terms, its role, and which piece of how many it is.
+SYMBOL = np.dtype([("name", "<u4"), ("owner", "<u4"), ("role", "u1"), ("piece", "u1"), ("pieces", "u1")])
 
 
 class BlobTerms(Struct, frozen=True, array_like=True):
@@ -43,6 +61,7 @@ class BlobTerms(Struct, frozen=True, array_like=True):
     summary: str
     names: str  # those it defines, a line each
     traits: int  # what the content says of its role; see `codewell.search.traits`
+    symbols: bytes = b""  # `SYMBOL`s; a snapshot of an older analyser has none
 
 
 class PostingsBuilder:
@@ -59,6 +78,9 @@ class PostingsBuilder:
     def add_words(self, field: Field, chunk: int, text: bytes) -> None:
         """Without the whole names, so that the field's length is its number of words."""
         self._add(field, chunk, packed_terms(text)[0])
+
+    def add_terms(self, field: Field, chunk: int, packed: bytes) -> None:
+        self._add(field, chunk, packed)
 
     def add_term(self, field: Field, chunk: int, term: int, count: int = 1) -> None:
         self._add(field, chunk, term.to_bytes(4, "little") * count)

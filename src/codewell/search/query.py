@@ -1,15 +1,25 @@
 """What a query asks for."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
+from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
-from codewell.search.terms import exact_term, name_term, pair_terms, term, words
+from codewell.search.parts import Part, read_parts
+from codewell.search.terms import exact_term, pair_terms, term, words
 from codewell.search.traits import Trait
 
-MAX_TERMS = 64
+Intent = Literal["question", "change"]  # whether it is about code to be read, or code to be changed
+
+MAX_WORDS, MAX_COMPOUNDS, MAX_PAIRS, MAX_NAMES = 110, 70, 200, 100
+
+# What a word counts for by the part that it stands in, until the ranker weighs each part by itself.
+_WORTH = np.array([1.0, 0.35, 0.35, 0.2, 0.1, 0.15])
 
 _NAME = re.compile(r"[^\W\d][\w$]*(?:(?:\.|::|->|#|\\|:)[^\W\d][\w$]*)*[?!]?")
 _SEPARATOR = re.compile(r"\.|::|->|#|\\|:")
@@ -23,7 +33,7 @@ _STOP_WORDS = frozenset(
     bug chore feat fix fixed fixes refactor""".split()  # noqa: SIM905
 )
 _ASKS_FOR = {
-    Trait.TEST: re.compile(r"\b(tests?|tested|specs|fixtures?)\b|\btest_|[a-z]Tests?\b", re.IGNORECASE),
+    Trait.TEST: re.compile(r"(?<!-)\b(tests?|tested|specs|fixtures?)\b|\btest_|[a-z]Tests?\b", re.IGNORECASE),
     Trait.EXAMPLE: re.compile(r"\b(examples?|samples?|demos?|benchmarks?)\b", re.IGNORECASE),
     Trait.DOCS: re.compile(
         r"\b(docs|documentation|documented|readme|changelog|guide|tutorial|licen[cs]e|release notes)\b",
@@ -32,6 +42,12 @@ _ASKS_FOR = {
     Trait.GENERATED: re.compile(r"\b(generated|vendored) (code|files?)\b", re.IGNORECASE),
     Trait.DATA: re.compile(r"\b(workflows?|ci|(config\w*|settings|yaml|toml|json) files?)\b", re.IGNORECASE),
 }
+# The title of a commit or a ticket. Without its capital, "remove a user" describes code that is there.
+_CHANGE = re.compile(
+    r"^\W*(?:(?i:fix|revert|bump|refactor|deprecat|improv|simplify|don't|do not)|Add|Remov|Updat|Us|Mak"
+    r"|Support|Allow|Avoid|Renam|Replac|Chang|Mov|Drop|Clean|Prevent|Ensur|Correct)(?:e|e?s|ed)?\W+\w"
+    r"|#\d|^[\w./()-]{1,30}: "
+)
 # "tests for the parser" wants tests; "test client" may well want the code that implements one.
 _INSISTS = re.compile(
     r"\b(?:(?:tests?|specs|examples?|docs|documentation|guide|tutorial) (?:for|of|on|about|that|which)"
@@ -41,20 +57,41 @@ _INSISTS = re.compile(
 
 
 @dataclass(frozen=True)
+class Terms:
+    """Some of a query's terms. `in_parts` has a row for each `Part`: 1 for a term that is there once."""
+
+    values: list[int]
+    in_parts: NDArray[np.float64]
+
+    def weights(self, part: Part | None = None) -> NDArray[np.float64]:
+        return _overall(self.in_parts) if part is None else np.asarray(self.in_parts[part])
+
+
+@dataclass(frozen=True)
 class Query:
     text: str
+    parts: list[str]  # the text of each `Part`
     identifier: str | None  # if the whole query is one name: that name, with dots between its parts
-    words: list[str]  # those that carry meaning, one for each of `terms`
-    terms: list[int]
-    pairs: list[int]
-    compounds: list[int]  # whole names as typed, and neighbouring words run together
-    names: list[str]  # what is spelt like a name in code
+    words: list[str]  # those that carry meaning, in the order of their terms
+    terms: Terms  # of the words, and then of compounds: names as typed, and neighbours run together
+    pairs: Terms
+    names: Terms  # what is spelt like a name in code, exactly
+    members: set[tuple[int, int]]  # the terms of `Owner.member`, wherever it is written so
     asks_for: Trait  # kinds of file that it mentions
     insists_on: Trait  # and those that it plainly wants
 
     @property
-    def exact_names(self) -> list[int]:
-        return [exact_term(name) for name in self.names]
+    def word_terms(self) -> list[int]:
+        return self.terms.values[: len(self.words)]
+
+    @cached_property
+    def intent(self) -> Intent:
+        return "change" if self.is_report or _CHANGE.search(self.parts[Part.TITLE]) else "question"
+
+    @property
+    def is_report(self) -> bool:
+        """It describes a problem, where another query is a question, a message or a bare trace."""
+        return bool(self.parts[Part.TITLE]) and len(self.parts[Part.PROSE].split()) >= 8
 
 
 def parse_query(text: str) -> Query:
@@ -62,28 +99,59 @@ def parse_query(text: str) -> Query:
     bare = text.strip("`").removesuffix("()").lstrip("$@")
     is_name = _NAME.fullmatch(bare) and not any("\u3040" <= letter <= "\u9fff" for letter in bare)
     identifier = _SEPARATOR.sub(".", bare) if is_name else None
+    parts = read_parts(text)
 
-    every = words(_TICKET.sub(" ", text))[: MAX_TERMS * 4]
-    meaningful = every if identifier else [word for word in every if word not in _STOP_WORDS] or every
-    by_term = dict(list({term(word): word for word in meaningful}.items())[:MAX_TERMS])
-    sequences = (np.array([term(word) for word in sequence], np.uint32) for sequence in (every, meaningful))
-    pairs = [pair for sequence in sequences for pair in pair_terms(sequence).tolist()]
+    every = [words(_TICKET.sub(" ", part)) for part in parts]
+    meaningful = [[word for word in own if word not in _STOP_WORDS] for own in every]
+    if identifier or not any(meaningful):
+        meaningful = every
+    stems = {word: term(word) for word in dict.fromkeys(word for own in every for word in own)}
+    spelt = {stems[word]: word for own in meaningful for word in own}
+    plain = _tally([[stems[word] for word in own] for own in meaningful], MAX_WORDS)
 
-    typed = [identifier] if identifier else _names_in(text)
-    names = [spelling for name in typed for spelling in _spellings(name)]
-    compounds = [name_term(part) for name in typed for part in name.split(".") if len(words(part)) > 1]
-    compounds += [term(first + second) for first, second in pairwise(meaningful)]
+    typed = [_names_in(part) for part in parts]
+    typed[Part.TITLE] = [identifier] if identifier else typed[Part.TITLE]
+    pieces = {piece: words(piece) for own in typed for name in own for piece in name.split(".")}
+    whole = {piece: term("".join(own)) for piece, own in pieces.items()}
+    compounds = [[whole[p] for name in own for p in name.split(".") if len(pieces[p]) > 1] for own in typed]
+    compounds[Part.TITLE] += [term(first + second) for first, second in pairwise(meaningful[Part.TITLE])]
+    joined = _tally(compounds, MAX_COMPOUNDS)
+
+    def pairs_in(sequence: list[str]) -> list[int]:
+        return list(pair_terms(np.array([stems[word] for word in sequence], np.uint32)).tolist())
+
+    pairs = [pairs_in(own) for own in meaningful]
+    pairs[Part.TITLE] = list(dict.fromkeys(pairs_in(every[Part.TITLE]) + pairs[Part.TITLE]))
+    pairs[Part.NAMED] = []  # the prose has them
+    spellings = [[exact_term(one) for name in own for one in _spellings(name)] for own in typed]
+    title = parts[Part.TITLE][:300]
     return Query(
         text=text,
+        parts=parts,
         identifier=identifier,
-        words=list(by_term.values()),
-        terms=list(by_term),
-        pairs=list(dict.fromkeys(pairs))[: MAX_TERMS * 2],
-        compounds=list(dict.fromkeys(compounds))[:MAX_TERMS],
-        names=list(dict.fromkeys(names))[:MAX_TERMS],
-        asks_for=_kinds_in(text[:300]),
-        insists_on=_kinds_in(" ".join(_INSISTS.findall(text[:300]))),
+        words=[spelt[stem] for stem in plain.values],
+        terms=Terms(plain.values + joined.values, np.hstack([plain.in_parts, joined.in_parts])),
+        pairs=_tally(pairs, MAX_PAIRS),
+        names=_tally(spellings, MAX_NAMES),
+        members={(whole[a], whole[b]) for own in typed for name in own for a, b in pairwise(name.split("."))},
+        asks_for=_kinds_in(title),
+        insists_on=_kinds_in(" ".join(_INSISTS.findall(title))),
     )
+
+
+def _tally(by_part: Sequence[list[int]], most: int) -> Terms:
+    """The weightiest, in the order in which they first appear."""
+    values = list(dict.fromkeys(value for own in by_part for value in own))
+    column = {value: n for n, value in enumerate(values)}
+    counts = np.array([np.bincount([column[v] for v in own], minlength=len(values)) for own in by_part])
+    in_parts = 3.0 * counts / (counts + 2)
+    in_parts[Part.TITLE] = counts[Part.TITLE] > 0
+    kept = np.sort(np.argsort(-_overall(in_parts), kind="stable")[:most])
+    return Terms([values[n] for n in kept], in_parts[:, kept])
+
+
+def _overall(in_parts: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.asarray(_WORTH @ in_parts)
 
 
 def _kinds_in(text: str) -> Trait:
@@ -91,11 +159,15 @@ def _kinds_in(text: str) -> Trait:
 
 
 def _names_in(text: str) -> list[str]:
-    found = (match.group().rstrip("?!") for match in _NAME.finditer(text))
-    return [_SEPARATOR.sub(".", name) for name in found if _CODE_SHAPED.search(name) or name.istitle()]
+    found = ((match.group().rstrip("?!"), match.end()) for match in _NAME.finditer(text))
+    return [
+        _SEPARATOR.sub(".", name)
+        for name, end in found
+        if _CODE_SHAPED.search(name) or name.istitle() or text.startswith("(", end)
+    ]
 
 
 def _spellings(name: str) -> list[str]:
-    """`a.B.c` may be defined as itself, as `B.c`, or as `c`."""
+    """`a.B.c` may be defined as itself, as `B.c`, or as `c`, and it mentions `B`."""
     parts = name.split(".")
-    return [name, ".".join(parts[-2:]), parts[-1]]
+    return list(dict.fromkeys([name, ".".join(parts[-2:]), parts[-1], *parts[-2:-1]]))

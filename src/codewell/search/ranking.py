@@ -1,110 +1,152 @@
-"""From a query to its best files and spans: gather evidence, weigh the signals, choose spans."""
+"""From the evidence to the best functions: shortlist the files, score them, then score their chunks."""
 
-import json
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 
+from codewell.search import ranker
 from codewell.search.corpus import Numbers, Scores
 from codewell.search.evidence import Evidence
+from codewell.search.file_signals import file_meaning_signals, file_signals
 from codewell.search.postings import Field
-from codewell.search.signals import MEANING_SIGNALS, WORD_SIGNALS
-from codewell.search.traits import Trait
+from codewell.search.shortlist import Shortlist, best_files
+from codewell.search.signals import Signal, chunk_signals, function_meaning_signals, function_signals
+from codewell.search.trees import Table, Trees
 
-WEIGHTS: dict[str, dict[str, float]] = json.loads(Path(__file__).with_name("weights.json").read_bytes())
+FILES_OPENED = 10  # the files whose chunks are scored, unless more results are asked for
+CHUNKS_SCORED = 60  # of each
+MAX_OTHER_SPANS = 3
+CLOSE = 1.0  # how far behind a file's best span another may be, to be named under it
+ASKED_FOR = 6.0  # for a test or a document, when the query plainly asks for one
+_FIRST = 100.0
 
 
 @dataclass(frozen=True)
 class Hit:
     file: int
-    chunks: list[int]  # the best first
+    chunks: list[int]  # the one to show, then others of its file that match nearly as well
     score: float
     signals: dict[str, tuple[float, float]] = field(default_factory=dict)  # value and weight, by name
-    reason: str | None = None  # why it stands above the weighed results
+    reason: str | None = None  # why it stands above the scored results
     frame_lines: list[int] = field(default_factory=list)  # of a pasted stack trace, innermost first
 
 
-def word_values(evidence: Evidence) -> dict[str, Scores]:
-    return {name: compute(evidence) for name, compute in WORD_SIGNALS.items()}
-
-
-def rank(evidence: Evidence, by_words: dict[str, Scores], limit: int) -> list[Hit]:
-    kind = "name" if evidence.query.identifier else "prose"
-    fitted = WEIGHTS[f"{kind} by {'vectors' if evidence.similarities else 'words'}"]
-    by_name = by_words | {name: compute(evidence) for name, compute in MEANING_SIGNALS.items()}
-    names, values = list(by_name), np.stack(list(by_name.values()))
-    weights = np.array([fitted[name] for name in names])
-    scores = np.round(weights @ values / weights[weights > 0].sum(), 4)
-    definers = _definers(evidence)
-    order = scores.copy()
-    order[definers] += 10
-    return [
-        Hit(
-            file,
-            best_spans(evidence, file),
-            float(scores[file]),
-            dict(zip(names, zip(values[:, file].tolist(), weights.tolist(), strict=True), strict=True)),
-            f"defines {evidence.query.identifier}" if file in definers else None,
-        )
-        for file in best_files(evidence, order, _candidates(evidence), limit)
-    ]
-
-
-def best_files(evidence: Evidence, scores: Scores, candidates: Numbers, limit: int) -> list[int]:
-    """Ties go by path, so that the order does not depend on how the files were numbered."""
-    if len(candidates) > limit:
-        candidates = candidates[scores[candidates] >= np.partition(scores[candidates], -limit)[-limit]]
-    corpus = evidence.corpus
-    ordered = sorted(
-        candidates.tolist(), key=lambda n: (-scores[n], corpus.files[n].path, corpus.shelf_of[n])
-    )
-    return ordered[:limit]
-
-
-def _candidates(e: Evidence) -> Numbers:
-    matching = np.zeros(len(e.corpus.files), bool)
-    for place in (Field.WORD, Field.FILE_NAME, Field.FOLDER):
-        matching[e.in_files(place).places] = True
-    if e.similarities:
-        matching |= (e.summary_meaning > 0) | (e.best_meaning > 0)
-    return np.flatnonzero(matching & e.scope.files & (e.corpus.file_lengths[Field.WORD] > 0))
-
-
-def _definers(e: Evidence) -> list[int]:
-    """The files that define the identifier, by the longest spelling that any does."""
-    found = e.in_files(Field.DEFINES_EXACTLY)
-    if not e.query.identifier or not len(found.places):
+def rank(e: Evidence, limit: int, *, by_file: bool = False, explain: bool = False) -> list[Hit]:
+    shortlist = Shortlist(e, limit)
+    if not len(shortlist.files):
         return []
-    files = found.places[found.terms == found.terms.min()]
-    if e.query.identifier.isalpha() and e.query.identifier.islower():  # it may be just a word
-        files = files[~e.corpus.having(Trait.TEST | Trait.EXAMPLE | Trait.GENERATED)[files]]
-    return list(files.tolist())
+    ranking = _Ranking(shortlist, max(limit, FILES_OPENED))
+    order = ranking.order()
+    firsts = order[np.sort(np.unique(ranking.file_of[order], return_index=True)[1])]
+    shown = (firsts if by_file else order)[:limit]
+    unshown = order[~np.isin(order, shown)]
+    return [ranking.hit(row, unshown if row in firsts else None, explain=explain) for row in shown.tolist()]
 
 
-MAX_OTHER_SPANS = 3
+class _Ranking:
+    """The scores of a shortlist's files, and of the rows: the chunks worth scoring in the best of them."""
+
+    def __init__(self, s: Shortlist, files_opened: int) -> None:
+        self._shortlist, e, model = s, s.evidence, ranker.load(ranker.SHIPPED, s.query.intent)
+        of_chunks = chunk_signals(s)
+        self._files = _Scored(model.files, file_signals(s, of_chunks))
+        if e.similarities:
+            self._files.add(file_meaning_signals(s, self._files.scores), model.file_meaning)
+        self._files.add(
+            [Signal("priors", "asked_for", e.corpus.having(e.query.insists_on)[s.files] * 1.0)], [ASKED_FOR]
+        )
+        defines = np.isin(s.files, s.definers)
+
+        self._rows = worth_scoring(s, _descending(self._files.scores + _FIRST * defines)[:files_opened])
+        self.file_of = s.file_of[self._rows]
+        self._functions = _Scored(model.functions, function_signals(s, of_chunks), self._rows)
+        if e.similarities:
+            self._functions.add(
+                function_meaning_signals(s, self._functions.scores, self._rows), model.function_meaning
+            )
+        self._is_definition = s.definitions_of_identifier[self._rows] & defines[self.file_of]
+        learned = self._functions.scores
+        above_all = ranker.best_in_file(learned, self.file_of) + CLOSE + learned / 100
+        self._within = np.where(self._is_definition, above_all, learned)
+        self._scores = ranker.combined(self._files.scores, self._within, self.file_of, e.query.intent)
+
+    def order(self) -> Numbers:
+        """A file's second hit needs a reason of its own to be there."""
+        s = self._shortlist
+        matches = (s.coverage(Field.WORD) > 0) | (s.evidence.chunk_meaning[s.chunks] > 0.5)
+        is_best = self._within == ranker.best_in_file(self._within, self.file_of)
+        order = _descending(self._scores + _FIRST * (self._is_definition & is_best))
+        return np.compress((is_best | matches[self._rows])[order], order)
+
+    def hit(self, row: int, unshown: Numbers | None, *, explain: bool) -> Hit:
+        """A file's first hit is given the rows that are not shown, and names its own that come close."""
+        s, place = self._shortlist, self.file_of[row]
+        file, rows = int(s.files[place]), [row]
+        first, last = s.corpus.lines[s.chunks[self._rows[row]]].tolist()
+        if unshown is not None:
+            is_close = (self.file_of[unshown] == place) & (self._within[unshown] >= self._within[row] - CLOSE)
+            rows += unshown[is_close][:MAX_OTHER_SPANS].tolist()
+        return Hit(
+            file,
+            s.chunks[self._rows[rows]].tolist(),
+            round(0.5 + 0.5 * math.tanh(self._scores[row] / 10), 4),
+            self._files.explained(place, "") | self._functions.explained(row, "function.") if explain else {},
+            f"defines {s.query.identifier}" if self._is_definition[row] and unshown is not None else None,
+            [line for at, line in s.evidence.frames if at == file and first <= line <= last],
+        )
 
 
-def best_spans(e: Evidence, file: int) -> list[int]:
-    """The best chunk, then any that match nearly as well.
+class _Scored:
+    """Candidates, with what their scores are made of."""
 
-    The weights were tried on the benchmark questions whose lines are known.
-    """
-    chunks = e.corpus.chunks_of(file)
-    match = (
-        e.chunk_share[chunks] + e.chunk_names[chunks] + e.chunk_meaning[chunks] + 0.4 * e.chunk_pairs[chunks]
-    )
-    defined = e.in_chunks(Field.DEFINES_EXACTLY)
-    here = (chunks.start <= defined.places) & (defined.places < chunks.stop)
-    worth = 3.0 if e.query.identifier else 0.2
-    np.add.at(match, defined.places[here] - chunks.start, worth * np.sqrt(defined.counts[here]))
-    lines = e.corpus.lines[chunks]
-    scores = match + 0.2 * np.log1p(lines[:, 1] - lines[:, 0])  # a longer chunk holds more
-    if e.corpus.chunk_lengths[Field.DEFINES, chunks][1:].any():
-        scores[0] -= 0.3  # a file's header and imports name everything that the code below does
-    best, *others = np.argsort(-scores.round(4), kind="stable")[: MAX_OTHER_SPANS + 1].tolist()
-    close = [n for n in others if match[n] >= 0.6 * match[best] and e.chunk_share[chunks.start + n] > 0]
-    return [chunks.start + n for n in (best, *close)]
+    def __init__(self, trees: Trees, signals: Iterable[Signal], rows: Numbers | slice = slice(None)) -> None:
+        """A signal that the ranker was not trained on counts for nothing."""
+        by_name = {signal.name: signal for signal in signals}
+        self._trees, self._table = trees, table((by_name[name] for name in trees.signals), rows)
+        self._added: list[tuple[Signal, float]] = []
+        self.scores = trees.scores(self._table)
+
+    def add(self, signals: Iterable[Signal], weights: Iterable[float]) -> None:
+        added = list(zip(signals, weights, strict=True))
+        self._added += added
+        self.scores = self.scores + sum(signal.values * weight for signal, weight in added)
+
+    def explained(self, row: int, prefix: str) -> dict[str, tuple[float, float]]:
+        """A value times its weight is what the signal added here. `lacking` is what those at 0 took away."""
+        values, added = self._table[row], self._trees.contributions(self._table[[row]])[0]
+        learned = zip(self._trees.signals, values, added, strict=True)
+        parts = [(name, value, part / value) for name, value, part in learned if value]
+        parts += [(signal.name, signal.values[row], weight) for signal, weight in self._added]
+        parts.append(("lacking", 1, added[values == 0].sum()))
+        return {prefix + name: (float(v), round(float(w), 4)) for name, v, w in parts if abs(v * w) >= 0.005}
+
+
+def table(signals: Iterable[Signal], rows: Numbers | slice = slice(None)) -> Table:
+    return np.stack([signal.values[rows] for signal in signals], axis=1, dtype=np.float32)
+
+
+def _descending(scores: Scores) -> Numbers:
+    return np.argsort(-scores.round(4), kind="stable")
+
+
+def worth_scoring(s: Shortlist, files: Numbers) -> Numbers:
+    """Places in `s.chunks`: of each of these files, the chunks that match best at a glance."""
+    glance = (s.bm25(Field.WORD) + s.coverage(Field.OWN_NAME) + s.evidence.chunk_meaning[s.chunks]).round(5)
+    glance[s.found(Field.DEFINES_EXACTLY)[0].places] += 1
+    glance[[s.place(file, line) for file, line in s.evidence.frames]] += 1
+    rows = np.flatnonzero(np.isin(s.file_of, files) & s.evidence.scope.chunks[s.chunks])
+    rows = rows[np.lexsort((-glance[rows], s.file_of[rows]))]
+    return np.sort(rows[np.arange(len(rows)) - s.file_of[rows].searchsorted(s.file_of[rows]) < CHUNKS_SCORED])
+
+
+def after_pasted(pasted: list[Hit], ranked: list[Hit]) -> list[Hit]:
+    """A file that holds the pasted text is shown for that alone."""
+    first: dict[int, Hit] = {}
+    for hit in pasted:
+        first.setdefault(hit.file, hit)
+    return [*first.values(), *(hit for hit in ranked if hit.file not in first)]
 
 
 def rank_similar(evidence: Evidence, own_chunk: int, limit: int) -> list[Hit]:

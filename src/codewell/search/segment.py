@@ -20,7 +20,7 @@ from codewell.search.postings import BlobTerms, Field, Postings, PostingsBuilder
 from codewell.search.terms import name_term, opening_term, words
 from codewell.search.traits import traits_of
 
-FORMAT = 4  # of the cache file and of all that `build_segment` derives
+FORMAT = 5  # of the cache file and of all that `build_segment` derives
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +31,8 @@ class Segment:
     first_chunks: NDArray[np.int64]  # of each file, then the number of chunks
     lines: NDArray[np.uint32]  # chunks by (first, last)
     lengths: NDArray[np.float32]  # fields by chunks
+    symbols: NDArray[np.uint8]  # the bytes of a `SYMBOL` for each chunk
+    calls: NDArray[np.int64]  # sorted: a chunk in the high 32 bits, and a name that it calls in the low
     traits: NDArray[np.uint8]
     vector_keys: NDArray[np.int64]  # each file's summary, then each chunk
     names: NDArray[np.uint8]  # UTF-8: defined names by line, files apart by NUL
@@ -92,6 +94,9 @@ def build_segment(languages: Languages, files: list[File], packed_terms: Sequenc
         chunks = (part >> packed.CHUNK_SHIFT) & packed.CHUNK_MASK
         lengths[field] = np.bincount(chunks, part & packed.COUNT_MASK, chunk_count)
 
+    calls = postings[bounds[Field.CALLS] : bounds[Field.CALLS + 1]].view(np.int64)
+    by_chunk = ((calls >> packed.CHUNK_SHIFT) & packed.CHUNK_MASK) << 32
+
     pairs = list(zip(files, blobs, strict=True))
     summary_keys = [packed.vector_key(packed.summary_text(file.path, blob.summary)) for file, blob in pairs]
     chunk_keys = np.frombuffer(b"".join(blob.vector_keys for blob in blobs), "<i8")
@@ -103,10 +108,16 @@ def build_segment(languages: Languages, files: list[File], packed_terms: Sequenc
         first_chunks=first_chunks,
         lines=np.frombuffer(b"".join(blob.lines for blob in blobs), "<u4").reshape(-1, 2),
         lengths=lengths,
+        calls=np.sort(by_chunk | (calls >> packed.TERM_SHIFT) & 0xFFFFFFFF),
+        symbols=np.frombuffer(b"".join(map(_symbols_of, blobs)), np.uint8),
         traits=np.array(traits, np.uint8),
         vector_keys=np.concatenate([np.array(summary_keys, np.int64), chunk_keys]),
         names=np.frombuffer("\0".join(blob.names for blob in blobs).encode(), np.uint8),
     )
+
+
+def _symbols_of(blob: BlobTerms) -> bytes:
+    return blob.symbols or bytes(len(blob.vector_keys) // 8 * packed.SYMBOL.itemsize)
 
 
 def _title(folder: str, name: str, folder_stems: Sequence[str]) -> str:

@@ -1,167 +1,169 @@
-"""The signals that rank files. Each gives every file a number, mostly from 0 to 1.
+"""What the ranker knows of a chunk. `file_signals.py` has what it knows of a file.
 
-`weights.json` says what each is worth; `benchmarks/search/fit.py` writes it.
+To add a signal, yield it from its group's function. It counts once the ranker has been trained again.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from codewell.search.corpus import Scores
-from codewell.search.evidence import Evidence, scaled, total
-from codewell.search.postings import Field
-from codewell.search.terms import opening_term
-from codewell.search.traits import Trait
+from codewell.search.corpus import Numbers, Scores
+from codewell.search.evidence import total
+from codewell.search.parts import Part
+from codewell.search.postings import Field, Role
+from codewell.search.shortlist import Shortlist
 
-Signal = Callable[[Evidence], Scores]
-
-WORD_SIGNALS: dict[str, Signal] = {}
-MEANING_SIGNALS: dict[str, Signal] = {}  # these wait for the query's vector
+RAISES, LOWERS, EITHER = 1, -1, 0
 
 
-def signal(compute: Signal) -> Signal:
-    WORD_SIGNALS[compute.__name__] = compute
-    return compute
+class Signal(NamedTuple):
+    group: str
+    name: str
+    values: Scores
+    direction: int = RAISES  # what more of it may do to a score
 
 
-def meaning_signal(compute: Signal) -> Signal:
-    MEANING_SIGNALS[compute.__name__] = compute
-    return compute
+def in_part(name: str, part: Part | None) -> str:
+    return name if part is None else f"{name}_in_{part.name.lower()}"
 
 
-@signal
-def best_chunk(e: Evidence) -> Scores:
-    """BM25 of the file's best chunk."""
-    return e.best_words
+def chunk_signals(s: Shortlist) -> dict[str, Signal]:
+    """How each chunk matches the query. A file has the best of its chunks' too."""
+    return {signal.name: signal for group in (_words, _parts, _names, _trace, _graph) for signal in group(s)}
 
 
-@signal
-def whole_file(e: Evidence) -> Scores:
-    """BM25 of the whole file."""
-    return scaled(e.file_bm25(Field.WORD))
+def function_signals(s: Shortlist, of_chunks: dict[str, Signal]) -> list[Signal]:
+    """All that decides between the chunks of one file."""
+    return [*of_chunks.values(), *_within_file(s, of_chunks), *_priors(s), *about_the_query(s, len(s.chunks))]
 
 
-@signal
-def words_together(e: Evidence) -> Scores:
-    """The share of the query that one of its chunks holds."""
-    return e.best_of_each_file(e.chunk_share)
+def _words(s: Shortlist) -> Iterator[Signal]:
+    yield Signal("words", "words", s.bm25(Field.WORD))
+    yield Signal("words", "share", s.coverage(Field.WORD))
+    yield Signal("words", "word_pairs", s.bm25(Field.PAIR))
+    yield Signal("words", "comments", s.bm25(Field.COMMENT), EITHER)
+    yield Signal("words", "strings", s.bm25(Field.STRING))
+    found, _ = s.found(Field.WORD)
+    rarity = s.evidence.rarity(Field.WORD) / np.log1p(s.evidence.scope.chunk_count)
+    weights = rarity**4 * s.query.terms.weights()
+    yield Signal("words", "rare_words", total(found, weights[found.terms], len(s.chunks)))
 
 
-@signal
-def word_pairs(e: Evidence) -> Scores:
-    """The query's neighbouring words are neighbours here too."""
-    return scaled(e.file_bm25(Field.PAIR))
+def _parts(s: Shortlist) -> Iterator[Signal]:
+    for part in Part:
+        yield Signal("parts", in_part("words", part), s.bm25(Field.WORD, part))
+    for part in (Part.TITLE, Part.NAMED):
+        yield Signal("parts", in_part("share", part), s.coverage(Field.WORD, part))
+    for part in (Part.TITLE, Part.CODE):
+        yield Signal("parts", in_part("word_pairs", part), s.bm25(Field.PAIR, part))
+    yield Signal("parts", "strings_in_output", s.coverage(Field.STRING, Part.OUTPUT))
 
 
-@signal
-def comments(e: Evidence) -> Scores:
-    """BM25 of its comments and docstrings."""
-    return scaled(e.file_bm25(Field.COMMENT))
+def _names(s: Shortlist) -> Iterator[Signal]:
+    terms, count = s.query.terms, len(s.chunks)
+    for part in (None, Part.TITLE):
+        yield Signal("names", in_part("name_share", part), s.coverage(Field.OWN_NAME, part))
+    yield Signal("names", "defined_share", s.coverage(Field.NAME))
+    found, _ = s.found(Field.OWN_NAME)
+    covered = total(found, np.minimum(terms.weights(), 1)[found.terms], count)
+    length = np.maximum(s.corpus.chunk_lengths[Field.OWN_NAME, s.chunks], 1)
+    yield Signal("names", "name_covered", covered / length)
+
+    namesakes = np.bincount(s.evidence.in_chunks(Field.DEFINES).terms, minlength=len(terms.values))
+    yield Signal("names", "named", s.mentioned(s.names, terms.weights() / np.sqrt(np.maximum(namesakes, 1))))
+    for part in (Part.TITLE, Part.TRACE):
+        yield Signal("names", in_part("named", part), s.mentioned(s.names, terms.weights(part)))
+    owner_named = s.mentioned(s.owners, terms.weights())
+    yield Signal("names", "owner_named", owner_named)
+    yield Signal("names", "owner_named_in_title", s.mentioned(s.owners, terms.weights(Part.TITLE)))
+    yield Signal("names", "named_with_owner", s.mentioned(s.names, terms.weights()) * owner_named)
+    members = np.array([owner << 31 ^ name for owner, name in s.query.members], np.int64)
+    yield Signal("names", "named_as_member", np.isin(s.owners << 31 ^ s.names, members) * 1.0)
+
+    found, _ = s.found(Field.DEFINES_EXACTLY)
+    prominence = s.query.names.weights()[found.terms] * np.sqrt(found.counts)
+    yield Signal("names", "defines", total(found, prominence, count))
 
 
-@signal
-def definition(e: Evidence) -> Scores:
-    """It defines a name in the query: more for a type than a field, and less if many files do."""
-    found = e.in_files(Field.DEFINES_EXACTLY)
-    rivals = np.bincount(found.terms)[found.terms]
-    return scaled(total(found, np.minimum(found.counts, 8) / np.sqrt(rivals), len(e.corpus.files)))
+def _trace(s: Shortlist) -> Iterator[Signal]:
+    frames, near = np.zeros(len(s.chunks)), np.zeros(len(s.chunks))
+    for depth, (file, line) in reversed(list(enumerate(s.evidence.frames))):
+        place = s.place(file, line)
+        frames[place] = 1 / (depth + 1)
+        # The trace may be of another version, where the lines were a little different.
+        near[(abs(np.arange(len(near)) - place) <= 2) & (s.file_of == s.file_of[place])] = frames[place]
+    yield Signal("trace", "frame", frames)
+    yield Signal("trace", "near_frame", near)
 
 
-@signal
-def defined_words(e: Evidence) -> Scores:
-    """The share of the query in the names that it defines."""
-    return e.file_coverage(Field.NAME)
+def _graph(s: Shortlist) -> Iterator[Signal]:
+    yield Signal("graph", "calls_named", s.bm25(Field.CALLS))
+    yield Signal("graph", "called_by_tests", s.calls_of_tests.to(s.names))
+    for name, calls in (("named", s.calls_of_named), ("matches", s.calls_of_matches)):
+        yield Signal("graph", f"called_by_{name}", calls.to(s.names))
+        yield Signal("graph", f"helper_of_{name}", calls.within(s.files[s.file_of], s.names))
 
 
-@signal
-def path_words(e: Evidence) -> Scores:
-    """The share of the query in its path."""
-    count = len(e.corpus.files)
-    found = (e.in_files(field) for field in (Field.FOLDER, Field.FILE_NAME))
-    terms, files = np.divmod(np.unique(np.concatenate([f.terms * count + f.places for f in found])), count)
-    return np.asarray(np.bincount(files, e.shares[terms], count), np.float64)
+def _within_file(s: Shortlist, of_chunks: dict[str, Signal]) -> Iterator[Signal]:
+    for name in ("words", "share", "rare_words", "name_share", "named"):
+        signal = of_chunks[name]
+        yield Signal(signal.group, f"{name}_within_file", s.within_file(signal.values))
+    yield Signal("words", "telling_words", s.telling(Field.WORD))
+    yield Signal("words", "telling_pairs", s.telling(Field.PAIR))
+    yield Signal("names", "telling_name", s.telling(Field.OWN_NAME))
+    for part in (Part.TITLE, Part.NAMED):
+        yield Signal("parts", in_part("telling_words", part), s.telling(Field.WORD, part))
+
+    # The pieces of a long function, the members of a class, and neighbours speak for each other.
+    words = s.within_file(of_chunks["words"].values)
+    for name, keys in (("function", s.names), ("class", s.owners)):
+        _, which = np.unique(s.file_of << 32 | keys, return_inverse=True)
+        best = np.zeros(len(s.chunks))
+        np.maximum.at(best, which, words)
+        yield Signal("words", f"words_of_its_{name}", best[which])
+    padded, is_joined = np.pad(words, 1), np.pad(np.diff(s.file_of) == 0, 1)
+    yield Signal("words", "words_of_neighbours", padded[:-2] * is_joined[:-1] + padded[2:] * is_joined[1:])
 
 
-@signal
-def whole_name(e: Evidence) -> Scores:
-    """Its whole name is a word of the query, or two run together. A query starts with its subject."""
-    found = e.in_files(Field.FILE_TITLE)
-    words = len(e.query.terms)
-    position = np.where(found.terms < words, found.terms, found.terms - words)  # compounds follow the words
-    return total(found, np.exp(position / -2), len(e.corpus.files))
-
-
-@signal
-def folder(e: Evidence) -> Scores:
-    """BM25 of its folders' names."""
-    return scaled(e.file_bm25(Field.FOLDER))
-
-
-@signal
-def name_openings(e: Evidence) -> Scores:
-    """Words of its name begin as the query's do, as `auth` and `authentication`."""
-    found = e.scope.by_file(
-        e.scope.in_chunks(Field.FILE_TITLE, [opening_term(word) for word in e.query.words])
+def _priors(s: Shortlist) -> Iterator[Signal]:
+    lengths, (first, last) = s.corpus.chunk_lengths[:, s.chunks], s.corpus.lines[s.chunks].T
+    _, which, same_name = np.unique(s.file_of << 32 | s.names, return_inverse=True, return_counts=True)
+    counts = {
+        "lines": last - first,
+        "code_words": np.maximum(lengths[Field.WORD] - lengths[Field.COMMENT], 0),
+        "calls": lengths[Field.CALLS],
+        "piece": s.symbols["piece"],
+        "pieces": s.symbols["pieces"],
+        "namesakes": same_name[which] / np.maximum(s.symbols["pieces"], 1),
+    }
+    for name, values in counts.items():
+        yield Signal("priors", name, np.log1p(values, dtype=np.float64), EITHER)
+    yield Signal(
+        "priors", "comment_share", lengths[Field.COMMENT] / np.maximum(lengths[Field.WORD], 1), EITHER
     )
-    return total(found, e.shares[found.terms], len(e.corpus.files))
+    yield Signal("priors", "is_first", (np.arange(len(s.chunks)) == s.starts[s.file_of]) * 1.0, EITHER)
+    for role in Role:
+        yield Signal("priors", f"is_{role.name.lower()}", (s.symbols["role"] == role) * 1.0, EITHER)
 
 
-@signal
-def commit_subjects(e: Evidence) -> Scores:
-    """Commits that changed it were described in the query's words."""
-    return scaled(e.corpus.history.relevance(e.query.terms + e.query.compounds) * e.scope.files)
+def about_the_query(s: Shortlist, count: int) -> Iterator[Signal]:
+    """The same for every candidate, so they only change what the other signals are worth."""
+    facts = {
+        "query_words": len(s.query.words),
+        "query_vagueness": s.evidence.vagueness,
+        "query_seeks_a_change": s.query.intent == "change",
+    }
+    return (Signal("query", name, np.full(count, float(value)), EITHER) for name, value in facts.items())
 
 
-@meaning_signal
-def summary_meaning(e: Evidence) -> Scores:
-    """Its summary's vector is near the query's."""
-    return e.summary_meaning
+def function_meaning_signals(s: Shortlist, by_words: Scores, rows: Numbers) -> Iterator[Signal]:
+    """Of these chunks, which have those scores so far."""
+    yield from and_if_vague(s, "meaning", s.evidence.chunk_meaning[s.chunks[rows]])
+    yield from and_if_vague(s, "doubt_of_words", -by_words)
 
 
-@meaning_signal
-def chunk_meaning(e: Evidence) -> Scores:
-    """Its best chunk's vector is near the query's."""
-    return e.best_meaning
-
-
-@meaning_signal
-def file_meaning(e: Evidence) -> Scores:
-    """Its chunks are near the query on average, and not only one of them."""
-    return scaled(np.add.reduceat(e.chunk_meaning, e.corpus.first_chunks) / (e.corpus.chunk_counts + 3))
-
-
-@meaning_signal
-def summary_paraphrase(e: Evidence) -> Scores:
-    """`summary_meaning` again, as far as the query is not in the code's words."""
-    return e.summary_meaning * e.vagueness
-
-
-@meaning_signal
-def chunk_paraphrase(e: Evidence) -> Scores:
-    """`chunk_meaning` again, as far as the query is not in the code's words."""
-    return e.best_meaning * e.vagueness
-
-
-def _log_length(name: str, field: Field, scale: float) -> None:
-    WORD_SIGNALS[name] = lambda e: e.corpus.log_lengths[field] / scale
-
-
-_log_length("size", Field.WORD, 10)
-_log_length("definitions", Field.DEFINES, 6)
-_log_length("depth", Field.FOLDER, 2)
-
-
-def _unless_asked_for(name: str, trait: Trait) -> None:
-    """A penalty, which a query lifts by mentioning that kind of file and reverses by insisting on it."""
-
-    def compute(e: Evidence) -> Scores:
-        value = -1.0 if trait & e.query.insists_on else float(not trait & e.query.asks_for)
-        return np.where(e.corpus.having(trait), value, 0.0)
-
-    WORD_SIGNALS[name] = compute
-
-
-_unless_asked_for("is_test", Trait.TEST)
-_unless_asked_for("is_example", Trait.EXAMPLE)
-_unless_asked_for("is_docs", Trait.DOCS)
-_unless_asked_for("is_generated_or_inert", Trait.GENERATED | Trait.DATA | Trait.DECLARATIONS)
+def and_if_vague(s: Shortlist, name: str, values: Scores) -> Iterator[Signal]:
+    """Meaning counts for more when the words match poorly."""
+    yield Signal("meaning", name, values)
+    yield Signal("meaning", f"{name}_if_vague", values * s.evidence.vagueness)

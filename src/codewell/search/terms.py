@@ -7,7 +7,7 @@ is the CRC-32 of a stem. `scripts.py` has what text beyond ASCII needs.
 import re
 import struct
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from zlib import crc32
 
 import numpy as np
@@ -56,6 +56,11 @@ def packed_terms(text: bytes) -> tuple[bytes, bytes]:
     """The terms of the words in order, and those of the names of several words, as uint32 bytes."""
     tokens = text.translate(_BLANK_PUNCTUATION).split()
     return b"".join(map(_words_of.__getitem__, tokens)), b"".join(map(_names_of.__getitem__, tokens))
+
+
+def packed_names(names: Iterable[bytes]) -> bytes:
+    """The `name_term` of each, as uint32 bytes."""
+    return b"".join(map(_whole_name_of.__getitem__, names))
 
 
 def as_prose(code: str) -> str:
@@ -110,3 +115,4 @@ def _name_terms(token: str) -> list[int]:
 
 _words_of = _Memo(lambda token: [term(word) for word in words(token)])
 _names_of = _Memo(_name_terms)
+_whole_name_of = _Memo(lambda token: [name_term(token)])

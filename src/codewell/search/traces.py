@@ -1,11 +1,12 @@
 """Reads a pasted stack trace, and finds its frames among the indexed files."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from codewell.model.language import Conventions
 from codewell.search.corpus import Corpus, Scope
+from codewell.search.parts import without_links
 from codewell.search.ranking import Hit
 
 MAX_FRAMES = 200
@@ -23,7 +24,7 @@ def read_frames(conventions: Conventions, text: str) -> list[Frame]:
     """Innermost first. The cause of an error is printed after it, and counts as further in."""
     matches = [match for pattern in conventions.reversed_frames for match in re.finditer(pattern, text)][::-1]
     if not matches:
-        causes = re.split(rf"(?m)^(?=\s*(?:{'|'.join(conventions.causes)}))", text)
+        causes = re.split(rf"(?m)^(?=[ \t]*(?:{'|'.join(conventions.causes)}))", text)
         matches = [match for cause in reversed(causes) for match in _frames_in_order(conventions, cause)]
     return [_frame(conventions, match) for match in matches[:MAX_FRAMES]]
 
@@ -45,27 +46,28 @@ def _frame(conventions: Conventions, match: re.Match[str]) -> Frame:
     return Frame(tuple(part for part in parts if part not in ("", ".")), int(match["line"]))
 
 
-def frame_hits(conventions: Conventions, scope: Scope, text: str) -> list[Hit]:
-    """A hit for each file with a frame in it, innermost first."""
-    frames = read_frames(conventions, text)
+def locate_frames(conventions: Conventions, scope: Scope, text: str) -> list[tuple[int, int]]:
+    """The file and line of each frame that is in the code, innermost first."""
+    frames = [frame for frame in read_frames(conventions, without_links(text)) if frame.parts]
     installed = {"vendor", *conventions.dependency_folders}
-    corpus = scope.corpus
-    by_name: dict[str, list[int]] = {frame.parts[-1]: [] for frame in frames if frame.parts}
-    for number, file in enumerate(corpus.files if by_name else ()):
-        if (name := file.path.rpartition("/")[2]) in by_name and scope.files[number]:
-            by_name[name].append(number)
-    lines: dict[int, list[int]] = {}
-    for frame in frames:
-        paths = {n: corpus.files[n].path.split("/") for n in by_name[frame.parts[-1]]} if frame.parts else {}
+    corpus, located = scope.corpus, []
+    for frame in dict.fromkeys(frames):
+        namesakes = (n for n in corpus.files_named.get(frame.parts[-1], ()) if scope.files[n])
+        paths = {n: corpus.files[n].path.split("/") for n in namesakes}
         if (found := _file_of(frame, paths, installed)) is not None:
-            lines.setdefault(found, []).append(frame.line)
-    return [_hit(corpus, file, list(dict.fromkeys(own))) for file, own in lines.items()]
+            located.append((found, frame.line))
+    return list(dict.fromkeys(located))
 
 
-def _hit(corpus: Corpus, file: int, lines: list[int]) -> Hit:
-    chunks = list(dict.fromkeys(corpus.chunk_at(file, line) for line in lines))
-    frames = "stack frames at lines" if len(lines) > 1 else "stack frame at line"
-    return Hit(file, chunks, 1.0, reason=f"{frames} {', '.join(map(str, lines))}", frame_lines=lines)
+def frame_hits(corpus: Corpus, frames: Sequence[tuple[int, int]]) -> list[Hit]:
+    """A hit for each file with a frame in it, in the frames' order."""
+    hits = []
+    for file in dict.fromkeys(file for file, _ in frames):
+        lines = [line for at, line in frames if at == file]
+        chunks = list(dict.fromkeys(corpus.chunk_at(file, line) for line in lines))
+        where = "stack frames at lines" if len(lines) > 1 else "stack frame at line"
+        hits.append(Hit(file, chunks, 1.0, reason=f"{where} {', '.join(map(str, lines))}", frame_lines=lines))
+    return hits
 
 
 def _file_of(frame: Frame, paths: dict[int, list[str]], installed: set[str]) -> int | None:

@@ -19,6 +19,7 @@ from codewell.sources.caches import read_cache, write_cache
 MIN_KEPT_FILES = 64  # a smaller segment is quicker to build again than to keep track of
 MAX_SEGMENT_CHUNKS = 100_000
 _UNUSED_SECONDS = 3600
+_MAX_MISSES = 4  # cached segments that are read in vain, before the rest is built anew
 
 
 def segment_folder(home: Path, repo_id: str) -> Path:
@@ -42,22 +43,31 @@ async def shelve(
 
 def _reuse(wanted: set[File], in_memory: list[Segment], folder: Path) -> list[tuple[Segment, Mask]]:
     """Takes each segment that is at least half wanted, and removes its files from `wanted`."""
-    shelved = []
+    shelved, misses = [], 0
     for segment in _candidates(in_memory, folder):
         live = np.fromiter((file in wanted for file in segment.files), bool, len(segment.files))
         if len(live) >= MIN_KEPT_FILES and 2 * live.sum() >= len(live):
             wanted.difference_update(segment.files)
             shelved.append((segment, live))
-        if len(wanted) < MIN_KEPT_FILES:
+        elif segment not in in_memory:
+            misses += 1
+        if len(wanted) < MIN_KEPT_FILES or misses == _MAX_MISSES:
             break
     return shelved
 
 
 def _candidates(in_memory: list[Segment], folder: Path) -> Iterator[Segment]:
     yield from sorted(in_memory, key=lambda segment: -len(segment.files))
-    for path in sorted(folder.glob("*.segment")):
+    for path in sorted(folder.glob("*.segment"), key=_age):
         if all(path.stem != segment.id for segment in in_memory) and (data := read_cache(path)):
             yield unpack_segment(data)
+
+
+def _age(path: Path) -> float:
+    try:
+        return time.time() - path.stat().st_mtime
+    except OSError:  # another process has just removed it
+        return 0
 
 
 def _keep(segment: Segment, folder: Path, in_use: set[str]) -> None:

@@ -110,7 +110,7 @@ def _marker_for(query: Query, result: SearchResult) -> Marker:
         whole = _word_marker({name_term(part) for part in query.identifier.split(".")})
         if any(map(whole, result.content.split("\n"))):
             return whole
-    return _word_marker({*query.terms, *query.compounds})
+    return _word_marker(set(query.terms.values))
 
 
 def _word_marker(wanted: set[int]) -> Marker:

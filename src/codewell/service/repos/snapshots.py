@@ -117,10 +117,9 @@ async def _own_working_tree(session: Session, repo: Repo) -> str | None:
 
 
 async def _follow(core: Core, chosen: list[Repo]) -> dict[str, "Followed"]:
-    """A search of folders needs neither the query nor the import."""
-    if remotes := [repo for repo in chosen if repo.registered and core.source(repo).is_remote]:
-        return await follow(core, remotes)
-    return {}
+    remotes = [repo for repo in chosen if repo.registered and core.source(repo).is_remote]
+    states = await core.database.read(syncs.of, remotes) if remotes else {}
+    return {repo.id: Followed(core, repo, states[repo.id]) for repo in remotes}
 
 
 def describe(
@@ -345,8 +344,3 @@ class Followed:
             if time.monotonic() >= deadline:
                 return None
             await asyncio.sleep(LOOK_EVERY_SECONDS)
-
-
-async def follow(core: Core, chosen: list[Repo]) -> dict[str, Followed]:
-    states = await core.database.read(syncs.of, chosen)
-    return {repo.id: Followed(core, repo, states[repo.id]) for repo in chosen}

@@ -17,7 +17,7 @@ from codewell.settings import comma_list
 from codewell.sources.git import checked_ref
 from codewell.sources.workspace import checkout_around
 
-MAX_QUERY_CHARS = 20_000  # a long stack trace
+MAX_QUERY_CHARS = 70_000  # above the longest issue that GitHub takes
 MAX_RESULTS = 100
 
 

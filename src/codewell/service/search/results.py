@@ -19,7 +19,7 @@ MAX_FRAME_CHARS = 500
 
 def term_weights(evidence: Evidence) -> dict[int, float]:
     """What each of the query's terms is worth to a line that has it."""
-    return dict(zip(evidence.query.terms + evidence.query.compounds, evidence.shares.tolist(), strict=True))
+    return dict(zip(evidence.query.terms.values, evidence.shares().tolist(), strict=True))
 
 
 async def results_of(

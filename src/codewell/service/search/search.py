@@ -13,12 +13,14 @@ from codewell.errors import InvalidInput
 from codewell.languages.table import LANGUAGES
 from codewell.model.answers import SearchAnswer, SearchRequest
 from codewell.search import messages
+from codewell.search.corpus import Scope
 from codewell.search.doubts import doubts
 from codewell.search.evidence import Evidence
 from codewell.search.grep import literal_finder, regex_finder
+from codewell.search.parts import gist
 from codewell.search.query import parse_query
-from codewell.search.ranking import Hit, rank, word_values
-from codewell.search.traces import frame_hits
+from codewell.search.ranking import Hit, after_pasted, rank
+from codewell.search.traces import frame_hits, locate_frames
 from codewell.service.core import Core, Session
 from codewell.service.repos.snapshots import Opening
 from codewell.service.search.filters import MAX_RESULTS, Filter, check_query, checked_limit
@@ -74,36 +76,41 @@ async def _listed(session: Session, wanted: Filter, request: SearchRequest) -> S
 
 async def _ranked(session: Session, wanted: Filter, request: SearchRequest) -> SearchAnswer:
     core = session.core
-    with embedding(session, request.q) as vector:
+    with embedding(session, gist(request.q)) as vector:
         opening, found = await _in_scope(session, wanted)
         scope, corpus = found.scope, found.scope.corpus
         if not scope.file_count:
             return SearchAnswer(request.q, [], opening.infos, [*opening.warnings, wanted.nothing_matches()])
-        evidence = Evidence(scope, parse_query(request.q))
-        meaning, pasted, by_words = await asyncio.gather(
-            meaning_of(core, opening.opened, corpus, vector),
-            _pasted_hits(core, evidence),
-            computed(corpus, word_values, evidence),
+        evidence = await computed(corpus, _evidence, scope, request.q)
+        meaning, pasted = await asyncio.gather(
+            meaning_of(core, opening.opened, corpus, vector), _pasted_hits(core, evidence)
         )
     evidence = evidence.with_meaning(meaning.similarities)
-    ranked = await computed(corpus, rank, evidence, by_words, request.limit)
-    by_file: dict[int, Hit] = {}
-    for hit in (*pasted, *ranked):
-        by_file.setdefault(hit.file, hit)
-    hits = list(by_file.values())[: request.limit]
+    ranked = await asyncio.to_thread(
+        rank, evidence, request.limit, by_file=request.group == "file", explain=request.explain
+    )
+    hits = after_pasted(pasted, ranked)[: request.limit]
     warnings = [*opening.warnings, *meaning.warnings, *await computed(corpus, doubts, evidence, hits)]
     weights = term_weights(evidence)
     results = await results_of(core, opening.opened, corpus, hits, weights, explain=request.explain)
     return SearchAnswer(request.q, results, meaning.infos, warnings)
 
 
+def _evidence(scope: Scope, text: str) -> Evidence:
+    return Evidence(scope, parse_query(text), frames=locate_frames(LANGUAGES.conventions, scope, text))
+
+
 async def _pasted_hits(core: Core, evidence: Evidence) -> list[Hit]:
-    """The frames of a stack trace, and then where a message was written."""
+    """The frames of a stack trace, then where a message was written. In a report both are only evidence."""
+    if evidence.query.is_report:
+        return []
     corpus = evidence.corpus
-    frames = await computed(corpus, frame_hits, LANGUAGES.conventions, evidence.scope, evidence.query.text)
     candidates = await computed(corpus, messages.candidate_chunks, evidence)
     numbers = sorted({int(corpus.file_of[chunk]) for chunk in candidates})
     texts = dict(
         zip(numbers, await core.cache.contents.texts([corpus.files[n] for n in numbers]), strict=True)
     )
-    return [*frames, *await computed(corpus, messages.message_hits, evidence, candidates, texts)]
+    return [
+        *frame_hits(corpus, evidence.frames),
+        *await computed(corpus, messages.message_hits, evidence, candidates, texts),
+    ]

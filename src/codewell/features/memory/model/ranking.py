@@ -20,7 +20,7 @@ EMBEDDED_CHARS = 20_000
 def terms_of(query: str, *, every_word: bool) -> list[int]:
     if every_word:
         return list(dict.fromkeys(map(term, words(query))))
-    return parse_query(query).terms
+    return parse_query(query).word_terms
 
 
 def rank(found: Sequence[Findings], count: int, *, every_word: bool) -> list[tuple[str, float]]:
