@@ -10,6 +10,7 @@ import numpy as np
 
 from benchmarks.search.questions import Question
 from codewell.app import open_core
+from codewell.indexer.embedding import fill_vectors
 from codewell.languages.table import LANGUAGES
 from codewell.search import signals
 from codewell.search.corpus import Corpus
@@ -24,7 +25,11 @@ from codewell.service.callers import LOCAL_USER
 from codewell.service.core import Session
 from codewell.service.repos.snapshots import open_snapshots
 from codewell.service.search.meaning import embedding, meaning_of
+from codewell.service.sync.updates import lacks_vectors
 from codewell.settings import load_settings
+
+# The others, at a commit for each report, would take hours to embed.
+EMBEDDED_REPORTS = "commons-cli commons-codec commons-csv flask gson pytest requests seaborn"
 
 
 @dataclass(frozen=True)
@@ -58,8 +63,12 @@ async def session_in(work: Path, **variables: str) -> AsyncIterator[Session]:
 
 async def gather(session: Session, questions: list[Question]) -> list[Example]:
     core, examples = session.core, []
-    for place, own in groupby(questions, lambda question: (question.folder, question.ref)):
+    for place, group in groupby(questions, lambda question: (question.folder, question.ref)):
+        own = list(group)
         [opened] = (await open_snapshots(session, *place)).opened
+        if lacks_vectors(core, opened.snapshot) and any(map(_is_asked_with_vectors, own)):
+            await fill_vectors(core.cache, core.embedder, opened.snapshot, lambda _done, _total: None)
+            [opened] = (await open_snapshots(session, *place)).opened
         corpus = await opened.view.corpus()
         for question in own:
             similarities = None
@@ -68,6 +77,10 @@ async def gather(session: Session, questions: list[Question]) -> list[Example]:
                     similarities = (await meaning_of(core, [opened], corpus, vector)).similarities
             examples.append(example(question, corpus, similarities))
     return [one for one in examples if one]
+
+
+def _is_asked_with_vectors(question: Question) -> bool:
+    return question.repo in EMBEDDED_REPORTS.split() if question.set == "reports" else question.set != "mined"
 
 
 def example(question: Question, corpus: Corpus, similarities: Similarities | None) -> Example | None:

@@ -53,7 +53,6 @@ async def test_only_health_answers_without_a_valid_token(http, server):
 async def test_bad_requests_name_their_cause(http):
     cases = [
         ("search", {}, 400, "empty"),
-        ("search", {"q": "x" * 70_001}, 400, "limit is 70,000"),
         ("search", {"q": "(", "mode": "regex"}, 400, "bad regex"),
         ("search", {"q": "x", "mode": "fuzzy"}, 400, "mode"),
         ("search", {"q": "x", "limit": 0}, 400, "limit"),
@@ -75,6 +74,8 @@ async def test_bad_requests_name_their_cause(http):
             parameters,
             response.text,
         )
+    too_long = await http.post("/api/code/search", json={"q": "x" * 70_001})
+    assert too_long.status_code == 400 and "limit is 70,000" in too_long.json()["error"]
 
 
 @pytest.mark.one_database
