@@ -1,8 +1,9 @@
 """Compares the graph's call edges with an independent resolver's, on real repositories.
 
-    python benchmarks/graph/calls.py FOLDER [NAME ...] [--answers FOLDER] [--show wrong|missed|unjudged]
+    python benchmarks/graph/calls.py FOLDER [NAME ...] [--by LANGUAGE] [--answers FOLDER] [--show VERDICT]
 
 FOLDER holds a checkout of each repository. It needs `jedi`, `go`, and `node` with `typescript` on NODE_PATH.
+For another language, `--by` names the resolver `LANGUAGE_calls.py`, which says what it needs.
 Each resolver prints one JSON object for each call site: `path`, `line`, `name`, `is_method`, `targets` (the
 path, line and name of its declarations in the repository), `judged` (it knows what the name means) and
 `counts` (it means a symbol of the repository).
@@ -41,7 +42,7 @@ RESOLVERS = {
 }
 
 
-def reference_sites(root, answers):
+def reference_sites(root, answers, language=None):
     saved = answers / f"{root.name}.jsonl"
     if not saved.exists():
         usual = (
@@ -51,7 +52,8 @@ def reference_sites(root, answers):
             if (root / "tsconfig.json").exists()
             else JEDI
         )
-        command = [str(word).format(root=root) for word in RESOLVERS.get(root.name, usual)]
+        named = language and (sys.executable, HERE / f"{language}_calls.py", "{root}")
+        command = [str(word).format(root=root) for word in named or RESOLVERS.get(root.name, usual)]
         saved.write_bytes(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
     return [json.loads(line) for line in saved.read_text().splitlines()]
 
@@ -124,7 +126,7 @@ async def main(options, scratch):
     ) as core:
         for name in options.names or RESOLVERS:
             root = (options.folder / name).resolve()
-            sites = reference_sites(root, options.answers or scratch)
+            sites = reference_sites(root, options.answers or scratch, options.by)
             [opened] = (await open_snapshots(Session(core, LOCAL_USER), str(root), None)).opened
             graph = await core.graphs().of(opened.view)
             verdicts = compare(
@@ -142,6 +144,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("names", nargs="*")
+    parser.add_argument("--by", metavar="LANGUAGE")
     parser.add_argument("--answers", type=Path, help="keep the resolvers' answers here, and reuse them")
     parser.add_argument("--show", nargs="+", default=[], choices=("wrong", "missed", "unjudged"))
     with tempfile.TemporaryDirectory() as scratch:
