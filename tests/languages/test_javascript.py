@@ -1,4 +1,4 @@
-from tests.graph.marked import check, edges
+from tests.graph.marked import check, edges, graph_of
 
 CART = """
     export interface Priced { price(): number }
@@ -149,3 +149,15 @@ def test_properties_of_an_intersection():
             }
         """,
     })  # fmt: skip
+
+
+def test_a_package_provides_the_source_of_its_built_entries():
+    graph = graph_of({
+        "tax/package.json": '{"name": "@acme/tax", "exports": {".": "./dist/index.js", "./*": "./dist/by/*.js"}}',
+        "tax/src/index.ts": "",
+        "tax/src/by/state.ts": "",
+    })  # fmt: skip
+    rules = graph.resolver.rules["typescript"]
+    assert rules.provided("tax", "@acme/tax").file.path == "tax/src/index.ts"
+    assert rules.provided("tax", "@acme/tax/state").file.path == "tax/src/by/state.ts"
+    assert rules.provided("tax", "@acme/tax/county") is None

@@ -3,7 +3,7 @@
 import json
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -52,11 +52,23 @@ class EcmaRules(Rules):
     def module(self, file: File, site: ir.Import) -> Value:
         name = site.name
         is_relative = name.startswith(".")
-        for stem in [join(file.folder, name)] if is_relative else self._mapped(file, name):
+        if found := self._first_module(
+            [join(file.folder, name)] if is_relative else self._mapped(file, name)
+        ):
+            return found
+        return None if is_relative or name.startswith(("@/", "~", "#")) else Outside(name, package=name)
+
+    def provided(self, folder: str, package: str) -> Value:
+        """The source module that `name` or `name/sub/path` means, for the package in `folder`."""
+        subpath = package.split("/")[2 if package.startswith("@") else 1 :]
+        return self._first_module(self._entries(folder, "/".join([".", *subpath])))
+
+    def _first_module(self, stems: Iterable[str]) -> Value:
+        for stem in stems:
             if path := self._file_at(posixpath.normpath(stem)):
                 target = self.files[path]
                 return Entity(target, target.facts.exports)
-        return None if is_relative or name.startswith(("@/", "~", "#")) else Outside(name, package=name)
+        return None
 
     def _file_at(self, path: str, follows_manifest: bool = True) -> str | None:
         path = "" if path == "." else path
