@@ -6,12 +6,6 @@ from tests.graph.marked import check, edges, graph_of
 
 # How each language defines `helper`, and a `user` that calls it.
 PROGRAMS = {
-    "c": ("int helper(void) { return 1; }", "int user(void) { return helper(); }"),
-    "cpp": ("int helper() { return 1; }", "int user() { return helper(); }"),
-    "cs": ("class A { public static void helper() {} }", "class B { void user() { A.helper(); } }"),
-    "rb": ("def helper(x); end", "def user\n  helper(1)\nend"),
-    "php": ("<?php function helper() {} ?>", "<?php function user() { helper(); } ?>"),
-    "kt": ("fun helper() {}", "fun user() { helper() }"),
     "swift": ("func helper() {}", "func user() { helper() }"),
     "scala": ("def helper(): Int = 1", "def user(): Int = helper()"),
     "ex": ("defmodule A do\n  def helper(x), do: x\nend", "defmodule B do\n  def user, do: A.helper(1)\nend"),
@@ -35,39 +29,26 @@ def test_confidence_depends_on_the_file(extension):
 
 
 def test_parameters_and_locals_hide_definitions():
-    check({"a.c": """
-        void done(void) {}
-        void first(void (*done)(void)) { done(); }  // -> nothing
-        void second(void) { void (*done)(void) = 0; done(); }  // -> nothing
-        void third(struct job *job) { job->done(); }  // -> nothing
+    check({"a.lua": """
+        function done() end
+        function first(done) done() end  -- -> nothing
+        function second() local done = make(); done() end  -- -> nothing
+        function third() done() end  -- -> done
     """})  # fmt: skip
-
-
-def test_static_functions_stay_in_their_file_and_callbacks_are_found():
-    graph = graph_of({
-        "a.h": "int total(void);\n",
-        "a.c": '#include "a.h"\nstatic int probe(void) { return 0; }\nstruct ops ops = { .start = probe };\n',
-        "b.c": "int other(void) { return probe(); }\n",
-    })  # fmt: skip
-    assert edges(graph, "a.c:probe", "in") == ["?references ops"]
-    assert edges(graph, "a.h", "in") == ["?imports a.c"]
 
 
 def test_members_and_bases():
-    graph = check({"a.php": """
-        <?php
-        function save() {}
-        class Base {}
+    graph = check({"a.scala": """
+        class Base
         class Cart extends Base {
-            function save() {}
-            function close($other) {
-                save();  // -> a.php:save
-                $this->save();  // -> Cart.save
-                $other->save();  // -> ?Cart.save
-            }
+          def save(): Unit = {}
+          def close(other: Any): Unit = {
+            this.save()  // -> Cart.save
+            other.save()  // -> ?Cart.save
+          }
         }
     """})  # fmt: skip
-    assert edges(graph, "a.php:Base", "in") == ["inherits Cart"]
+    assert edges(graph, "a.scala:Base", "in") == ["inherits Cart"]
 
 
 @pytest.mark.parametrize(
@@ -84,12 +65,12 @@ def test_a_constructor_has_that_name_only_in_its_own_language(path, code, expect
 
 def test_a_file_named_init_stands_for_its_folder_only_in_lua():
     graph = graph_of({
-        "boot/init.h": "",
-        "main.c": '#include "init.h"\n',
+        "boot/init.zig": "",
+        "main.zig": 'const boot = @import("boot/init.zig");\n',
         "shop/init.lua": "",
         "main.lua": 'require("shop")\n',
     })  # fmt: skip
-    assert edges(graph, "boot/init.h", "in") == ["?imports main.c"]
+    assert edges(graph, "boot/init.zig", "in") == ["?imports main.zig"]
     assert edges(graph, "shop/init.lua", "in") == ["?imports main.lua"]
 
 
