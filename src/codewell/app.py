@@ -48,7 +48,8 @@ COMMANDS: Modules = tuple(
     for module, names in {
         "search": ["search"],
         "code": ["read", "related", "history"],
-        "graph": ["graph", "impact", "outline"],
+        "graph": ["graph", "outline"],
+        "impact": ["impact"],
         "repos": ["status", "remove", "reindex"],
         "server": ["serve", "worker", "doctor"],
         "coding_agents": ["mcp", "setup"],

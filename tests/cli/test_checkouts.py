@@ -13,7 +13,7 @@ from codewell.errors import InvalidInput
 from codewell.features.agents.commands import ask
 from codewell.features.agents.model import SendRequest
 from codewell.model.answers import SearchRequest
-from codewell.model.graph import ImpactRequest
+from codewell.model.impact import ImpactRequest
 from codewell.settings import load_settings
 from tests.support.github import Remote
 from tests.support.repos import Repository

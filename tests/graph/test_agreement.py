@@ -5,11 +5,13 @@ import pytest
 from codewell.errors import InvalidInput
 from codewell.graph import patches
 from codewell.model.answers import FileRequest
-from codewell.model.graph import GraphRequest, ImpactRequest
+from codewell.model.graph import GraphRequest
+from codewell.model.impact import ImpactRequest
 from codewell.service.code.files import read
 from codewell.service.graph.edges import traverse
 from codewell.service.graph.impact import impact
-from codewell.tools.graph_text import graph_text, impact_rows, impact_text
+from codewell.tools.graph_text import graph_text
+from codewell.tools.impact_text import impact_rows, impact_text
 from tests.graph.marked import find, graph_of
 from tests.support.searching import ask
 

@@ -5,7 +5,7 @@ import pytest
 
 from codewell.errors import InvalidInput, NotFound
 from codewell.graph import patches
-from codewell.model.graph import ImpactRequest
+from codewell.model.impact import ImpactRequest
 from codewell.service.graph.impact import impact
 from tests.support.repos import SHOP
 

@@ -14,7 +14,8 @@ import pytest
 from codewell.errors import InvalidInput, SourceError
 from codewell.indexer import build
 from codewell.model.answers import FileRequest, SearchRequest
-from codewell.model.graph import HistoryRequest, ImpactRequest
+from codewell.model.graph import HistoryRequest
+from codewell.model.impact import ImpactRequest
 from codewell.service.callers import Caller, Role
 from codewell.service.code.files import read
 from codewell.service.code.history import history

@@ -12,9 +12,8 @@ from codewell.model.graph import (
     GraphRequest,
     HistoryAnswer,
     HistoryRequest,
-    ImpactAnswer,
-    ImpactRequest,
 )
+from codewell.model.impact import ImpactAnswer, ImpactRequest
 from codewell.service.code.history import history
 from codewell.service.graph.edges import definition, traverse
 from codewell.service.graph.impact import impact

@@ -17,7 +17,7 @@ from codewell.indexer.eligibility import Rules, why_plain
 from codewell.indexer.jobs import Job
 from codewell.languages.table import language_of_path
 from codewell.model.code import Layout
-from codewell.model.graph import ImpactRequest
+from codewell.model.impact import ImpactRequest
 from codewell.model.paths import normal_path
 from codewell.model.wording import counted
 from codewell.service.code.places import find_target, split_target

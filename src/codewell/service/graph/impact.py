@@ -12,7 +12,7 @@ from codewell.graph.impact import User, trace
 from codewell.graph.overlay import Overlay
 from codewell.graph.testing import RankedTest, TestRanking
 from codewell.languages.table import LANGUAGES
-from codewell.model.graph import (
+from codewell.model.impact import (
     AffectedSymbol,
     AffectedTest,
     ChangedSymbol,

@@ -23,11 +23,10 @@ from codewell.model.graph import (
     GraphRequest,
     HistoryAnswer,
     HistoryRequest,
-    ImpactAnswer,
-    ImpactRequest,
     OutlineAnswer,
     OutlineRequest,
 )
+from codewell.model.impact import ImpactAnswer, ImpactRequest
 from codewell.model.status import StatusRequest
 from codewell.service.code.files import read
 from codewell.service.code.history import history
@@ -41,7 +40,8 @@ from codewell.service.search.related import related
 from codewell.service.search.search import search
 from codewell.tools.budget import adjustable, asked, clip, clip_results
 from codewell.tools.declaration import MAX_REPLY_BYTES, Reply, tool
-from codewell.tools.graph_text import graph_text, history_text, impact_text, outline_text
+from codewell.tools.graph_text import graph_text, history_text, outline_text
+from codewell.tools.impact_text import impact_text
 from codewell.tools.text import MAX_LINE_CHARS, cut_long_lines, footer, numbered, search_text, status_text
 
 USUAL_RESULTS, MAX_RESULTS = 5, 10

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from fastapi import Form, Response
 
 from codewell.errors import CodewellError
-from codewell.model.graph import ImpactAnswer, ImpactRequest
+from codewell.model.impact import ImpactAnswer, ImpactRequest
 from codewell.service.graph.edges import MAX_LIMIT
 from codewell.service.graph.impact import impact
 from codewell.service.repos.catalogue import readable
