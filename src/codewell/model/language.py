@@ -92,6 +92,7 @@ class Language(Struct, frozen=True):
 
     # The graph
     rules: Callable[..., Any] | None = None  # a `graph.resolve.rules.Rules`
+    review: Callable[..., Any] | None = None  # a `languages.signatures.SignatureReader`
     naming: Naming = Naming()
     family: str = ""  # languages of one family can name each other's definitions
     embedded_in: str = ""  # the languages whose files hold its code, which is not parsed there
