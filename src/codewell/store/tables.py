@@ -1,7 +1,7 @@
 """The core's declared schema. A test checks that the migrations reproduce it.
 
 Times are Unix seconds. Vector tables are made on demand; see `codewell.store.vectors`.
-All but `repos` and `tokens` can be rebuilt.
+All can be rebuilt but what is registered, who may come in, and the audit log.
 """
 
 from sqlalchemy import (
@@ -137,6 +137,12 @@ tokens = Table(
     Column("created_at", Double, nullable=False),
     Column("expires_at", Double),
     Column("revoked_at", Double),
+    Column("patterns", JSON(none_as_null=True)),
+    Column("orgs", JSON(none_as_null=True)),
+    Column("parent", Text),
+    Column("label", Text),
+    Column("client_id", Text),
+    Column("audience", Text),
 )
 
 syncs = Table(
@@ -202,4 +208,53 @@ sign_ins = Table(
     Column("kind", Text, nullable=False),
     Column("token_digest", Text, nullable=False),
     Column("expires_at", Double, nullable=False),
+    Column("details", Text),
+)
+
+people = Table(
+    "people",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("provider", Text, nullable=False),
+    Column("site", Text, nullable=False),
+    Column("account", Text, nullable=False, index=True),
+    Column("name", Text, nullable=False),
+    Column("secrets", Text),
+    Column("subjects", JSON, nullable=False),
+    Column("grants", JSON, nullable=False),
+    Column("signed_in_at", Double, nullable=False),
+    Column("checked_at", Double, nullable=False),
+    Column("failed_at", Double, nullable=False),
+    Column("error", Text),
+    Column("noticed_at", Double, nullable=False),
+    Column("doubted_at", Double, nullable=False),
+)
+
+access_rules = Table(
+    "access_rules",
+    metadata,
+    Column("subject", Text, primary_key=True),
+    Column("role", Text, nullable=False),
+    Column("patterns", JSON, nullable=False),
+    Column("pinned", Text),
+)
+
+oauth_clients = Table(
+    "oauth_clients",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("registration", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+)
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("actor", Text),
+    Column("action", Text, nullable=False),
+    Column("subject", Text),
+    Column("detail", Text, nullable=False),
+    Column("address", Text),
+    Column("at", Double, nullable=False, index=True),
 )
