@@ -35,7 +35,10 @@ class Reader(Protocol):
 
 
 class File:
-    def __init__(self, path: str, language: Language, definitions: list[Definition], facts: bytes) -> None:
+    def __init__(
+        self, repo: str, path: str, language: Language, definitions: list[Definition], facts: bytes
+    ) -> None:
+        self.repo = repo
         self.path = path
         self.language = language
         self.definitions = definitions
@@ -178,12 +181,13 @@ class Symbol(NamedTuple):
         return other == self
 
     @property
-    def order(self) -> tuple[str, int]:
-        return self.file.path, self.number
+    def order(self) -> tuple[str, str, int]:
+        return self.file.repo, self.file.path, self.number
 
 
 class Files:
-    def __init__(self, reader: Reader, table: Languages) -> None:
+    def __init__(self, repo: str, reader: Reader, table: Languages) -> None:
+        self.repo = repo  # its name
         self.reader = reader
         self.table = table
         self.languages = reader.languages  # the name of each path's
@@ -206,12 +210,12 @@ class Files:
             analyses = self.reader.analyses(missing)
             for path in missing:
                 language = self.language_of(path)
-                file = self._loaded[path] = File(path, language, *analyses.get(path, ([], b"")))
+                file = self._loaded[path] = File(self.repo, path, language, *analyses.get(path, ([], b"")))
                 self.weight += len(file.expressions) + len(file.definitions)
         return [self._loaded[path] for path in wanted]
 
     def package(self, folder: str) -> File:
-        return self._loaded.setdefault(folder + "/", File(folder or ".", PACKAGE, [], b""))
+        return self._loaded.setdefault(folder + "/", File(self.repo, folder or ".", PACKAGE, [], b""))
 
     @cached_property
     def folders(self) -> dict[str, list[str]]:

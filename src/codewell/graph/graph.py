@@ -1,16 +1,20 @@
-"""One snapshot's graph. Nothing is resolved until it is asked for, and then it is remembered."""
+"""The graph of one snapshot and its neighbours. Nothing is resolved until it is asked for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
+from typing import NamedTuple
 
 from codewell.graph import ir
-from codewell.graph.edges import BY_NAME, KIND_OF_ROLE, ONE_OF_SEVERAL, Edge, Hop, in_order
+from codewell.graph.dependencies import Link
+from codewell.graph.edges import BY_NAME, KIND_OF_ROLE, ONE_OF_SEVERAL, Edge, Hop, doubt_of, in_order
 from codewell.graph.files import File, Files, Reader, Symbol, nearest
 from codewell.graph.hierarchy import Hierarchy
 from codewell.graph.incoming import MAX_SITES, Users, is_own_declaration
+from codewell.graph.resolve.questions import Questions
 from codewell.graph.resolve.resolver import Resolver
 from codewell.model.code import CALLABLE_KINDS, TYPE_KINDS
 from codewell.model.language import Languages
+from codewell.model.wording import counted
 
 MAX_NAMESAKES = 3  # offered for a call that cannot be resolved
 _NAMESAKE_FILES = 12
@@ -18,12 +22,26 @@ _MAX_SUBCLASSES = 50
 _BYTES_PER_ITEM = 250  # an expression, a definition, an edge or an answer, with its share of the indexes
 
 
+class Neighbours(NamedTuple):
+    """The other repositories that a graph reaches into. The mappings are by their names."""
+
+    own_name: str = ""
+    readers: Mapping[str, Reader] = {}
+    links: Mapping[str, tuple[Link, ...]] = {}  # ours too
+    may_hold_users: bool = True  # else users are looked for only in our own
+
+
 class Graph:
     """Not safe for two threads at once."""
 
-    def __init__(self, reader: Reader, languages: Languages) -> None:
-        self.files = Files(reader, languages)
-        self.resolver = Resolver(self.files)
+    def __init__(self, reader: Reader, languages: Languages, neighbours: Neighbours | None = None) -> None:
+        self.neighbours = neighbours = neighbours or Neighbours()
+        self._questions, self._resolvers = Questions(), dict[str, Resolver]()
+        for repo, its_reader in {neighbours.own_name: reader, **neighbours.readers}.items():
+            files, links = Files(repo, its_reader, languages), neighbours.links.get(repo, ())
+            self._resolvers[repo] = Resolver(files, links, self._resolvers, self._questions)
+        self.resolver = self._resolvers[neighbours.own_name]  # it answers for the neighbours' files too
+        self.files = self.resolver.files
         self.hierarchy = Hierarchy(self.resolver)
         self._hops: dict[tuple[str, Symbol], Hop] = {}
         self._edge_count = 0
@@ -31,7 +49,29 @@ class Graph:
     @property
     def size(self) -> int:
         """In bytes, roughly."""
-        return _BYTES_PER_ITEM * (self.files.weight + self.resolver.weight + self._edge_count)
+        loaded = sum(resolver.files.weight for resolver in self._resolvers.values())
+        return _BYTES_PER_ITEM * (loaded + self._questions.answered + self._edge_count)
+
+    def files_of(self, repo: str) -> Files:
+        return self._resolvers[repo].files
+
+    def with_reader(self, reader: Reader) -> "Graph":
+        """Another version of our own code, among the same neighbours."""
+        return Graph(reader, self.files.table, self.neighbours)
+
+    def where_used(self, symbol: Symbol) -> list[Resolver]:
+        """Its repository, the dependents of that, and the repositories of what it overrides."""
+        if not self.neighbours.may_hold_users:
+            return [self.resolver]
+        home, language = symbol.file.repo, symbol.file.language
+        needed = home, language.family or language.name
+        dependents = [
+            repo
+            for repo, resolver in self._resolvers.items()
+            if any((link.provider, link.family) == needed for link in resolver.links)
+        ]
+        bases = [base.file.repo for base in self.hierarchy.overridden(symbol)]
+        return [self._resolvers[repo] for repo in dict.fromkeys([home, *dependents, *bases])]
 
     def hop(self, symbol: Symbol, direction: str) -> Hop:
         if (direction, symbol) not in self._hops:
@@ -45,11 +85,13 @@ class Graph:
         return Edge("contains", self.hierarchy.holder(symbol), symbol, symbol.definition.start_line)
 
     def _incoming(self, symbol: Symbol) -> Hop:
-        hop = Users(self.resolver, self.hierarchy, symbol).find()
+        hop = Users(self.where_used(symbol), self.hierarchy, symbol).find()
         if not self.hierarchy.is_constructor(symbol):
             return hop
         edges, limits = self._constructions(symbol)
-        return Hop(in_order(hop.edges + edges), list(dict.fromkeys(hop.limits + limits)), hop.remarks)
+        return hop._replace(
+            edges=in_order(hop.edges + edges), limits=list(dict.fromkeys(hop.limits + limits))
+        )
 
     def _constructions(self, constructor: Symbol) -> tuple[list[Edge], list[str]]:
         """Building a class calls its constructor, and so may building a subclass. With the limits met."""
@@ -100,7 +142,10 @@ class Graph:
             )
         if not file.facts.is_complete:
             limits.append(f"{file.path} nests too deeply to be followed to its end")
-        return Hop(in_order(edges), limits, remarks)
+        unknown = [site for index, site in sites[:MAX_SITES] if self.resolver.targets(file, index) is None]
+        if lost := [site.name for site in unknown if isinstance(site, ir.Import)]:
+            remarks.append(f"{counted(len(lost), 'import')} could not be followed, such as {lost[0]}")
+        return Hop(in_order(edges), limits, remarks, sum(site.role == ir.CALL for site in unknown))
 
     def _implemented_traits(self, symbol: Symbol) -> Iterator[Edge]:
         for block in self.hierarchy.extensions(symbol):
@@ -116,21 +161,22 @@ class Graph:
         if targets is None:
             guesses = self.namesakes(file, site) if site.role != ir.READ or guess_reads else []
             return [Edge(kind, source, target, line, BY_NAME) for target in guesses]
-        is_named_path = isinstance(site, ir.Import) and not file.is_deep
-        doubt = ONE_OF_SEVERAL if len(targets) > 1 else BY_NAME if is_named_path else None
-        edges = [Edge(kind, source, target, line, doubt) for target in targets]
+        links = self.resolver.of(file).links
+        by_path = BY_NAME if isinstance(site, ir.Import) and not file.is_deep else None
+        edges = [
+            Edge(kind, source, one, line, doubt_of(one, len(targets), links) or by_path) for one in targets
+        ]
         return [edge for edge in edges if not is_own_declaration(edge)]
 
     def namesakes(self, file: File, site: ir.Site) -> list[Symbol]:
         """The nearest definitions that an unresolved site could mean."""
-        languages = self.files.table.family(file.language)
+        files = self.files_of(file.repo)
+        languages = files.table.family(file.language)
         defining = [
-            path
-            for path in self.files.reader.files_defining(site.name)
-            if self.files.languages[path] in languages
+            path for path in files.reader.files_defining(site.name) if files.languages[path] in languages
         ]
         found = []
-        for other in self.files.load(nearest(defining, file.path, _NAMESAKE_FILES)):
+        for other in files.load(nearest(defining, file.path, _NAMESAKE_FILES)):
             for symbol in other.named.get(site.name, ()):
                 definition = symbol.definition
                 is_member = "." in definition.qualified

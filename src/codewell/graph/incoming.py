@@ -1,29 +1,35 @@
 """Who uses a symbol. Only the files that mention one of its names are read, and only those sites resolved."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from codewell.graph import ir
-from codewell.graph.edges import BY_NAME, BY_TEXT, DISPATCH, KIND_OF_ROLE, ONE_OF_SEVERAL, Edge, Hop, in_order
+from codewell.graph.edges import BY_NAME, BY_TEXT, DISPATCH, KIND_OF_ROLE, Edge, Hop, doubt_of, in_order
 from codewell.graph.files import PACKAGE, File, Files, Symbol, closeness, nearest
 from codewell.graph.hierarchy import Hierarchy
 from codewell.graph.resolve.resolver import Resolver
 from codewell.model.code import VALUE_KINDS
+from codewell.model.wording import counted
 
-MAX_FILES = 1500
+MAX_FILES = 1500  # in each repository
 MAX_SITES = 20_000
 MAX_GUESSES = 50  # if the name is shared; a name with one definition may have MAX_SITES
 MAX_MENTIONING = 200  # files whose text is searched
 
 _COMMENT = re.compile(r"\s*(?://|/\*|\*[ /]|\*$|#[ !#]|#$|--)")
 
+Paths = dict[Files, set[str]]  # in each repository
+
 
 class Users:
     """One search for the edges that end at a symbol."""
 
-    def __init__(self, resolver: Resolver, hierarchy: Hierarchy, symbol: Symbol) -> None:
-        self._resolver, self._hierarchy, self._symbol = resolver, hierarchy, symbol
-        self._files, self._name = resolver.files, symbol.definition.name
+    def __init__(self, repos: Sequence[Resolver], hierarchy: Hierarchy, symbol: Symbol) -> None:
+        """`repos` are those to look in."""
+        self._repos, self._hierarchy, self._symbol = repos, hierarchy, symbol
+        self._resolver = repos[0].of(symbol.file)
+        self._files, self._name = self._resolver.files, symbol.definition.name
         self._language, self._is_deep = symbol.file.language, symbol.file.is_deep
         self._family = self._files.table.family(self._language)
         self._overridden = hierarchy.overridden(symbol)
@@ -32,6 +38,7 @@ class Users:
         self._limits: list[str] = []
         self._remarks: list[str] = []
         self._searched: dict[File, set[str]] = {}
+        self._loaded = Counter[Files]()
         self._sites_left = MAX_SITES
 
     def find(self) -> Hop:
@@ -43,14 +50,20 @@ class Users:
             self._limits.append(f"only the nearest {MAX_SITES:,} uses of {self._name} were checked")
         if broken := [file.path for file in self._searched if not file.facts.is_complete]:
             self._limits.append(f"{broken[0]} nests too deeply to be followed to its end")
-        return Hop(in_order(self._edges), self._limits, self._remarks)
+        if lost := [guess for guess in self._guesses if guess.kind == "imports"]:
+            self._remarks.append(
+                f"{counted(len(lost), 'import')} of {self._name} could not be followed, "
+                f"such as {lost[0].file.path}:{lost[0].line}"
+            )
+        looked_in = tuple(repo.files.repo for repo in self._repos)
+        limits = list(dict.fromkeys(self._limits))
+        return Hop(in_order(self._edges), limits, self._remarks, len(self._guesses), looked_in)
 
     def _find_users(self) -> None:
-        symbol, reader = self._symbol, self._files.reader
+        symbol, names = self._symbol, {self._name}
         is_constructor = self._hierarchy.is_constructor(symbol)
-        mentioning, names = {symbol.file.path}, {self._name}
-        if not self._is_private():
-            mentioning.update(reader.files_mentioning(self._name))
+        mentioning = {self._files: set[str]()} if self._is_private() else self._mentioning(self._name)
+        mentioning.setdefault(self._files, set()).add(symbol.file.path)
         if is_constructor and self._is_deep:
             names.add(self._resolver.rules_of(symbol.file).constructor)  # what `super(…)` names
         pending = [(names, mentioning)]
@@ -63,13 +76,27 @@ class Users:
                     if key not in exported:
                         exported.add(key)
                         pending.append(self._users_of_export(file, name))
-        self._add_guesses(mentioning, is_constructor)
+        self._add_guesses(mentioning[self._files], is_constructor)
 
-    def _users_of_export(self, file: File, name: str) -> tuple[set[str], set[str]]:
+    def _users_of_export(self, file: File, name: str) -> tuple[set[str], Paths]:
         """The names to look for, and the files to look in."""
         if name in ir.MODULE_NAMES:
-            return set(ir.MODULE_NAMES), self._resolver.rules_of(file).likely_importers(file)
-        return {name}, set(self._files.reader.files_mentioning(name))
+            return set(ir.MODULE_NAMES), self._likely_importers(file)
+        return {name}, self._mentioning(name)
+
+    def _mentioning(self, name: str) -> Paths:
+        return {repo.files: set(repo.files.reader.files_mentioning(name)) for repo in self._repos}
+
+    def _likely_importers(self, file: File) -> Paths:
+        """Another repository may import a project's main file by the project's name."""
+        if not file.is_deep:
+            return self._mentioning(file.language.naming.import_word(file.path))
+        found = {}
+        for repo in self._repos:
+            found[repo.files] = paths = repo.rules[file.language.name].likely_importers(file)
+            for alias in {link.alias for link in repo.links if link.provider == file.repo}:
+                paths.update(repo.files.reader.files_mentioning(alias.rpartition("/")[2]))
+        return found
 
     def _is_private(self) -> bool:
         symbol, naming = self._symbol, self._language.naming
@@ -77,14 +104,21 @@ class Users:
             return False
         return naming.is_private(symbol.file.path, symbol.definition, symbol.parent.definition)
 
-    def _load(self, paths: set[str]) -> list[File]:
-        wanted = [path for path in paths if self._files.languages[path] in self._family]
-        room = max(MAX_FILES - len(self._searched), 0)
-        if len(wanted) > room:
-            self._limits[:] = [
-                f"{len(wanted):,} files may mention {self._name}; only the nearest {MAX_FILES:,} were read"
-            ]
-        return self._files.load(nearest(wanted, self._symbol.file.path, room))
+    def _load(self, paths: Paths) -> list[File]:
+        loaded = []
+        for files, candidates in paths.items():
+            wanted = [path for path in candidates if files.languages[path] in self._family]
+            room = max(MAX_FILES - self._loaded[files], 0)
+            if len(wanted) > room:
+                where = "" if files is self._files else f" of {files.repo}"
+                self._limits.append(
+                    f"{len(wanted):,} files{where} may mention {self._name}; "
+                    f"only the nearest {MAX_FILES:,} were read"
+                )
+            found = files.load(nearest(wanted, self._symbol.file.path, room))
+            self._loaded[files] += sum(file not in self._searched for file in found)
+            loaded += found
+        return loaded
 
     def _search(self, file: File, names: set[str]) -> list[str]:
         """Checks the sites with these names or renamings of them. Returns the new names that it exports."""
@@ -119,11 +153,14 @@ class Users:
                 self._guesses.append(edge._replace(doubt=BY_NAME))
         elif symbol in targets:
             if not is_own_declaration(edge):
-                self._edges.append(edge._replace(doubt=ONE_OF_SEVERAL if len(targets) > 1 else None))
+                self._edges.append(edge._replace(doubt=self._doubt(file, symbol, len(targets))))
         elif not _is_on_super(file, site):
             for base in targets:
                 if base in self._overridden or self._hierarchy.satisfies(symbol, base):
                     self._edges.append(edge._replace(doubt=DISPATCH.format(base.definition.qualified)))
+
+    def _doubt(self, user: File, target: Symbol, among: int) -> str | None:
+        return doubt_of(target, among, self._resolver.of(user).links)
 
     def _may_mean_it(self, file: File, site: ir.Name | ir.Member) -> bool:
         definition = self._symbol.definition
@@ -185,11 +222,15 @@ class Users:
         """First those in files that name the symbol's type or module, then the nearest."""
         path, holder = self._symbol.file.path, self._hierarchy.holder(self._symbol)
         context = holder.definition.name if holder.number >= 0 else path.rpartition("/")[2].partition(".")[0]
-        aware = set(self._files.reader.files_mentioning(context)) if guesses else set()
-        return sorted(
-            guesses,
-            key=lambda e: (e.file.path not in aware, -closeness(e.file.path, path), e.file.path, e.line),
-        )
+        mentioning = self._mentioning(context) if guesses else {}
+        aware = {(files.repo, one) for files, paths in mentioning.items() for one in paths}
+
+        def rank(guess: Edge) -> tuple[bool, bool, int, str, str, int]:
+            file = guess.file
+            is_unaware, is_elsewhere = (file.repo, file.path) not in aware, file.repo != self._files.repo
+            return is_unaware, is_elsewhere, -closeness(file.path, path), file.repo, file.path, guess.line
+
+        return sorted(guesses, key=rank)
 
     def _overrides(self) -> list[Edge]:
         symbol, hierarchy = self._symbol, self._hierarchy
@@ -213,23 +254,22 @@ class Users:
         elif self._resolver.rules_of(symbol.file).is_called_implicitly(self._name):
             how = "by the language itself"
         else:
-            how = "by dynamic dispatch, through a decorator or a name in a string, or from another repository"
+            how = "by dynamic dispatch, through a decorator or a name in a string, or from code not looked in"
         return f"no use of {self._name} could be resolved; it may still be reached {how}"
 
     def _find_importers(self) -> None:
-        file, reader = self._symbol.file, self._files.reader
-        if self._is_deep:
-            paths = self._resolver.rules_of(file).likely_importers(file)
-        else:
-            paths = set(reader.files_mentioning(self._language.naming.import_word(file.path)))
-        for user in self._load(paths - {file.path}):
+        file = self._symbol.file
+        paths = self._likely_importers(file)
+        paths.get(self._files, set()).discard(file.path)
+        for user in self._load(paths):
             for index, site in user.sites:
                 if site.role != ir.IMPORT:
                     continue
                 if user.is_deep and not self._resolver.rules_of(user).may_import(site, file):
                     continue
                 if any(_stands_for(target, file) for target in self._resolver.targets(user, index) or ()):
-                    line, doubt = user.line_at(site.at), None if self._is_deep else BY_NAME
+                    line = user.line_at(site.at)
+                    doubt = self._doubt(user, self._symbol, 1) if self._is_deep else BY_NAME
                     self._edges.append(Edge("imports", user.symbol_at(line), self._symbol, line, doubt))
 
 
@@ -260,7 +300,7 @@ def _mentions(files: Files, symbol: Symbol, paths: Iterable[str], *, quoted_in: 
 
 def _stands_for(imported: Symbol, file: File) -> bool:
     is_its_package = imported.file.language is PACKAGE and imported.file.path == (file.folder or ".")
-    return imported.file is file or is_its_package
+    return imported.file is file or (is_its_package and imported.file.repo == file.repo)
 
 
 def is_own_declaration(edge: Edge) -> bool:

@@ -101,8 +101,8 @@ def member(resolver: Evaluator, value: Value, name: str, space: int) -> Value:
             return Outside("." + name, (value,)) if is_built_in else None
         case Entity():
             return _entity_member(resolver, value, name, space)
-        case Package(language):
-            return resolver.rules[language].package_member(value, name, space)
+        case Package():
+            return resolver.in_package(value, name, space)
         case Outside(shape) if value != NULL:
             return Outside("." + name, (value,)) if shape in SHAPES else value.member(name)
         case Hole(_, limit):

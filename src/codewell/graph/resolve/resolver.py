@@ -2,15 +2,21 @@
 
 `locate` finds declarations and `evaluate` finds values; the two differ only for names. The work is in
 `names` (scopes and members), `calls`, `generics` and `steps`, which call back into this as an `Evaluator`.
+
+Each repository has a resolver. Those of one graph know each other, and share what they remember.
 """
 
-from collections.abc import Callable, Hashable
-from typing import Any
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import cached_property
+
+from msgspec.structs import replace
 
 from codewell.graph import ir
+from codewell.graph.dependencies import Link
 from codewell.graph.files import File, Files, Symbol
 from codewell.graph.resolve import calls, generics, names, shallow, steps
-from codewell.graph.resolve.rules import Answer, Rules
+from codewell.graph.resolve.questions import Answer, Questions
+from codewell.graph.resolve.rules import Rules
 from codewell.graph.resolve.values import (
     SELF,
     Both,
@@ -24,38 +30,38 @@ from codewell.graph.resolve.values import (
     Variable,
     both,
     either,
+    parts_of,
 )
-
-MAX_DEPTH = 70  # questions open at once
-MAX_STEPS = 20_000  # new questions for one site
-
-_NO_CYCLE = MAX_DEPTH + 1
 
 
 class Resolver:
-    def __init__(self, files: Files) -> None:
-        self.files = files
-        makers = {row.name: row.rules for row in files.table if row.rules}
-        made = {maker: maker(self) for maker in set(makers.values())}  # some languages share theirs
-        self.rules: dict[str, Rules] = {language: made[maker] for language, maker in makers.items()}
-        self._answers: dict[Hashable, Any] = {}
-        self._open: dict[Hashable, int] = {}
-        self._cycle_depth = _NO_CYCLE
-        self._steps = 0
+    def __init__(
+        self, files: Files, links: Sequence[Link], by_repo: Mapping[str, "Resolver"], questions: Questions
+    ) -> None:
+        self.files, self.links = files, links
+        self._by_repo = by_repo
+        self._questions = questions
+        self._remembered = questions.remembered
 
-    @property
-    def weight(self) -> int:
-        return len(self._answers)
+    @cached_property
+    def rules(self) -> dict[str, Rules]:
+        """By language."""
+        makers = {row.name: row.rules for row in self.files.table if row.rules}
+        made = {maker: maker(self) for maker in set(makers.values())}  # some languages share theirs
+        return {language: made[maker] for language, maker in makers.items()}
+
+    def of(self, file: File) -> "Resolver":
+        return self._by_repo[file.repo]
 
     def rules_of(self, file: File) -> Rules:
-        return self.rules[file.language.name]
+        return self._by_repo[file.repo].rules[file.language.name]
 
     def targets(self, file: File, index: int) -> tuple[Symbol, ...] | None:
         """The definitions that a site means: none if it is a local or a library's name, None if unknown."""
         site = file.expressions[index]
         assert isinstance(site, ir.Site)
         if not file.is_deep:
-            return shallow.targets(self.files, file, site)
+            return shallow.targets(self.of(file).files, file, site)
         found = self.ask(lambda: self._targets(self._chosen(file, index), site.role, hops=8))
         return found and tuple(dict.fromkeys(found))
 
@@ -67,11 +73,7 @@ class Resolver:
 
     def ask(self, question: Callable[[], Answer]) -> Answer | None:
         """Starts a question from outside, with a fresh allowance of work."""
-        self._steps, self._cycle_depth = 0, _NO_CYCLE
-        try:
-            return question()
-        except RecursionError:
-            return None
+        return self._questions.ask(question)
 
     def _chosen(self, file: File, index: int) -> Value:
         found = self.locate(file, index)
@@ -95,7 +97,7 @@ class Resolver:
             case Entity(file, number) if role == ir.IMPORT and number in (0, file.facts.exports):
                 return (Symbol(file, -1),)
             case Package(language, folder) if role == ir.IMPORT and self.rules[language].imports_folders:
-                return (Symbol(self.files.package(folder), -1),)
+                return (Symbol(self._home_of(found).files.package(folder), -1),)
         return None if found is None else ()
 
     def _called_through(self, file: File, index: int, bound: Bound, hops: int) -> tuple[Symbol, ...] | None:
@@ -110,31 +112,15 @@ class Resolver:
         return ()
 
     def remembered(self, key: Hashable, work: Callable[..., Answer], *arguments: object) -> Answer | None:
-        """A question that depends on itself gets None. Answers that rest on such a None are not kept."""
-        if key in self._answers:
-            return self._answers[key]  # type: ignore[no-any-return]
-        depth = len(self._open)
-        self._steps += 1
-        if key in self._open or depth > MAX_DEPTH or self._steps > MAX_STEPS:
-            self._cycle_depth = min(self._cycle_depth, self._open.get(key, -1))
-            return None
-        outer_cycle, self._cycle_depth = self._cycle_depth, _NO_CYCLE
-        self._open[key] = depth
-        try:
-            answer = work(*arguments)
-        finally:
-            del self._open[key]
-        if self._cycle_depth >= depth:
-            self._answers[key], self._cycle_depth = answer, _NO_CYCLE
-        self._cycle_depth = min(outer_cycle, self._cycle_depth)
-        return answer
+        """For the rules, whose keys need not say which repository they are about."""
+        return self._remembered((self, key), work, *arguments)
 
     def evaluate(self, file: File, index: int, bound: Bound = ()) -> Value:
         return self.force(self.locate(file, index, bound))
 
     def force(self, value: Value) -> Value:
         if type(value) is Slot:
-            return self.remembered(value, self.evaluate, value.file, value.binding.value, value.bound)
+            return self._remembered(value, self.evaluate, value.file, value.binding.value, value.bound)
         if type(value) is Either:
             return either([self.force(part) for part in value.parts])
         if type(value) is Both:
@@ -145,24 +131,31 @@ class Resolver:
         """`space` narrows what an imported name may be."""
         if index == ir.UNKNOWN:
             return None
-        return self.remembered((file, index, bound, space), self._locate, file, index, bound, space)
+        home = self._by_repo[file.repo]
+        return self._remembered((file, index, bound, space), home._locate, file, index, bound, space)
 
     def member(self, value: Value, name: str, space: int = ir.VALUE) -> Value:
-        return self.remembered((value, name, space), names.member, self, value, name, space)
+        if type(value) is Entity:
+            home = self._by_repo[value.file.repo]
+            return self._remembered((value, name, space), home._member, value, name, space)
+        value = self._placed(value)
+        return self._remembered((value, name, space), self._member, value, name, space)
+
+    def _member(self, value: Value, name: str, space: int) -> Value:
+        return self._placed(names.member(self, value, name, space))
 
     def ancestors(self, entity: Entity) -> list[Value]:
-        return self.remembered(("ancestors", entity), names.ancestors, self, entity) or [entity]
+        return self._remembered(("ancestors", entity), names.ancestors, self, entity) or [entity]
 
     def _locate(self, file: File, index: int, bound: Bound, space: int) -> Value:
         match expression := file.expressions[index]:
             case ir.Name():
-                return names.lookup(
-                    self, file, expression, index, bound, expression.space & space or expression.space
-                )
+                space = expression.space & space or expression.space
+                return self._followed(file, names.lookup(self, file, expression, index, bound, space))
             case ir.Member(name, _, of, own_space):
                 return self.member(self.evaluate(file, of, bound), name, own_space & space or own_space)
             case ir.Import():
-                return self.rules_of(file).module(file, expression)
+                return self._followed(file, self.rules_of(file).module(file, expression))
             case ir.Call(callee):
                 given = calls.result(self, self.evaluate(file, callee, bound), file, expression, bound)
                 return given or self.rules_of(file).call_result(file, expression, bound)
@@ -191,3 +184,69 @@ class Resolver:
         if scope.kind == ir.Kind.EXTENSION:
             return both((self.evaluate(file, scope.result, bound), Entity(file, number, bound)))
         return Entity(file, number, bound, is_instance=True)
+
+    # Between repositories
+
+    def provided(self, language: str, package: str) -> Value:
+        """What an import means in the repositories that this one requires."""
+        found = []
+        for link, rules in self._providers(language):
+            if not rules.imports_name_projects:
+                imported = package
+            elif (rest := _after(link.alias, package)) is None:
+                continue
+            else:
+                imported = link.name + rest
+            home = self._by_repo[link.provider]
+            value = self._remembered((rules, link.folder, imported), rules.provided, link.folder, imported)
+            found.append(home._placed(value))
+        return either(found)
+
+    def in_package(self, package: Package, name: str, space: int) -> Value:
+        """A namespace has the members that our own code gives it, and else those that our providers do."""
+        home = self._home_of(package)
+        rules = home.rules[package.language]
+        own = home._placed(rules.package_member(package, name, space))
+        if not home.links or not rules.packages_span_repositories or _is_declared(own):
+            return own
+        found = [
+            other.package_member(replace(package, repo=other.files.repo), name, space)
+            for other in dict.fromkeys(other for _, other in home._providers(package.language))
+        ]
+        if declared := either(filter(_is_declared, found)):
+            return declared
+        inner = next((one for one in (own, *found) if isinstance(one, Package)), None)
+        return replace(inner, repo=home.files.repo) if inner else own
+
+    def _providers(self, language: str) -> list[tuple[Link, Rules]]:
+        family = self.files.table[language].family or language
+        links = (link for link in self.links if link.family == family)
+        return [(link, self._by_repo[link.provider].rules[language]) for link in links]
+
+    def _followed(self, file: File, value: Value) -> Value:
+        """Into the source of a library, if a provider has it."""
+        if self.links and type(value) is Outside and value.package and not value.qualified:
+            return self.provided(file.language.name, value.package) or value
+        return self._placed(value)
+
+    def _placed(self, value: Value) -> Value:
+        """A package that our rules name is ours."""
+        if type(value) is Package and value.repo is None:
+            return replace(value, repo=self.files.repo)
+        if isinstance(value, Either | Both) and any(type(part) is Package for part in value.parts):
+            return type(value)(tuple(map(self._placed, value.parts)))
+        return value
+
+    def _home_of(self, package: Package) -> "Resolver":
+        return self if package.repo is None else self._by_repo[package.repo]
+
+
+def _is_declared(value: Value) -> bool:
+    return any(isinstance(part, Slot | Entity) for part in parts_of(value))
+
+
+def _after(project: str, package: str) -> str | None:
+    """What follows the project's name in an import of it or of a part of it. `-` and `_` are alike."""
+    start, rest = package[: len(project)], package[len(project) :]
+    is_same = start.replace("_", "-") == project.replace("_", "-")
+    return rest if is_same and rest[:1] in ("", "/") else None

@@ -1,27 +1,29 @@
 """What differs between languages once their syntax is gone. Each with an extractor subclasses `Rules`."""
 
 from collections.abc import Callable, Hashable, Mapping
-from typing import ClassVar, Protocol, TypeVar
+from typing import ClassVar, Protocol
 
 from codewell.graph import ir
 from codewell.graph.files import File, Files, Symbol
+from codewell.graph.resolve.questions import Answer
 from codewell.graph.resolve.values import Bound, Entity, Outside, Package, Value
-
-Answer = TypeVar("Answer")
 
 
 class Evaluator(Protocol):
     """What the resolver does for the rules and functions that it calls."""
 
     files: Files
-    rules: dict[str, "Rules"]  # by language
 
+    @property
+    def rules(self) -> dict[str, "Rules"]: ...
     def rules_of(self, file: File) -> "Rules": ...
     def locate(self, file: File, index: int, bound: Bound = (), space: int = ir.ANY) -> Value: ...
     def force(self, value: Value) -> Value: ...
     def evaluate(self, file: File, index: int, bound: Bound = ()) -> Value: ...
     def member(self, value: Value, name: str, space: int = ir.VALUE) -> Value: ...
     def ancestors(self, entity: Entity) -> list[Value]: ...
+    def provided(self, language: str, package: str) -> Value: ...
+    def in_package(self, package: Package, name: str, space: int) -> Value: ...
     def remembered(self, key: Hashable, work: Callable[..., Answer], *arguments: object) -> Answer | None: ...
 
 
@@ -34,6 +36,9 @@ class Rules:
     sees_outer_modules: ClassVar[bool] = True
     package_hides_wildcards: ClassVar[bool] = False  # the file's own package comes before `import *`
     imports_folders: ClassVar[bool] = False  # importing a package is an edge to its folder
+
+    packages_span_repositories: ClassVar[bool] = True  # they are namespaces, and not folders
+    imports_name_projects: ClassVar[bool] = True  # an import starts with the name in the provider's manifest
 
     # Calls
     constructor: ClassVar[str] = ""
@@ -65,6 +70,10 @@ class Rules:
 
     def module(self, file: File, site: ir.Import) -> Value:
         raise NotImplementedError
+
+    def provided(self, folder: str, package: str) -> Value:
+        """What another repository gets by importing `package` from the project in this folder."""
+        return None
 
     def global_name(self, file: File, name: str, space: int) -> Value:
         """A name that the file neither declares nor imports."""

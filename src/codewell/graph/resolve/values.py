@@ -40,6 +40,7 @@ class Package(Struct, frozen=True, cache_hash=True):
     language: str
     place: str  # a folder or a dotted name, as its language has it
     name: str = ""
+    repo: str | None = None  # where its members are looked for first; the resolver fills this in
 
 
 class Outside(Struct, frozen=True, cache_hash=True):

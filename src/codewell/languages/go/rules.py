@@ -1,15 +1,13 @@
 """Go's modules, packages and method sets."""
 
-import re
 from functools import cached_property
 
 from codewell.graph import ir
 from codewell.graph.files import File, Symbol, closeness, join
 from codewell.graph.resolve import generics
 from codewell.graph.resolve.rules import Rules, by_word, methods_of
-from codewell.graph.resolve.values import OPAQUE, Entity, Outside, Package, Slot, Value, either
-
-_MODULE_LINE = re.compile(r'(?m)^module\s+"?([^\s"]+)')
+from codewell.graph.resolve.values import OPAQUE, Entity, Outside, Package, Slot, Value, either, parts_of
+from codewell.languages.go.manifest import module_path, without_major_version
 
 
 class _Declarations:
@@ -32,14 +30,15 @@ class _Declarations:
 
 class GoRules(Rules):
     imports_folders = prefers_shallow_bases = has_implicit_interfaces = True
+    packages_span_repositories = False
     shapes = by_word(anything="any", map="Seq Seq2")
     methods = methods_of("", same="append Clone")
 
     @cached_property
     def _modules(self) -> list[tuple[str, str]]:
         texts = self.files.reader.texts(self.files.by_file_name.get("go.mod", []))
-        found = ((_MODULE_LINE.search(text), path) for path, text in sorted(texts.items()))
-        return [(match[1], path.rpartition("/")[0]) for match, path in found if match]
+        found = ((module_path(text), path) for path, text in sorted(texts.items()))
+        return [(name, path.rpartition("/")[0]) for name, path in found if name]
 
     def module(self, file: File, site: ir.Import) -> Value:
         path = site.name
@@ -48,11 +47,18 @@ class GoRules(Rules):
         folders = [join(root, path[len(name) + 1 :]) for name, root in owners] + ["vendor/" + path]
         if not self._modules and "." in path.partition("/")[0]:
             folders.append(path.split("/", 3)[-1])  # host/owner/name/folder, from before modules
-        for folder in folders:
-            names = [source.facts.package for source in self._sources(folder)]
-            if importable := [name for name in names if name != "main" and not name.endswith("_test")]:
-                return Package("go", folder, max(importable, key=importable.count))
-        return Outside(path, package=path)
+        if found := next(filter(None, map(self._package_in, folders)), None):
+            return found
+        return self.resolver.provided("go", path) or (None if owners else Outside(path, package=path))
+
+    def provided(self, folder: str, package: str) -> Value:
+        names = (without_major_version(name) for name, root in self._modules if root == folder)
+        return self._package_in(join(folder, package.removeprefix(next(names, package)).lstrip("/")))
+
+    def _package_in(self, folder: str) -> Package | None:
+        names = [source.facts.package for source in self._sources(folder)]
+        importable = [name for name in names if name != "main" and not name.endswith("_test")]
+        return Package("go", folder, max(importable, key=importable.count)) if importable else None
 
     def _sources(self, folder: str) -> list[File]:
         return self.files.load(
@@ -79,9 +85,8 @@ class GoRules(Rules):
         imports = (
             self.resolver.evaluate(file, index) for index, site in file.sites if type(site) is ir.Import
         )
-        return next(
-            (found for found in imports if isinstance(found, Package) and found.name == name), Outside(name)
-        )
+        packages = (part for found in imports for part in parts_of(found) if isinstance(part, Package))
+        return either(package for package in packages if package.name == name) or Outside(name)
 
     def extensions(self, entity: Entity) -> list[Entity]:
         file, number = entity.file, entity.scope.definition

@@ -10,6 +10,7 @@ from codewell.graph.resolve.rules import Rules, by_word, methods_of
 from codewell.graph.resolve.values import OPAQUE, Entity, Outside, Package, Value
 
 _SOURCE_ROOTS = ("src", "lib", "python")
+_NOT_SHIPPED = ("test", "tests", "testing", "docs", "examples", "scripts", "benchmarks", "setup", "conftest")
 _PLAIN_RESULTS = {"str", "bytes", "bytearray", "int", "float", "bool", "open", "repr", "len", "range"}
 
 
@@ -17,7 +18,7 @@ class PythonRules(Rules):
     constructor, call_operator = "__init__", "__call__"
     follows_assignments = binds_late = class_body_is_scope = True
     super_sees_all_bases = implicit_type_variables = True
-    iterates_pairs = False
+    iterates_pairs = packages_span_repositories = imports_name_projects = False
     empty_bases = ("object", "Generic", "Protocol", "ABC")
     shapes = by_word(
         list="List Set set FrozenSet frozenset Sequence MutableSequence Collection Iterable Iterator"
@@ -49,10 +50,36 @@ class PythonRules(Rules):
         if levels:
             above = folders_above(file.path)
             return self._module_at(join(above[levels - 1], path)) if levels <= len(above) else None
-        for root in self._roots(file, dotted.partition(".")[0]):
-            if found := self._module_at(join(root, path)):
-                return found
-        return Outside(dotted.rpartition(".")[2], package=dotted)
+        top = dotted.partition(".")[0]
+        own = self._first_module(self._roots(file, top), dotted)
+        if isinstance(own, Entity):
+            return own
+        # A bare folder gives way to a library's module, and may share its name with a library's folder.
+        provided = self.resolver.provided("python", dotted)
+        if found := provided if own is None or isinstance(provided, Entity) else own:
+            return found
+        looks_local = top not in sys.stdlib_module_names and path in self._loose_modules
+        return None if looks_local else Outside(dotted.rpartition(".")[2], package=dotted)
+
+    def provided(self, folder: str, package: str) -> Value:
+        top = package.partition(".")[0]
+        if top in sys.stdlib_module_names or top in _NOT_SHIPPED:
+            return None
+        return self._first_module([*(join(folder, name) for name in _SOURCE_ROOTS), folder], package)
+
+    def _first_module(self, roots: list[str], dotted: str) -> Value:
+        found = (self._module_at(join(root, dotted.replace(".", "/")), dotted) for root in roots)
+        return next(filter(None, found), None)
+
+    @cached_property
+    def _loose_modules(self) -> set[str]:
+        """The names of modules outside any package. An edit to `sys.path` may reach them from anywhere."""
+        paths = (path.rpartition("/") for path, name in self.files.languages.items() if name == "python")
+        return {
+            name.removesuffix(".py")
+            for folder, _, name in paths
+            if join(folder, "__init__.py") not in self.files
+        }
 
     def _roots(self, file: File, top: str) -> list[str]:
         """The folders from which `file` may import a top-level name, the likeliest first."""
@@ -80,10 +107,10 @@ class PythonRules(Rules):
         options = (join(stem, "__init__.py"), stem + ".py", join(stem, "__init__.pyi"), stem + ".pyi")
         return next((path for path in options if path in self.files), None)
 
-    def _module_at(self, stem: str) -> Value:
+    def _module_at(self, stem: str, dotted: str = "") -> Value:
         if path := self._path_of(stem):
             return Entity(self.files[path], 0)
-        return Package("python", stem) if stem in self._source_folders else None
+        return Package("python", stem, dotted) if stem in self._source_folders else None
 
     @cached_property
     def _source_folders(self) -> set[str]:
@@ -95,7 +122,9 @@ class PythonRules(Rules):
         return {folder for source in sources for folder in folders_above(source.lstrip("/"))}
 
     def package_member(self, package: Package, name: str, space: int) -> Value:
-        return self._module_at(join(package.place, name))
+        dotted = package.name and f"{package.name}.{name}"
+        own = self._module_at(join(package.place, name), dotted)
+        return own or (self.resolver.provided("python", dotted) if dotted else None)
 
     def module_member(self, module: Entity, name: str, space: int) -> Value:
         is_package = module.file.path.rpartition("/")[2].startswith("__init__.")

@@ -1,0 +1,65 @@
+"""Reads what a repository provides and requires. Each language's `manifest.py` knows its own files."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+import msgspec
+from msgspec.structs import replace
+
+from codewell.languages.csharp import manifest as csharp
+from codewell.languages.go import manifest as go
+from codewell.languages.java import manifest as java
+from codewell.languages.javascript import manifest as javascript
+from codewell.languages.php import manifest as php
+from codewell.languages.python import manifest as python
+from codewell.languages.ruby import manifest as ruby
+from codewell.languages.rust import manifest as rust
+from codewell.languages.table import LANGUAGES
+from codewell.model.projects import Project, Projects
+from codewell.search.traits import Trait, traits_of
+
+READING = 1  # raise it when the same files would give another result
+
+_READERS = [
+    (re.compile(rf"(?:^|/)(?:{reader.FILES})$"), reader)
+    for reader in (csharp, go, java, javascript, php, python, ruby, rust)
+]
+_ANY = re.compile("|".join(pattern.pattern for pattern, _ in _READERS))
+# A manifest is anyone's text: its syntax may be wrong, and so may the type of any value in it.
+_MALFORMED = (
+    ValueError,
+    SyntaxError,
+    TypeError,
+    AttributeError,
+    KeyError,
+    RecursionError,
+    msgspec.MsgspecError,
+)
+
+
+def manifests_among(paths: Iterable[str]) -> list[str]:
+    return [path for path in paths if _ANY.search(path) and not _role(path) & Trait.GENERATED]
+
+
+def read_projects(texts: Mapping[str, str]) -> Projects:
+    """`texts` are the manifests of one snapshot, by path."""
+    listed, unreadable = [], []
+    for path in texts:
+        reader = next(reader for pattern, reader in _READERS if pattern.search(path))
+        is_aside = _role(path) & (Trait.TEST | Trait.EXAMPLE | Trait.DOCS)
+        try:
+            project = msgspec.convert(msgspec.to_builtins(reader.read(path, texts)), Project)
+        except _MALFORMED as error:
+            if not is_aside:  # a test's may be broken on purpose
+                unreadable.append((path, " ".join(str(error).split())[:120]))
+            continue
+        if is_aside:  # an example uses libraries, and is none
+            requires = tuple(replace(one, is_passed_on=False) for one in project.requires)
+            project = Project(path, requires=requires)
+        listed.append(replace(project, family=reader.FAMILY))
+    return Projects(READING, tuple(listed), tuple(unreadable))
+
+
+def _role(path: str) -> int:
+    """Of its folder."""
+    return traits_of(LANGUAGES, path.rpartition("/")[0] + "/")
