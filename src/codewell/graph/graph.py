@@ -85,6 +85,9 @@ class Graph:
         return Edge("contains", self.hierarchy.holder(symbol), symbol, symbol.definition.start_line)
 
     def _incoming(self, symbol: Symbol) -> Hop:
+        if (main := self.hierarchy.main_part(symbol)) != symbol:
+            shared = self.hop(main, "in")
+            return shared._replace(edges=[edge._replace(target=symbol) for edge in shared.edges])
         hop = Users(self.where_used(symbol), self.hierarchy, symbol).find()
         if not self.hierarchy.is_constructor(symbol):
             return hop

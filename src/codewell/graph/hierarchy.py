@@ -112,12 +112,18 @@ class Hierarchy:
         resolver, entity, file = self._resolver, self._entity(built), user.file
         if entity is None or not file.is_deep:
             return None
-        name = resolver.rules_of(built.file).constructor
-        found = parts_of(resolver.ask(lambda: resolver.member(entity, name, ir.ANY)))
-        sites = [
-            index for index, site in file.sites_between(line, line) if site.name == built.definition.name
-        ]
-        call = next((file.calls[index] for index in sites if index in file.calls), None)
-        if call and len(found) > 1:
+        rules = resolver.rules_of(built.file)
+        found = parts_of(resolver.ask(lambda: resolver.member(entity, rules.constructor, ir.ANY)))
+        called = (index for index, _ in file.sites_between(line, line) if index in file.calls)
+        meant = (self.main_part(built),)
+        call = next((file.calls[index] for index in called if resolver.targets(file, index) == meant), None)
+        if call and (chosen := resolver.ask(lambda: rules.constructors_called(file, call))) is not None:
+            found = chosen
+        elif call and len(found) > 1:
             found = resolver.ask(lambda: calls.fitting(resolver, found, file, call, ())) or found
         return [Symbol(slot.file, slot.binding.definition) for slot in found if isinstance(slot, Slot)]
+
+    def main_part(self, symbol: Symbol) -> Symbol:
+        if not symbol.file.is_deep:
+            return symbol
+        return self._resolver.ask(lambda: self._resolver.rules_of(symbol.file).main_part(symbol)) or symbol

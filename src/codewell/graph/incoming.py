@@ -67,6 +67,9 @@ class Users:
         if is_constructor and self._is_deep:
             names.add(self._resolver.rules_of(symbol.file).constructor)  # what `super(…)` names
         pending = [(names, mentioning)]
+        if self._is_deep:
+            others = self._resolver.rules_of(symbol.file).other_names(symbol)
+            pending += [({name}, self._mentioning(name)) for name in sorted(others)]
         exported = set[tuple[str, File | None]]()
         while pending:
             names, paths = pending.pop()
@@ -132,7 +135,10 @@ class Users:
                 self._sites_left -= 1
                 if self._sites_left >= 0:
                     self._check(file, index, site)
-            for renaming in file.renamings.get(name, ()) if file.is_deep else ():
+            if not file.is_deep:
+                continue
+            pending += self._resolver.rules_of(file).spellings(file, name)
+            for renaming in file.renamings.get(name, ()):
                 pending.append(renaming.name)
                 if self._is_export(file, renaming.scope, renaming.binding):
                     exported.append(renaming.name)

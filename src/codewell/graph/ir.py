@@ -62,6 +62,7 @@ class Call(Expression, tag=3):
     arguments: tuple[int, ...] = ()
     type_arguments: tuple[int, ...] = ()
     constructs: bool = False
+    labels: tuple[str, ...] = ()  # each argument's name or "", if any is passed by name
 
 
 class Instance(Expression, tag=4):
@@ -141,6 +142,7 @@ class Binding(Struct, array_like=True, omit_defaults=True, gc=False, eq=False):
     is_declared: bool = False  # its type is written, so assignments do not change it
     end: int = 0  # where the branch that made it ends; negated if it means nothing after that
     is_implied: bool = False  # a field made by `self.x = …`, which a base class's `x` comes before
+    modifiers: int = 0  # bits such as static or private, which its language defines
 
 
 class Kind(IntEnum):

@@ -148,17 +148,20 @@ class Resolver:
         return self._remembered(("ancestors", entity), names.ancestors, self, entity) or [entity]
 
     def _locate(self, file: File, index: int, bound: Bound, space: int) -> Value:
-        match expression := file.expressions[index]:
+        expression, rules = file.expressions[index], self.rules_of(file)
+        if type(expression) in rules.locates:
+            return self._followed(file, rules.locate(file, index, bound))
+        match expression:
             case ir.Name():
                 space = expression.space & space or expression.space
                 return self._followed(file, names.lookup(self, file, expression, index, bound, space))
             case ir.Member(name, _, of, own_space):
                 return self.member(self.evaluate(file, of, bound), name, own_space & space or own_space)
             case ir.Import():
-                return self._followed(file, self.rules_of(file).module(file, expression))
+                return self._followed(file, rules.module(file, expression))
             case ir.Call(callee):
                 given = calls.result(self, self.evaluate(file, callee, bound), file, expression, bound)
-                return given or self.rules_of(file).call_result(file, expression, bound)
+                return given or rules.call_result(file, expression, bound)
             case ir.Instance(generic, arguments):
                 values = tuple([self.evaluate(file, argument, bound) for argument in arguments])
                 return generics.instance(self, self.evaluate(file, generic, bound), values, file, bound)

@@ -28,6 +28,8 @@ class Evaluator(Protocol):
 
 
 class Rules:
+    locates: ClassVar[tuple[type[ir.Expression], ...]] = ()  # what `locate` answers for
+
     # Names
     follows_assignments: ClassVar[bool] = False  # a name means whichever assignments reach it
     binds_late: ClassVar[bool] = False  # a function or a loop may use a name that is assigned after it
@@ -68,6 +70,10 @@ class Rules:
         self.resolver = resolver
         self.files = resolver.files
 
+    def locate(self, file: File, index: int, bound: Bound) -> Value:
+        """What an expression stands for, where the shared way to find that does not fit the language."""
+        raise NotImplementedError
+
     def module(self, file: File, site: ir.Import) -> Value:
         raise NotImplementedError
 
@@ -105,6 +111,22 @@ class Rules:
     def derived(self, file: File, value: Entity, step: ir.Step) -> Value:
         """What entering, indexing or iterating an instance gives, by the special methods of its class."""
         return None
+
+    def constructors_called(self, file: File, call: ir.Call) -> list[Value] | None:
+        """The constructors that a construction may run. None leaves the choice to `calls.fitting`."""
+        return None
+
+    def main_part(self, symbol: Symbol) -> Symbol:
+        """Of a type that is declared in several parts, the one that its uses lead to."""
+        return symbol
+
+    def other_names(self, symbol: Symbol) -> set[str]:
+        """What a file may call the symbol without mentioning its name."""
+        return set()
+
+    def spellings(self, file: File, name: str) -> list[str]:
+        """The other sites' names that may stand for this one, in a file that mentions it."""
+        return []
 
     def is_called_implicitly(self, name: str) -> bool:
         return False
