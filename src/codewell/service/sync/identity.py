@@ -35,10 +35,12 @@ async def follow_rename(core: Core, repo: Repo, sync: Sync) -> Repo:
 
 
 async def confirm(core: Core, repo: Repo) -> None:
-    """Before new code is fetched. Who may read it rests on its id and visibility, and a name can be reused."""
+    """Before new code is fetched. Who may read it rests on its id and visibility, and names get reused."""
     if repo.host_id is None or not (located := core.hosts.locate(repo.source)):
         return
     host, name = located
+    if not host.credentials:  # then only what is public is fetched, and few requests are allowed
+        return
     try:
         now = await asyncio.to_thread(host.api().repository, name)
     except (NotFound, RateLimited, SourceError) as error:

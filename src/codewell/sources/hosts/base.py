@@ -121,7 +121,7 @@ class Host(ABC):
         """Git was refused, so a token that the host can renew should not be used again."""
 
     def git_sign_in(self, url: str) -> dict[str, str]:
-        """Config for git, which sends a header that is set under a URL to that scheme, host and port alone."""
+        """Config for git, which sends a header set under a URL to that scheme, host and port alone."""
         if not (user := self._git_user(url)):
             return {}
         encoded = base64.b64encode(user.encode()).decode()

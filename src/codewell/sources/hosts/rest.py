@@ -113,7 +113,7 @@ class Rest:
             headers["Authorization"] = f"Bearer {token}"
         deadline, body = time.monotonic() + TIMEOUT_SECONDS, bytearray()
         try:
-            # The client drops Authorization when a redirect leaves the host, and would turn a write into a GET.
+            # A redirect to another host drops Authorization. Any redirect would turn a write into a GET.
             with httpx2.stream(
                 method,
                 self._url + route,

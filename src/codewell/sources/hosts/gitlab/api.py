@@ -93,7 +93,7 @@ class GitLabApi:
         if file.size > MAX_FILE_BYTES:
             raise TooLarge(f"{path} has {file.size:,} bytes; the limit is {MAX_FILE_BYTES >> 20} MiB")
         facts, data = (path, file.blob_id, file.size, url), base64.b64decode(file.content)
-        # A link comes as a file that holds its target, and a submodule as an empty one. Only the folder tells.
+        # A link comes as a file with its target, and a submodule as an empty one. Only the folder tells.
         if len(data) <= _MAX_LINK_BYTES and b"\n" not in data:
             mode = next((one.mode for one in self._entries(name, dirname(path), ref) if one.path == path), "")
             if mode == _LINK_MODE:
