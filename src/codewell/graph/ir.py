@@ -130,6 +130,8 @@ UNKNOWN, NULL, STRING, NUMBER, BOOLEAN, OPAQUE = range(len(PRIMITIVES))
 WHOLE_MODULE: Final = "="  # the export that `module.exports = …` makes
 DEFAULT_EXPORT: Final = "default"
 MODULE_NAMES: Final = (DEFAULT_EXPORT, WHOLE_MODULE)  # exports that each importer names as it likes
+SPREAD: Final = "*"  # the label of an argument that holds a variadic parameter's values
+TRAILING: Final = "{}"  # the label of one that goes to the last parameter
 END: Final = 2**31  # a position after every other
 
 
@@ -156,6 +158,12 @@ class Kind(IntEnum):
     MODULE = 7
 
 
+class Parameter(Struct, array_like=True, omit_defaults=True, gc=False):
+    name: str
+    is_optional: bool = False
+    is_variadic: bool = False  # its type in `Scope.parameters` is then that of one argument
+
+
 class Scope(Struct, array_like=True, omit_defaults=True, gc=False):
     kind: Kind
     parent: int
@@ -168,6 +176,8 @@ class Scope(Struct, array_like=True, omit_defaults=True, gc=False):
     bases: tuple[int, ...] = ()  # supertypes, spreads or wildcard imports
     type_parameters: tuple[int, ...] = ()
     is_variadic: bool = False
+    signature: tuple[Parameter, ...] = ()  # for calls that name or omit arguments; else `required` serves
+    receiver: int = UNKNOWN  # the type that a function extends
 
 
 class Facts(Struct, array_like=True, omit_defaults=True, gc=False):

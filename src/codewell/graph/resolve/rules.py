@@ -6,7 +6,7 @@ from typing import ClassVar, Protocol
 from codewell.graph import ir
 from codewell.graph.files import File, Files, Symbol
 from codewell.graph.resolve.questions import Answer
-from codewell.graph.resolve.values import Bound, Entity, Outside, Package, Value
+from codewell.graph.resolve.values import Bound, Entity, Fit, Outside, Package, Value
 
 
 class Evaluator(Protocol):
@@ -47,6 +47,7 @@ class Rules:
     call_operator: ClassVar[str] = "()"
     overloads: ClassVar[bool] = False  # one name has several declarations
     overloads_are_distinct: ClassVar[bool] = False  # each has a body, is inherited, and is chosen by a call
+    expands_variadics_last: ClassVar[bool] = True  # any overload that fits without that comes first
     implicit_type_variables: ClassVar[bool] = False  # a function is generic without listing its variables
     iterates_pairs: ClassVar[bool] = True  # over a map
 
@@ -103,6 +104,10 @@ class Rules:
     def foreign_result(self, callee: Outside, constructs: bool) -> Value:
         """What calling a library's function gives, when no table says."""
         return Outside(callee.name, (), callee.package, callee.qualified) if constructs else None
+
+    def fit(self, formal: Value, actual: Value) -> Fit | None:
+        """None leaves it to `overloads.fit`."""
+        return None
 
     def call_result(self, file: File, call: ir.Call, bound: Bound) -> Value:
         """What a call gives when its callee does not say."""

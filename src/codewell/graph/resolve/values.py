@@ -1,6 +1,7 @@
 """What an expression can stand for. None means that we cannot tell."""
 
 from collections.abc import Iterable
+from enum import IntEnum
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -12,7 +13,18 @@ Value: TypeAlias = "Entity | Slot | Package | Outside | Variable | Hole | Either
 Bound: TypeAlias = "tuple[tuple[str, Value], ...]"  # type variables, by name
 
 SELF = "Self"  # the variable that stands for the receiver
+RECEIVER = "this"  # the same for an extension function
 MAX_ALTERNATIVES = 8
+
+
+class Fit(IntEnum):
+    """How well an argument fits a parameter."""
+
+    NO = 0
+    MAYBE = 1  # a type is not known well enough to tell
+    CONVERTED = 2
+    SUBTYPE = 3
+    EXACT = 4
 
 
 class Entity(Struct, frozen=True, cache_hash=True):
