@@ -44,6 +44,8 @@ class Users:
     def find(self) -> Hop:
         if self._symbol.number < 0:
             self._find_importers()
+            if self._language.is_component:
+                self._follow(*self._users_of_export(self._symbol.file, ir.DEFAULT_EXPORT))
         elif self._symbol.definition.kind != "test":
             self._find_users()
         if self._sites_left < 0:
@@ -66,7 +68,12 @@ class Users:
         mentioning.setdefault(self._files, set()).add(symbol.file.path)
         if is_constructor and self._is_deep:
             names.add(self._resolver.rules_of(symbol.file).constructor)  # what `super(…)` names
-        pending = [(names, mentioning)]
+        self._follow(names, mentioning)
+        self._add_guesses(mentioning[self._files], is_constructor)
+
+    def _follow(self, names: set[str], paths: Paths) -> None:
+        """Searches those files for those names, and then wherever the symbol goes by another."""
+        symbol, pending = self._symbol, [(names, paths)]
         if self._is_deep:
             others = self._resolver.rules_of(symbol.file).other_names(symbol)
             pending += [({name}, self._mentioning(name)) for name in sorted(others)]
@@ -79,7 +86,6 @@ class Users:
                     if key not in exported:
                         exported.add(key)
                         pending.append(self._users_of_export(file, name))
-        self._add_guesses(mentioning[self._files], is_constructor)
 
     def _users_of_export(self, file: File, name: str) -> tuple[set[str], Paths]:
         """The names to look for, and the files to look in."""

@@ -84,6 +84,7 @@ class Language(Struct, frozen=True):
     # Analysis. Raise `version` when the same content would give another result.
     version: int = 0
     grammar: str = ""  # `module`, or `module:function` when the function is not `language`
+    extra: str = ""  # the optional dependencies that bring the grammar, if a plain install lacks it
     folder: str = ""  # which holds its query, `NAME.scm`, if that is not the folder `NAME`
     dialect: Callable[[bytes], str] | None = None  # the language to parse a source as
     repair: Callable[[bytes], bytes] | None = None  # of what the grammar cannot read; keeps every offset
@@ -96,6 +97,7 @@ class Language(Struct, frozen=True):
     naming: Naming = Naming()
     family: str = ""  # languages of one family can name each other's definitions
     embedded_in: str = ""  # the languages whose files hold its code, which is not parsed there
+    is_component: bool = False  # other code uses a whole file, as it would a function
     has_inline_tests: bool = False  # they sit beside the code that they test
 
 

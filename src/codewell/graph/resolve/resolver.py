@@ -94,8 +94,8 @@ class Resolver:
                 return tuple(symbol for part in parts for symbol in self._targets(part, role, hops) or ())
             case Both(parts):
                 return next(filter(None, (self._targets(part, role, hops) for part in parts)), ())
-            case Entity(file, number) if role == ir.IMPORT and number in (0, file.facts.exports):
-                return (Symbol(file, -1),)
+            case Entity(file, number) if number in (0, file.facts.exports):
+                return (Symbol(file, -1),) if role == ir.IMPORT or file.language.is_component else ()
             case Package(language, folder) if role == ir.IMPORT and self.rules[language].imports_folders:
                 return (Symbol(self._home_of(found).files.package(folder), -1),)
         return None if found is None else ()
