@@ -147,7 +147,7 @@ async def open_core(settings: Settings) -> AsyncIterator["Core"]:
             make_embedder(settings),
             Indexer(database, settings),
             SnapshotCache(database, settings),
-            graphs=cache(partial(_graphs, settings)),
+            graphs=cache(lambda: _graphs(core)),
             github=cache(partial(_github, settings)),
             public_web=_public_web,
             limiter=cache(partial(_limiter, settings)),
@@ -264,10 +264,10 @@ def declare_tables() -> None:
         feature.declare_tables()
 
 
-def _graphs(settings: Settings) -> "Graphs":
+def _graphs(core: "Core") -> "Graphs":
     from codewell.snapshots.graphs import Graphs
 
-    return Graphs(settings.cache_mb * 2**20 // 4)
+    return Graphs(core.cache, core.settings.cache_mb * 2**20 // 4)
 
 
 def _github(settings: Settings, token: str | None) -> "GitHub":

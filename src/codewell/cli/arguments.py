@@ -8,6 +8,7 @@ import typer
 
 from codewell.cli import terminal
 from codewell.errors import InvalidInput
+from codewell.model.answers import Scope
 from codewell.settings import comma_list, load_settings
 from codewell.sources.decoding import decode
 
@@ -17,6 +18,10 @@ RepoOption = Annotated[
 ]
 RefOption = Annotated[
     str | None, typer.Option("--ref", help="A branch, tag, commit or snapshot id. Default: the working tree.")
+]
+ScopeOption = Annotated[
+    Scope,
+    typer.Option(help="Look for users in all repositories, or only in this one."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the HTTP API's answer.")]
 

@@ -47,11 +47,10 @@ def print_json(answer: object) -> None:
     say(_CONTROLS.sub(lambda match: f"\\u{ord(match.group()):04x}", text))
 
 
-def print_notes(snapshots: Sequence[SnapshotInfo], warnings: Sequence[str]) -> None:
+def print_notes(snapshots: Sequence[SnapshotInfo], warnings: Sequence[str], *remarks: str) -> None:
     """Which commit answered, and the warnings, on stderr."""
-    notes = [(provenance(info), "dim") for info in snapshots] + [
-        (f"warning: {w}", "yellow") for w in warnings
-    ]
+    notes = [(note, "dim") for note in (*map(provenance, snapshots), *remarks)]
+    notes += [(f"warning: {warning}", "yellow") for warning in warnings]
     for note, style in notes:
         if sys.stderr.isatty():
             console(stderr=True).print(inert(note), style=style)

@@ -15,6 +15,7 @@ ONE_OF_SEVERAL = "one of several definitions fits"
 BY_NAME = "matched by name alone"
 BY_TEXT = "the name appears in the text"
 DISPATCH = "through {}, which this overrides"
+PASSED = "it is passed as a value, and may be called"
 RIVALS = "{} is also provided by {}"
 
 

@@ -9,7 +9,7 @@ from codewell.graph.dependencies import Link
 from codewell.graph.edges import BY_NAME, KIND_OF_ROLE, ONE_OF_SEVERAL, Edge, Hop, doubt_of, in_order
 from codewell.graph.files import File, Files, Reader, Symbol, nearest
 from codewell.graph.hierarchy import Hierarchy
-from codewell.graph.incoming import MAX_SITES, Users, is_own_declaration
+from codewell.graph.incoming import MAX_FILES, MAX_SITES, Users, is_own_declaration
 from codewell.graph.resolve.questions import Questions
 from codewell.graph.resolve.resolver import Resolver
 from codewell.model.code import CALLABLE_KINDS, TYPE_KINDS
@@ -44,6 +44,7 @@ class Graph:
         self.files = self.resolver.files
         self.hierarchy = Hierarchy(self.resolver)
         self._hops: dict[tuple[str, Symbol], Hop] = {}
+        self._overrides: dict[Symbol, list[Symbol]] = {}
         self._edge_count = 0
 
     @property
@@ -80,6 +81,28 @@ class Graph:
             )
             self._edge_count += len(found.edges)
         return self._hops[direction, symbol]
+
+    def overrides_of(self, method: Symbol) -> list[Symbol]:
+        """What a call of it may run instead."""
+        if method.definition.kind != "method" or not method.file.is_deep:
+            return []
+        if method not in self._overrides:
+            name, hierarchy = method.definition.name, self.hierarchy
+            namesakes = (
+                other
+                for files in (repo.files for repo in self.where_used(method))
+                for file in files.load(
+                    nearest(files.reader.files_defining(name), method.file.path, MAX_FILES)
+                )
+                for other in file.named.get(name, ())
+                if other != method
+            )
+            self._overrides[method] = [
+                one
+                for one in namesakes
+                if method in hierarchy.overridden(one) or hierarchy.satisfies(one, method)
+            ]
+        return self._overrides[method]
 
     def container(self, symbol: Symbol) -> Edge:
         return Edge("contains", self.hierarchy.holder(symbol), symbol, symbol.definition.start_line)

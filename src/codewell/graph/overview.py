@@ -62,12 +62,15 @@ def _used_by(graph: Graph, file: File) -> set[Symbol]:
         if isinstance(site, ir.Import):
             continue
         targets = graph.resolver.targets(file, index)
-        if targets is None and not file.is_deep:
-            defining = graph.files.reader.files_defining(site.name)
-            is_rare = len(defining) <= 2 and not isinstance(site, ir.Member)
-            targets = tuple(graph.namesakes(file, site)[:1]) if is_rare or site.name[:1].isupper() else ()
+        if targets is None and not file.is_deep and _has_no_namesake(graph, site):
+            targets = tuple(graph.namesakes(file, site))
         used.update(targets if targets and len(targets) == 1 else ())
     return used
+
+
+def _has_no_namesake(graph: Graph, site: ir.Site) -> bool:
+    """Where names are all that we have. A method on an unknown value may always be a library's."""
+    return not isinstance(site, ir.Member) and len(graph.files.reader.files_defining(site.name)) == 1
 
 
 def _belongs_on_a_map(symbol: Symbol, is_used: bool) -> bool:

@@ -7,6 +7,7 @@ from typing import Literal
 Mode = Literal["auto", "exact", "regex"]
 Group = Literal["function", "file"]
 Detail = Literal["full", "brief"]
+Scope = Literal["all", "repo"]  # where the graph looks for users
 
 
 def timestamp(seconds: float) -> str:

@@ -1,9 +1,9 @@
 """The requests and answers of the code graph. Their fields are the HTTP API's, so none is ever renamed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
-from codewell.model.answers import SnapshotInfo
+from codewell.model.answers import Scope, SnapshotInfo
 
 MAX_SYMBOL_CHARS = 1000
 
@@ -32,6 +32,8 @@ class GraphRequest:
     kind: EdgeKind | None = None
     limit: int = 50
     offset: int = 0
+    scope: Scope = "all"
+    to: str | None = None  # asks for the chains of calls to this symbol, in place of edges
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class EdgeInfo:
     text: str  # that line
     other: SymbolInfo
     reason: str | None = None  # why it is only possible
+    repo: str = ""  # of `file_path`
 
 
 @dataclass(frozen=True)
@@ -51,9 +54,13 @@ class GraphAnswer:
     symbol: SymbolInfo
     edges: list[EdgeInfo]
     total: int  # on all pages
-    snapshots: list[SnapshotInfo]
+    snapshots: list[SnapshotInfo]  # the symbol's first
     warnings: list[str]
     kind: EdgeKind | None = None  # the only one that was asked for
+    looked_in: list[str] = field(default_factory=list)  # repositories
+    unresolved: int = 0  # uses of its name, and calls that it makes, whose target is not known
+    to: SymbolInfo | None = None
+    paths: list[list[EdgeInfo]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

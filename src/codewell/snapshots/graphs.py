@@ -1,17 +1,20 @@
-"""Gives the graph, which is synchronous, a snapshot to read and a thread to run in."""
+"""Gives the graph, which is synchronous, snapshots to read and a thread to run in."""
 
 import asyncio
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Collection, Coroutine
+from collections.abc import Callable, Collection, Coroutine, Hashable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from typing import Any, TypeVar
 
-from codewell.graph.graph import Graph
+from codewell.graph.dependencies import Link
+from codewell.graph.graph import Graph, Neighbours
 from codewell.languages.table import LANGUAGES
 from codewell.model.code import Definition
 from codewell.search.corpus import Corpus
-from codewell.snapshots.cache import View
+from codewell.snapshots.cache import SnapshotCache, View
+from codewell.snapshots.projects import ProjectCache
 
 T = TypeVar("T")
 
@@ -22,9 +25,13 @@ _READ_SECONDS = 120
 class SnapshotReader:
     """Called from a graph thread; the event loop does the reading."""
 
-    def __init__(self, view: View, corpus: Corpus | None) -> None:
-        self._view, self._corpus, self._loop = view, corpus, asyncio.get_running_loop()
+    def __init__(self, view: View) -> None:
+        self._view, self._loop = view, asyncio.get_running_loop()
         self.languages = {path: file.language for path, file in view.files.items()}
+
+    @cached_property
+    def _corpus(self) -> Corpus | None:
+        return self._wait(self._view.corpus()) if self._view.files else None
 
     def analyses(self, paths: Collection[str]) -> dict[str, tuple[list[Definition], bytes]]:
         files, contents = [self._view.files[path] for path in paths], self._view.contents
@@ -54,19 +61,33 @@ class SnapshotReader:
 class Graphs:
     """A process's graphs. Past their budget, the oldest start afresh."""
 
-    def __init__(self, budget: int) -> None:
+    def __init__(self, cache: SnapshotCache, budget: int) -> None:
+        self.projects = ProjectCache(cache)
         # Threads of their own: they wait for reads that need the loop's default ones.
         self._threads = ThreadPoolExecutor(4, thread_name_prefix="graph")
         self._locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
         self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._budget = budget
-        self._graphs: dict[tuple[str, float], Graph] = {}  # least recently used first
+        self._graphs: dict[Hashable, Graph] = {}  # least recently used first
 
-    async def of(self, view: View) -> Graph:
-        key = view.key
+    async def of(
+        self,
+        view: View,
+        name: str = "",
+        others: Mapping[str, View] = {},
+        links: Mapping[str, tuple[Link, ...]] = {},
+        *,
+        may_hold_users: bool = True,
+    ) -> Graph:
+        """The arguments after `view` are those of `Neighbours`. Callers who see the same share a graph."""
+        views = tuple((repo, other.key) for repo, other in others.items())
+        key = view.key, name, views, tuple(links.items()) if others else (), may_hold_users
         if key not in self._graphs:
-            reader = SnapshotReader(view, await view.corpus() if view.files else None)
-            self._graphs.setdefault(key, Graph(reader, LANGUAGES))
+            if view.files:
+                await view.corpus()
+            readers = {repo: SnapshotReader(other) for repo, other in others.items()}
+            neighbours = Neighbours(name, readers, links, may_hold_users)
+            self._graphs.setdefault(key, Graph(SnapshotReader(view), LANGUAGES, neighbours))
         graph = self._graphs[key] = self._graphs.pop(key)
         return graph
 

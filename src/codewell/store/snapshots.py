@@ -13,6 +13,7 @@ from codewell.model.index import Commit, Manifest, Ref, Snapshot
 from codewell.store import blobs, repos
 from codewell.store.sql import hold, slices, upsert
 from codewell.store.tables import histories, manifests, refs, snapshots
+from codewell.store.tables import repos as repo_rows
 
 # Shared by all who publish; the collector takes it alone.
 SWEEP_LOCK = "sweep"
@@ -22,6 +23,11 @@ _REFS = select(*refs.c[Ref.__struct_fields__], *snapshots.c[Snapshot.__struct_fi
     refs, snapshots
 )
 _REFS_OF = _REFS.where(refs.c.repo_id.in_(bindparam("ids", expanding=True))).order_by(refs.c.name)
+_DEFAULTS = (
+    select(refs.c.repo_id, refs.c.snapshot_id, snapshots.c.indexed_at)
+    .join_from(refs, snapshots)
+    .join(repo_rows, (repo_rows.c.id == refs.c.repo_id) & (repo_rows.c.default_ref == refs.c.name))
+)
 _HELD = exists().where(refs.c.snapshot_id == snapshots.c.id)
 
 
@@ -68,6 +74,20 @@ def refs_of(connection: Connection, repo_ids: Iterable[str]) -> list[tuple[Ref, 
     split = len(Ref.__struct_fields__)
     rows = [row for part in slices(repo_ids) for row in connection.execute(_REFS_OF, {"ids": part})]
     return [(Ref(*row[:split]), Snapshot(*row[split:])) for row in rows]
+
+
+def defaults(connection: Connection) -> dict[str, tuple[str, float]]:
+    """By repository, the snapshot of its default ref: its id, and when it was made."""
+    return {repo_id: (snapshot_id, made) for repo_id, snapshot_id, made in connection.execute(_DEFAULTS)}
+
+
+def projects(connection: Connection, ids: Collection[str]) -> dict[str, bytes | None]:
+    query = select(snapshots.c.id, snapshots.c.projects)
+    return {
+        row.id: row.projects
+        for part in slices(ids)
+        for row in connection.execute(query.where(snapshots.c.id.in_(part)))
+    }
 
 
 def manifest(connection: Connection, snapshot_id: str) -> bytes | None:

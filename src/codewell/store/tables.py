@@ -73,6 +73,7 @@ snapshots = Table(
     Column("released_at", Double, nullable=False),  # when a ref last let go of it
     Column("rules", Text, nullable=False, server_default=""),
     Column("retry_at", Double),
+    Column("projects", LargeBinary),  # what its manifests say, once they have been read
 )
 
 manifests = Table(

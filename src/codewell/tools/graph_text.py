@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from codewell.model.answers import SnapshotInfo
 from codewell.model.graph import EdgeInfo, GraphAnswer, HistoryAnswer, OutlineAnswer, SymbolInfo
-from codewell.model.wording import counted
+from codewell.model.wording import counted, listed
 
 _INCOMING = {
     "calls": "called by",
@@ -37,25 +37,53 @@ def edge_rows(answer: GraphAnswer) -> dict[str, list[Row]]:
         heading = _INCOMING[edge.kind] if edge.direction == "in" else edge.kind
         if edge.reason:
             heading = f"possibly {heading} ({edge.reason})"
-        rows.setdefault(heading, []).append(_edge_row(edge, answer.snapshots[-1]))
+        rows.setdefault(heading, []).append(_edge_row(edge, answer))
+    for number, chain in enumerate(answer.paths, 1):
+        is_sure = not any(edge.reason for edge in chain)
+        heading = f"{'' if is_sure else 'possibly '}chain {number}, of {counted(len(chain), 'call')}"
+        rows[heading] = [_step_row(edge, answer) for edge in chain]
     return rows
 
 
-def _edge_row(edge: EdgeInfo, snapshot: SnapshotInfo) -> Row:
+def _edge_row(edge: EdgeInfo, answer: GraphAnswer) -> Row:
     """Its place is where a reader goes next: to the use, or to what is used."""
-    other = edge.other
+    other, name = edge.other, name_beside_path(edge.other)
     if edge.direction == "in":
-        return Row(edge.file_path, edge.line, name_beside_path(other), edge.text, snapshot)
+        return _row(answer, edge.repo, edge.file_path, edge.line, name, edge.text)
     source = edge.text if edge.kind == "contains" else f"{edge.line}: {edge.text}"
-    return Row(other.file_path, other.start_line, name_beside_path(other), source, snapshot)
+    return _row(answer, other.repo, other.file_path, other.start_line, name, source)
+
+
+def _step_row(edge: EdgeInfo, answer: GraphAnswer) -> Row:
+    remark = f"{edge.text} [possibly: {edge.reason}]" if edge.reason else edge.text
+    return _row(answer, edge.repo, edge.file_path, edge.line, f"-> {edge.other.name}", remark)
+
+
+def _row(answer: GraphAnswer, repo: str, path: str, line: int, name: str, remark: str) -> Row:
+    snapshot = next((one for one in answer.snapshots if one.repo == repo), answer.snapshots[0])
+    return Row(
+        path, line, name if repo == answer.symbol.repo else name_elsewhere(name, repo), remark, snapshot
+    )
+
+
+def name_elsewhere(name: str, repo: str) -> str:
+    """For a row whose place is in another repository."""
+    return f"[in {repo}] {name}".strip()
 
 
 def graph_text(answer: GraphAnswer) -> str:
-    edges = rows_text(edge_rows(answer)) if answer.edges else _no_edges(answer)
-    return f"{title(answer.symbol)}\n{edges}"
+    rows = edge_rows(answer)
+    return f"{title(answer.symbol)}\n{rows_text(rows) if rows else _no_edges(answer)}"
+
+
+def completeness(answer: GraphAnswer) -> str:
+    unresolved = counted(answer.unresolved, "call" if answer.to else "use")
+    return f"looked in {listed(answer.looked_in or [answer.symbol.repo])}; {unresolved} could not be resolved"
 
 
 def _no_edges(answer: GraphAnswer) -> str:
+    if answer.to:
+        return f"No chain of calls to {answer.to.name} was found."
     if answer.total:
         return f"This page is empty; the earlier ones have {counted(answer.total, 'edge')}."
     return f"No edges of the kind {answer.kind}." if answer.kind else "No edges."
@@ -65,11 +93,17 @@ def graph_mermaid(answer: GraphAnswer) -> str:
     """Possible edges are dotted."""
     nodes = {answer.symbol: "n0"}
     arrows = []
-    for edge in answer.edges:
-        node = nodes.setdefault(edge.other, f"n{len(nodes)}")
-        source, target = (node, "n0") if edge.direction == "in" else ("n0", node)
-        arrows.append(f"  {source} {'-.->' if edge.reason else '-->'}|{edge.kind}| {target}")
-    labels = [f'  {node}["{_entities(symbol.name)}"]' for symbol, node in nodes.items()]
+    for chain in [[edge] for edge in answer.edges] + answer.paths:
+        last = "n0"
+        for edge in chain:
+            node = nodes.setdefault(edge.other, f"n{len(nodes)}")
+            source, target = (node, last) if edge.direction == "in" else (last, node)
+            arrows.append(f"  {source} {'-.->' if edge.reason else '-->'}|{edge.kind}| {target}")
+            last = node
+    labels = []
+    for symbol, node in nodes.items():
+        label = symbol.name if symbol.repo == answer.symbol.repo else f"{symbol.name} in {symbol.repo}"
+        labels.append(f'  {node}["{_entities(label)}"]')
     return "\n".join(["flowchart LR", *labels, *dict.fromkeys(arrows), "  style n0 stroke-width:3px"])
 
 

@@ -27,11 +27,13 @@ def _uses(browsed: Browsed, uses: list[Link], ref: str) -> Iterator[tuple[int, S
     for use in uses:
         target = use.target
         address = f"#L{target.start_line}"
-        if target.file_path != browsed.path:
+        is_ours = target.repo == browsed.snapshot.repo
+        if target.file_path != browsed.path or not is_ours:
             line = None if target.name == target.file_path else target.start_line
-            address = links.file(target.repo, ref, target.file_path, line)
+            address = links.file(target.repo, ref if is_ours else None, target.file_path, line)
+        place = target.file_path if is_ours else f"{target.file_path} in {target.repo}"
         title = f"{'Possibly ' if use.confidence == 'possible' else ''}{target.signature or target.name}"
-        yield use.line, _link(use.column, use.name, address, f"{title}\n{target.file_path}", use.confidence)
+        yield use.line, _link(use.column, use.name, address, f"{title}\n{place}", use.confidence)
 
 
 def _definitions(browsed: Browsed, ref: str) -> Iterator[tuple[int, Stretch]]:

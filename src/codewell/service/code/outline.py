@@ -59,7 +59,7 @@ async def _map(
 ) -> tuple[list[OutlineSymbol], list[str]]:
     """Files in order of their best symbol; within each, source order, and a member under its type."""
     graphs = session.core.graphs()
-    graph = await graphs.of(opened.view)
+    graph = await graphs.of(opened.view, opened.repo.name)
     ranked: Overview = await graphs.run(
         opened.view, lambda: overview(graph, folder, lambda path: bool(traits_of(LANGUAGES, path) & _MINOR))
     )

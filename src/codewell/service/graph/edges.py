@@ -1,10 +1,13 @@
-"""One hop in the code graph, and the definition that a name means."""
+"""One hop in the code graph, the chains between two symbols, and the definition that a name means."""
 
+from contextlib import suppress
+from dataclasses import replace
 from itertools import zip_longest
-from typing import Literal
+from typing import Literal, get_args
 
-from codewell.errors import InvalidInput
-from codewell.graph.edges import Edge
+from codewell.errors import InvalidInput, NotFound
+from codewell.graph.chains import Chains, chains
+from codewell.graph.edges import Edge, Hop
 from codewell.graph.files import Symbol
 from codewell.graph.graph import Graph
 from codewell.model.code import split_lines
@@ -13,6 +16,7 @@ from codewell.model.graph import (
     DefinitionAnswer,
     DefinitionRequest,
     EdgeInfo,
+    EdgeKind,
     GraphAnswer,
     GraphRequest,
     Link,
@@ -21,14 +25,16 @@ from codewell.model.graph import (
 from codewell.model.wording import counted
 from codewell.service.code.places import Place, find_file, find_target
 from codewell.service.core import Session
+from codewell.service.graph.neighbourhood import Neighbourhood, graph_in, neighbourhood
 from codewell.service.repos.snapshots import Opened, open_snapshots
 
 MAX_LIMIT = 1000
+MAX_CHAINS = 5
 MAX_TEXT_CHARS = 160
 MAX_LINKS = 20_000
 MAX_LINK_COLUMN = 20_000  # in bytes
 
-Directed = tuple[Literal["in", "out"], Edge]
+Way = Literal["in", "out"]
 
 
 async def traverse(session: Session, request: GraphRequest) -> GraphAnswer:
@@ -37,61 +43,128 @@ async def traverse(session: Session, request: GraphRequest) -> GraphAnswer:
     if request.offset < 0:
         raise InvalidInput("offset must be 0 or more")
     opening = await open_snapshots(session, request.repo, request.ref)
-    place = await find_target(opening.opened, name)
-    opened, graphs = place.opened, session.core.graphs()
-    graph = await graphs.of(opened.view)
+    place = await _here_or_provided(session, opening.opened, name)
+    wants_users = request.scope == "all" and (request.direction != "out" or bool(request.to))
+    around = await neighbourhood(session, place.opened, with_dependents=wants_users)
+    graph = await graph_in(session, around)
+    answer = await (_chains if request.to else _one_hop)(session, around, graph, place, request)
+    shown = [edge for edges in (answer.edges, *answer.paths) for edge in edges]
+    repos = [repo for edge in shown for repo in (edge.repo, edge.other.repo)]
+    warnings = opening.warnings + answer.warnings + around.warnings + around.other_versions(repos)
+    warnings += [f"{place.file.path}: {place.file.note}"] if place.file.note else []
+    return replace(answer, snapshots=around.snapshots_of(repos), warnings=list(dict.fromkeys(warnings)))
 
-    symbol, sides, notes = await graphs.run(opened.view, lambda: _hop(graph, place, request))
+
+async def _here_or_provided(session: Session, opened: list[Opened], target: str) -> Place:
+    """A name that the repository does not have may be that of a library which it uses."""
+    try:
+        return await find_target(opened, target)
+    except NotFound as error:
+        if len(opened) > 1:
+            raise
+        _, *providers = (await neighbourhood(session, opened[0], with_dependents=False)).opened.values()
+        return await _failing_with(error, providers, target)
+
+
+async def _failing_with(error: NotFound, elsewhere: list[Opened], target: str) -> Place:
+    with suppress(NotFound):
+        return await find_target(elsewhere, target)
+    raise error
+
+
+async def _one_hop(
+    session: Session, around: Neighbourhood, graph: Graph, place: Place, request: GraphRequest
+) -> GraphAnswer:
+    def hops() -> tuple[Symbol, dict[Way, Hop]]:
+        symbol = symbol_of(graph, place)
+        ways = [way for way in get_args(Way) if request.direction in (way, "both")]
+        return symbol, {way: _hop(graph, symbol, way, request.kind) for way in ways}
+
+    symbol, by_way = await session.core.graphs().run(place.opened.view, hops)
+    sides = [
+        [(way, edge) for edge in hop.edges if request.kind in (None, edge.kind)]
+        for way, hop in by_way.items()
+    ]
     total, end = sum(map(len, sides)), request.offset + request.limit
     # The two directions take turns, so that a page shows some of each.
     turns = [entry for pair in zip_longest(*(side[:end] for side in sides)) for entry in pair if entry]
     page = sorted(turns[request.offset : end], key=lambda entry: entry[0])
-    notes += [f"{place.file.path}: {place.file.note}"] if place.file.note else []
+    notes = [note for hop in by_way.values() for note in hop.notes]
     if total > end:
         notes.append(f"{total - end:,} more edges follow; ask for them with offset {end}")
     elif total and not page:
         notes.append(f"this page is past the last of {counted(total, 'edge')}; start again with offset 0")
     elif request.kind and not page:
         notes.append(f"no edge is of the kind {request.kind}; ask without that filter for the others")
-    described, edges = describe_symbol(opened.repo.name, symbol), await _described(opened, page)
-    return GraphAnswer(described, edges, total, [opened.info], opening.warnings + notes, request.kind)
+    looked_in = [symbol.file.repo, *(repo for hop in by_way.values() for repo in hop.looked_in)]
+    return GraphAnswer(
+        symbol=describe_symbol(symbol.file.repo, symbol),
+        edges=await _described(around, page),
+        total=total,
+        snapshots=[],
+        warnings=notes,
+        kind=request.kind,
+        looked_in=list(dict.fromkeys(looked_in)),
+        unresolved=sum(hop.unresolved for hop in by_way.values()),
+    )
 
 
-def _hop(graph: Graph, place: Place, request: GraphRequest) -> tuple[Symbol, list[list[Directed]], list[str]]:
-    symbol = symbol_of(graph, place)
-    sides: list[list[Directed]] = []
-    notes: list[str] = []
-    for direction in ("in", "out"):
-        if request.direction not in (direction, "both"):
-            continue
-        if direction == "in" and request.kind == "contains":
-            edges = [graph.container(symbol)] if symbol.number >= 0 else []
-        else:
-            hop = graph.hop(symbol, direction)
-            edges = hop.edges
-            notes += hop.notes
-        sides.append([(direction, edge) for edge in edges if request.kind in (None, edge.kind)])
-    return symbol, sides, notes
+def _hop(graph: Graph, symbol: Symbol, way: Way, kind: EdgeKind | None) -> Hop:
+    if way == "in" and kind == "contains":
+        return Hop([graph.container(symbol)] if symbol.number >= 0 else [], [], [])
+    return graph.hop(symbol, way)
 
 
-async def _described(opened: Opened, page: list[Directed]) -> list[EdgeInfo]:
-    files = list({edge.file.path: opened.view.files[edge.file.path] for _, edge in page}.values())
-    texts = {
-        file.path: text for file, text in zip(files, await opened.view.contents.texts(files), strict=True)
-    }
-    return [
-        EdgeInfo(
-            direction=direction,
-            kind=edge.kind,
-            confidence="possible" if edge.doubt else "resolved",
-            file_path=edge.file.path,
-            line=edge.line,
-            text=_line(edge, texts[edge.file.path]),
-            other=describe_symbol(opened.repo.name, edge.source if direction == "in" else edge.target),
-            reason=edge.doubt,
+async def _chains(
+    session: Session, around: Neighbourhood, graph: Graph, place: Place, request: GraphRequest
+) -> GraphAnswer:
+    wanted = checked_symbol(request.to or "")
+    try:
+        goal = await find_target([place.opened], wanted)
+    except NotFound as error:
+        goal = await _failing_with(error, list(around.opened.values())[1:], wanted)
+
+    def search() -> tuple[Symbol, Symbol, Chains]:
+        start, end = symbol_of(graph, place), symbol_of(graph, goal)
+        if start == end:
+            raise InvalidInput(f"both ends are {start.definition.qualified}; name two symbols")
+        return start, end, chains(graph, start, end, min(request.limit, MAX_CHAINS))
+
+    start, end, found = await session.core.graphs().run(place.opened.view, search)
+    return GraphAnswer(
+        symbol=describe_symbol(start.file.repo, start),
+        edges=[],
+        total=0,
+        snapshots=[],
+        warnings=found.limits,
+        looked_in=found.repos,
+        unresolved=found.unresolved,
+        to=describe_symbol(end.file.repo, end),
+        paths=[await _described(around, [("out", edge) for edge in chain]) for chain in found.found],
+    )
+
+
+async def _described(around: Neighbourhood, page: list[tuple[Way, Edge]]) -> list[EdgeInfo]:
+    files = list(dict.fromkeys(edge.file for _, edge in page))
+    stored = [around.opened[file.repo].view.files[file.path] for file in files]
+    texts = dict(zip(files, await around.own.view.contents.texts(stored), strict=True))
+    described = []
+    for way, edge in page:
+        other = edge.source if way == "in" else edge.target
+        described.append(
+            EdgeInfo(
+                direction=way,
+                kind=edge.kind,
+                confidence="possible" if edge.doubt else "resolved",
+                file_path=edge.file.path,
+                line=edge.line,
+                text=_line(edge, texts[edge.file]),
+                other=describe_symbol(other.file.repo, other),
+                reason=edge.doubt,
+                repo=edge.file.repo,
+            )
         )
-        for direction, edge in page
-    ]
+    return described
 
 
 def _line(edge: Edge, text: bytes) -> str:
@@ -108,7 +181,8 @@ async def definition(session: Session, request: DefinitionRequest) -> Definition
     opening = await open_snapshots(session, request.repo, request.ref)
     place = find_file(opening.opened, request.path)
     opened, graphs = place.opened, session.core.graphs()
-    graph = await graphs.of(opened.view)
+    around = await neighbourhood(session, opened, with_dependents=False)
+    graph = await graph_in(session, around)
     if request.line < 1:
         raise InvalidInput(f"there is no line {request.line}; lines count from 1")
     edges = await graphs.run(
@@ -116,11 +190,13 @@ async def definition(session: Session, request: DefinitionRequest) -> Definition
     )
     sure = [edge for edge in edges if not edge.doubt]
     found = [
-        describe_symbol(opened.repo.name, symbol)
+        describe_symbol(symbol.file.repo, symbol)
         for symbol in dict.fromkeys(edge.target for edge in sure or edges)
     ]
+    repos = [symbol.repo for symbol in found]
+    warnings = opening.warnings + around.other_versions(repos) + ([] if sure else around.warnings)
     return DefinitionAnswer(
-        found, "resolved" if sure or not edges else "possible", [opened.info], opening.warnings
+        found, "resolved" if sure or not edges else "possible", around.snapshots_of(repos), warnings
     )
 
 
@@ -130,7 +206,7 @@ async def file_links(session: Session, repo: str | None, ref: str | None, path: 
     opened, graphs = place.opened, session.core.graphs()
     if place.file.path not in opened.view.files:
         return []
-    graph = await graphs.of(opened.view)
+    graph = await graph_in(session, await neighbourhood(session, opened, with_dependents=False))
     [text] = await opened.view.contents.texts([place.file])
 
     def links() -> list[Link]:
@@ -142,7 +218,7 @@ async def file_links(session: Session, repo: str | None, ref: str | None, path: 
                 if start - (line_start := file.bytes_of(edge.line).start) > MAX_LINK_COLUMN:
                     continue
                 column = len(text[line_start:start].decode(errors="replace"))
-                target = describe_symbol(opened.repo.name, edge.target)
+                target = describe_symbol(edge.target.file.repo, edge.target)
                 found.append(
                     Link(
                         edge.line,
@@ -172,7 +248,8 @@ def checked_symbol(symbol: str) -> str:
 
 
 def symbol_of(graph: Graph, place: Place) -> Symbol:
-    file = graph.files[place.file.path]
+    repo = place.opened.repo.name
+    file = (graph.files_of(repo) if repo in graph.neighbours.readers else graph.files)[place.file.path]
     return Symbol(file, file.definitions.index(place.definition) if place.definition else -1)
 
 

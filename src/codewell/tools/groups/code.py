@@ -13,6 +13,7 @@ from codewell.model.answers import (
     Group,
     Mode,
     RelatedRequest,
+    Scope,
     SearchAnswer,
     SearchRequest,
 )
@@ -40,7 +41,7 @@ from codewell.service.search.related import related
 from codewell.service.search.search import search
 from codewell.tools.budget import adjustable, asked, clip, clip_results
 from codewell.tools.declaration import MAX_REPLY_BYTES, Reply, tool
-from codewell.tools.graph_text import graph_text, history_text, outline_text
+from codewell.tools.graph_text import completeness, graph_text, history_text, outline_text
 from codewell.tools.impact_text import impact_text
 from codewell.tools.text import MAX_LINE_CHARS, cut_long_lines, footer, numbered, search_text, status_text
 
@@ -55,6 +56,7 @@ RepoName = Annotated[
     str | None,
     Field(description="Repository name (locally also a folder or git URL). Usually leave it out."),
 ]
+UsersScope = Annotated[Scope, Field(description="repo: leave out users in other repositories.")]
 RefName = Annotated[
     str | None,
     Field(
@@ -101,14 +103,17 @@ async def traverse_code_graph(
     repo: RepoName = None,
     ref: RefName = None,
     offset: Annotated[int, Field(description="Edges to skip, for the next page.")] = 0,
+    scope: UsersScope = "all",
+    to: Annotated[str | None, Field(description="A second symbol: gives the chains of calls to it.")] = None,
 ) -> Reply:
-    """Find a symbol's callers, callees, subclasses, references and importers, each with its source line.
-    Use it in place of grep before changing a function: it follows imports and types, not names.
+    """Find a symbol's callers, callees, subclasses, references and importers, each with its source line,
+    across repositories. Use it in place of grep before changing a function: it follows imports and types.
     Edges marked "possibly" are unconfirmed."""
+    request = GraphRequest(symbol, repo, ref, direction, kind, offset=offset, scope=scope, to=to)
     return await _as_many_as_fit(
-        lambda limit: traverse(session, GraphRequest(symbol, repo, ref, direction, kind, limit, offset)),
+        lambda limit: traverse(session, replace(request, limit=limit)),
         50,
-        graph_text,
+        lambda answer: f"{graph_text(answer)}\n[{completeness(answer)}]",
     )
 
 

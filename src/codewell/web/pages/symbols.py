@@ -7,7 +7,7 @@ from typing import get_args
 
 from fastapi import Response
 
-from codewell.model.answers import FileRequest
+from codewell.model.answers import FileRequest, Scope
 from codewell.model.graph import EdgeInfo, EdgeKind, GraphAnswer, GraphRequest, HistoryRequest, SymbolInfo
 from codewell.service.code.files import read
 from codewell.service.code.history import history
@@ -18,7 +18,7 @@ from codewell.web.links import by_offset
 from codewell.web.router import page_router
 from codewell.web.visits import SignedIn
 
-router = page_router(fields={"kind": "Kind of edge"})
+router = page_router(fields={"kind": "Kind of edge", "scope": "Where to look"})
 
 EDGES = 200  # on a page, in each direction
 SOURCE_LINES = 30
@@ -36,20 +36,25 @@ async def symbol_page(
     ref: str = "",
     kind: EdgeKind | None = None,
     offset: int = 0,
+    scope: Scope = "all",
+    to: str = "",
 ) -> Response:
-    request = GraphRequest(symbol, repo, ref, "in", kind, EDGES, offset)
+    request = GraphRequest(symbol, repo, ref, "in", kind, EDGES, offset, scope)
     inward = await traverse(visit.session, request)
     centre, snapshot = inward.symbol, inward.snapshots[0]
+    if repo and centre.repo.lower() != repo.lower():  # a library's symbol, which that ref is not about
+        ref = ""
     repo, pinned = centre.repo, snapshot.snapshot_id
     outward = await traverse(visit.session, replace(request, direction="out", repo=repo, ref=pinned))
     last = min(centre.end_line, centre.start_line + SOURCE_LINES - 1)
     source = await read(
         visit.session, FileRequest(centre.file_path, None, centre.start_line, last, repo, pinned)
     )
+    chains = await traverse(visit.session, replace(request, repo=repo, ref=pinned, to=to)) if to else None
     incoming, outgoing = _side_of(inward), _side_of(outward)
-    warnings = dict.fromkeys(inward.warnings + outward.warnings)
+    warnings = dict.fromkeys(inward.warnings + outward.warnings + (chains.warnings if chains else []))
     address = links.address(centre.file_path, centre.name, centre.start_line)
-    here = {"repo": repo, "ref": ref, "symbol": address}
+    here = {"repo": repo, "ref": ref, "symbol": address, "scope": "" if scope == "all" else scope}
     longest = max(inward.total, outward.total)
     return visit.render(
         "symbol.html",
@@ -60,6 +65,10 @@ async def symbol_page(
         snapshot=snapshot,
         kind=kind,
         kinds=get_args(EdgeKind),
+        chains=chains,
+        to=to,
+        looked_in=inward.looked_in,
+        unresolved=inward.unresolved,
         incoming=incoming,
         outgoing=outgoing,
         wires=_wires(incoming, outgoing),
@@ -71,7 +80,9 @@ async def symbol_page(
 
 @router.get("/symbol/history")
 async def symbol_history(visit: SignedIn, symbol: str = "", repo: str = "", ref: str = "") -> Response:
-    centre = (await traverse(visit.session, GraphRequest(symbol, repo, ref, "in", "contains"))).symbol
+    centre = (
+        await traverse(visit.session, GraphRequest(symbol, repo, ref, "in", "contains", scope="repo"))
+    ).symbol
     first, last = (None, None) if centre.name == centre.file_path else (centre.start_line, centre.end_line)
     answer = await history(
         visit.session, HistoryRequest(centre.file_path, None, first, last, centre.repo, ref)
