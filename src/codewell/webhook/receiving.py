@@ -8,9 +8,9 @@ from tempfile import SpooledTemporaryFile
 from codewell.errors import Forbidden, InvalidInput, Unauthenticated
 from codewell.model.hosts import PullRequestChange, Push
 from codewell.service.auth import host_events
+from codewell.service.auth.stored_apps import load_stored_apps
 from codewell.service.core import Core
 from codewell.service.repos import hints
-from codewell.service.repos.stored_apps import load_stored_apps
 from codewell.sources.hosts.base import Host
 
 MAX_BODY_BYTES = 25 * 2**20  # no host sends more
