@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from codewell.service.limits import Limiter
     from codewell.service.sync.chores import Chore
     from codewell.snapshots.graphs import Graphs
-    from codewell.sources.github_api import GitHub
     from codewell.sources.public_web import PublicWeb
     from codewell.store.database import Database
     from codewell.tools.declaration import Tool
@@ -129,10 +128,12 @@ async def open_core(settings: Settings) -> AsyncIterator["Core"]:
     """What a one-off command has. It waits for indexing, and asks remotes itself."""
     from codewell.embeddings import make_embedder
     from codewell.indexer.build import ANALYSER_VERSION, Indexer
+    from codewell.service.auth.stored_apps import load_stored_apps
     from codewell.service.core import Core
     from codewell.settings.home import machine_id, make_home
     from codewell.snapshots.cache import SnapshotCache
     from codewell.sources.caches import discard_caches_before
+    from codewell.sources.hosts.table import Hosts
 
     make_home(settings.home)
     discard_caches_before(settings.home, ANALYSER_VERSION)
@@ -147,8 +148,8 @@ async def open_core(settings: Settings) -> AsyncIterator["Core"]:
             make_embedder(settings),
             Indexer(database, settings),
             SnapshotCache(database, settings),
+            Hosts(settings),
             graphs=cache(lambda: _graphs(core)),
-            github=cache(partial(_github, settings)),
             public_web=_public_web,
             limiter=cache(partial(_limiter, settings)),
             count_tools=lambda caller: len(offered_tools(settings.toolsets).visible_to(caller)),
@@ -159,6 +160,7 @@ async def open_core(settings: Settings) -> AsyncIterator["Core"]:
         )
         closing.push_async_callback(core.indexer.pool.close)
         closing.push_async_callback(core.tasks.cancel)
+        await load_stored_apps(core)
         yield core
 
 
@@ -268,12 +270,6 @@ def _graphs(core: "Core") -> "Graphs":
     from codewell.snapshots.graphs import Graphs
 
     return Graphs(core.cache, core.settings.cache_mb * 2**20 // 4)
-
-
-def _github(settings: Settings, token: str | None) -> "GitHub":
-    from codewell.sources.github_api import GitHub
-
-    return GitHub(settings, token)
 
 
 def _public_web() -> "PublicWeb":

@@ -10,7 +10,7 @@ from codewell.model.answers import timestamp
 from codewell.model.server import Sync
 from codewell.service.callers import Caller, Role
 from codewell.service.repos import catalogue as repos
-from codewell.service.sync.job import follow_rename
+from codewell.service.sync.identity import follow_rename
 from tests.support.github_server import TOKEN, GitHubServer
 from tests.support.running import local_session
 
@@ -141,8 +141,10 @@ async def test_the_token_goes_to_the_github_host_and_no_other(session, github):
 async def test_a_source_moves_only_to_the_name_that_github_confirms(session, github):
     repo = await repos.register(session, f"{github.url}/acme/old.git")
     github.moved["/repos/acme/old"], github.ids["acme/granted"] = "/repos/acme/granted", 5
-    hinted = Sync(repo.id, 0, github_id=5, github_name="acme/secret")
+    hinted = Sync(repo.id, 0, host="github", host_id=5, host_name="acme/secret")
     with pytest.raises(SourceError, match="another repository"):
-        await follow_rename(session.core, repo, Sync(repo.id, 0, github_id=6, github_name="acme/new"))
+        await follow_rename(
+            session.core, repo, Sync(repo.id, 0, host="github", host_id=6, host_name="acme/new")
+        )
     await follow_rename(session.core, repo, hinted)
     assert (await repos.existing(session, "acme/old")).source == f"{github.url}/acme/granted.git"

@@ -9,7 +9,7 @@ import pytest
 from codewell.errors import InvalidInput, NotFound, SourceError
 from codewell.model.index import Repo
 from codewell.settings import load_settings
-from codewell.sources.github import browse_url
+from codewell.sources.hosts.table import Hosts
 from codewell.sources.locations import is_url, normal_source, same_source
 from codewell.sources.repository import Source, default_name
 from tests.support.loopback import LoopbackServer
@@ -22,7 +22,8 @@ API = "https://api.github.com"
 
 
 def source_at(location, environment):
-    return Source(Repo("id", "name", location, "machine", True, None, False, 0), load_settings(environment))
+    settings = load_settings(environment)
+    return Source(Repo("id", "name", location, "machine", True, None, False, 0), settings, Hosts(settings))
 
 
 def test_every_spelling_of_a_remote_is_one_source_and_no_other_is():
@@ -58,7 +59,7 @@ def test_urls_are_taken_as_hosts_give_them_and_pages_are_refused(tmp_path, monke
         "https://gitlab.test/acme/tools/tree/walker.git": "walker",
         "https://github.com/acme/tree": "acme/tree",
     }.items():
-        assert (normal_source(url), default_name(url, API)) == (url, name)
+        assert (normal_source(url), default_name(url, Hosts(load_settings({})))) == (url, name)
     for page, repository in {
         "https://github.com/acme/shop/tree/main": "https://github.com/acme/shop",
         "https://github.com/acme/shop?tab=readme-ov-file#readme": "https://github.com/acme/shop",
@@ -90,12 +91,13 @@ def test_urls_are_taken_as_hosts_give_them_and_pages_are_refused(tmp_path, monke
         ("ssh://git@code.test:122/a/b.git", "https://code.test:8443/api/v3", "https://code.test:8443"),
         ("acme@acme.ghe.com:a/b.git", "https://api.acme.ghe.com", "https://acme.ghe.com"),
         ("https://github.acme.test/a/b", API, "https://github.acme.test"),
-        ("https://gitlab.com/a/b", API, None),
+        ("https://git.test/a/b", API, None),
         ("/srv/github.com/a/b", API, None),
     ],
 )
 def test_links_go_to_the_github_that_has_the_repository(source, api_url, site):
-    assert browse_url(source, api_url, "c0ffee") == (site and f"{site}/a/b/blob/c0ffee/")
+    hosts = Hosts(load_settings({"GITHUB_API_URL": api_url}))
+    assert hosts.browse_url(source, "c0ffee") == (site and f"{site}/a/b/blob/c0ffee/")
 
 
 class _Pages(BaseHTTPRequestHandler):

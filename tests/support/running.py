@@ -27,6 +27,7 @@ _OURS = (
     "USER_",
     "OPENAI_",
     "GITHUB_",
+    "GITLAB_",
     "ANTHROPIC_",
     "GOOGLE_",
     "GEMINI_",

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from codewell.errors import InvalidInput
-from codewell.webhook.github import Signature, read_push
+from codewell.sources.hosts.github.deliveries import GitHubDeliveries, Signature
 from tests.support.github import Remote, deliver, settled, signed
 from tests.support.running import http_client
 from tests.support.searching import index
@@ -39,10 +39,10 @@ _EVENTS = st.fixed_dictionaries(
 @given(_EVENTS.map(lambda event: json.dumps(event).encode()) | st.binary(), st.booleans())
 def test_any_body_is_a_well_formed_push_or_a_clear_refusal(body, as_form):
     try:
-        push = read_push(signed(body, form=as_form)["content"])
+        push = GitHubDeliveries().hint("push", signed(body, form=as_form)["content"])
     except InvalidInput:
         return
-    assert push.github_name == "a/b" and "\0" not in push.ref and len(push.commit) == 40
+    assert push.repo_name == "a/b" and "\0" not in push.ref and len(push.commit) == 40
 
 
 @pytest.mark.one_database

@@ -2,12 +2,15 @@
 
 import time
 from dataclasses import dataclass
+from typing import Literal
 
 from msgspec import Struct
 
 WORKING_TREE = ":worktree"  # a ref name that git cannot have
 SNAPSHOT_PREFIX = "snap-"
 HISTORY = "(commit history)"  # stands among the files left out, if it could not be read
+
+Visibility = Literal["public", "internal", "private"]
 
 
 class Repo(Struct, frozen=True):
@@ -19,6 +22,17 @@ class Repo(Struct, frozen=True):
     default_ref: str | None  # None until the source has been read
     pinned: bool  # the default ref was chosen by the user, so it does not follow the source's HEAD
     created_at: float
+    host: str | None = None  # these three are set once a host's listing has vouched for it
+    host_id: int | None = None
+    visibility: Visibility | None = None
+    followed: bool = False  # it came from following an organisation
+    org_id: str | None = None  # whose listing may remove it; None if an owner has added it by hand
+    pushed_at: float | None = None  # as its host said when it came
+
+    @property
+    def is_restricted(self) -> bool:
+        """Nobody chose to share it: it only came with its organisation."""
+        return self.followed and self.visibility != "public"
 
 
 class Ref(Struct, frozen=True):

@@ -36,8 +36,9 @@ class Sync(Struct, frozen=True):
     repo_id: str
     polled_at: float  # when the wait for the next poll began
     track: list[str] = field(default_factory=list)
-    github_id: int | None = None
-    github_name: str | None = None
+    host: str | None = None  # these three are what deliveries call it
+    host_id: int | None = None
+    host_name: str | None = None
     requested: int = 0
     fetched: int = 0
     done: int = 0
@@ -64,11 +65,22 @@ class Delivery(Struct, frozen=True):
     guid: str
     event: str
     repo_id: str | None
-    github_name: str | None
+    host_name: str | None
     ref: str | None
     commit_id: str | None
     skipped: str | None  # why nothing was queued; one of REJECTIONS if the sender is unknown
     received_at: float
+
+
+class Review(Struct, frozen=True):
+    """A pull request that waits for its comment."""
+
+    repo_id: str
+    number: int
+    requested_at: float
+    failures: int = 0
+    retry_at: float = 0
+    error: str | None = None
 
 
 class Alert(Struct, frozen=True):

@@ -15,6 +15,7 @@ from codewell.service.callers import Caller, EnvironmentUser, environment_users
 from codewell.settings import Settings
 from codewell.settings.server import ServerSettings
 from codewell.snapshots.cache import SnapshotCache
+from codewell.sources.hosts.table import Hosts
 from codewell.sources.repository import Source
 from codewell.store.database import Database
 
@@ -22,7 +23,6 @@ if TYPE_CHECKING:  # a search does not pay for importing these
     from codewell.model.notes import Notes
     from codewell.service.limits import Limiter
     from codewell.snapshots.graphs import Graphs
-    from codewell.sources.github_api import GitHub
     from codewell.sources.public_web import PublicWeb
 
 T = TypeVar("T")
@@ -81,10 +81,10 @@ class Core:
     embedder: Embedder | None
     indexer: Indexer
     cache: SnapshotCache
+    hosts: Hosts
 
     # Each of these is made when it is first called for.
     graphs: Callable[[], "Graphs"]
-    github: Callable[[str | None], "GitHub"]  # with that token
     public_web: Callable[[], "PublicWeb"]
     limiter: Callable[[], "Limiter"]
     count_tools: Callable[[Caller], int]  # that MCP offers them
@@ -114,7 +114,7 @@ class Core:
 
     def source(self, repo: Repo) -> Source:
         if (repo.id, repo.source) not in self.sources:
-            self.sources[repo.id, repo.source] = Source(repo, self.settings)
+            self.sources[repo.id, repo.source] = Source(repo, self.settings, self.hosts)
         return self.sources[repo.id, repo.source]
 
     def wake_jobs(self) -> None:

@@ -50,6 +50,18 @@ class Settings(Section, frozen=True, kw_only=True):
     github_api_url: Annotated[str, Meta(description="Change it for GitHub Enterprise Server.")] = field(
         name="GITHUB_API_URL", default="https://api.github.com"
     )
+    github_app_id: Annotated[
+        str | None, Meta(description="Act as this GitHub App, wherever it is installed.")
+    ] = field(name="GITHUB_APP_ID", default=None)
+    github_app_private_key: Annotated[
+        str | None, Meta(description="That App's key: the PEM itself, or the path of its file.")
+    ] = field(name="GITHUB_APP_PRIVATE_KEY", default=None)
+    gitlab_url: Annotated[
+        str, Meta(pattern="^https?://[^/@]+(/|$)", description="Change it for a self-managed GitLab.")
+    ] = field(name="GITLAB_URL", default="https://gitlab.com")
+    gitlab_token: Annotated[
+        str | None, Meta(description="Clones and reads private projects. Sent only to `GITLAB_URL`.")
+    ] = field(name="GITLAB_TOKEN", default=None)
     poll_seconds: Annotated[float, Meta(gt=0, description="How often remotes are checked for pushes.")] = 300
     max_file_kb: Annotated[int, Meta(gt=0, le=65536, description="Larger files are left out.")] = 2048
     encodings: Annotated[str, Meta(description="The encodings that files may be in, by comma.")] = (

@@ -1,10 +1,11 @@
 """What only a team server needs."""
 
+from fnmatch import fnmatchcase
 from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
-from codewell.settings import Section
+from codewell.settings import Section, comma_list
 
 
 class ServerSettings(Section, frozen=True, kw_only=True):
@@ -16,6 +17,15 @@ class ServerSettings(Section, frozen=True, kw_only=True):
     previous_webhook_secret: Annotated[
         str | None, Meta(description="Also accepted, while the secret is being changed.")
     ] = field(name="GITHUB_WEBHOOK_SECRET_PREVIOUS", default=None)
+    gitlab_webhook_secret: Annotated[
+        str | None, Meta(description="The secret token, or the `whsec_` signing token, of GitLab's webhooks.")
+    ] = field(name="GITLAB_WEBHOOK_SECRET", default=None)
+    previous_gitlab_webhook_secret: Annotated[
+        str | None, Meta(description="Also accepted, while that one is being changed.")
+    ] = field(name="GITLAB_WEBHOOK_SECRET_PREVIOUS", default=None)
+    review: Annotated[
+        str | None, Meta(description="Repositories whose pull requests get a comment, as `acme/*`, by comma.")
+    ] = None
     track: Annotated[
         str | None,
         Meta(description="Branches and tags kept indexed beside the default branch, as `release/*,v*`."),
@@ -63,3 +73,6 @@ class ServerSettings(Section, frozen=True, kw_only=True):
     log_level: Annotated[
         Literal["debug", "info", "warning", "error"], Meta(description="`info` logs each request and run.")
     ] = "info"
+
+    def reviews(self, repo_name: str) -> bool:
+        return any(fnmatchcase(repo_name.lower(), one.lower()) for one in comma_list(self.review))

@@ -1,1 +1,1 @@
-"""Where code comes from: folders, git repositories and GitHub. Git calls block; run them in a thread."""
+"""Where code comes from: folders, git repositories and code hosts. Git calls block; run them in a thread."""

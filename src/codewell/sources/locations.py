@@ -45,7 +45,9 @@ def url_parts(url: str) -> tuple[str, str, str]:
     owner = parts.path.lstrip("/").partition("/")[0]
     may_be_token = parts.username and parts.scheme != "ssh" and parts.username.lower() != owner.lower()
     if parts.password or may_be_token:
-        raise InvalidInput("the URL holds credentials; remove them, and use GITHUB_TOKEN or SSH")
+        raise InvalidInput(
+            "the URL holds credentials; remove them, and use GITHUB_TOKEN, GITLAB_TOKEN or SSH"
+        )
     return parts.scheme, parts.hostname or "", parts.path
 
 

@@ -9,8 +9,8 @@ from tempfile import NamedTemporaryFile
 
 from codewell.errors import SourceError
 from codewell.settings import Settings, child_environment
-from codewell.sources import github
 from codewell.sources.git import Git, complaint, empty_repository
+from codewell.sources.hosts.table import Hosts
 from codewell.sources.locations import is_url
 
 LIST_REFS_SECONDS = 60
@@ -21,8 +21,8 @@ _HEAD_TARGET = re.compile(r"(?: HEAD symref-target:| symref=HEAD:)(\S+)")
 
 
 class Remote:
-    def __init__(self, location: str, settings: Settings) -> None:
-        self._location, self._settings = location, settings
+    def __init__(self, location: str, settings: Settings, hosts: Hosts) -> None:
+        self._location, self._settings, self._hosts = location, settings, hosts
 
     def list_refs(self) -> tuple[str | None, dict[str, str]]:
         """The default branch, and the commit of each branch and tag."""
@@ -65,7 +65,10 @@ class Remote:
             return result, packets.read().decode(errors="replace")
 
     def _git(self, folder: Path) -> Git:
-        config = {"http.lowSpeedLimit": "1", "http.lowSpeedTime": "60", **github.git_sign_in(self._settings)}
+        config = {"http.lowSpeedLimit": "1", "http.lowSpeedTime": "60"}
+        if is_url(self._location):
+            for host in self._hosts:
+                config |= host.git_sign_in(self._location)
         environment = {"GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file"}
         if "SSH_ASKPASS_REQUIRE" not in child_environment() and not os.isatty(2):
             environment |= {"SSH_ASKPASS_REQUIRE": "force", "SSH_ASKPASS": "false"}  # nobody can answer
@@ -77,18 +80,17 @@ class Remote:
         return result.stdout.decode(errors="replace")
 
     def _cause(self, stderr: bytes) -> str:
-        is_github = github.takes_token(self._location, self._settings.github_api_url)
-        has_token = is_github and self._settings.github_token
+        host = next((one for one in self._hosts if one.is_signed_in_to(self._location)), None)
         if re.search(rb"info/refs not valid|unable to update url base from redirection", stderr):
             return _NOT_GIT
         if re.search(
             rb"could not read (Username|Password)|Authentication failed|returned error: 401", stderr
         ):
-            if has_token:
-                return "GitHub refused GITHUB_TOKEN; renew it"
-            cure = "set GITHUB_TOKEN" if is_github else "give git a credential helper for that host"
+            if host and host.credentials:
+                return host.note_refusal(self._location)
+            cure = f"set {host.token_variable}" if host else "give git a credential helper for that host"
             return f"the remote asks for a sign-in, so it is private or not there; {cure}, or use an ssh URL"
         said = f"git cannot read the {'remote' if is_url(self._location) else 'folder'}: {complaint(stderr)}"
-        if has_token and re.search(rb"returned error: 403|repository '.*' not found", stderr):
-            return f"{said.rstrip('.')}; check the URL, and that GITHUB_TOKEN may read that repository"
+        if host and host.credentials and re.search(rb"returned error: 403|repository '.*' not found", stderr):
+            return f"{said.rstrip('.')}; check the URL, and that {host.credentials} may read that repository"
         return said

@@ -12,8 +12,8 @@ from codewell.model.index import WORKING_TREE, Repo
 from codewell.settings import Settings
 from codewell.sources.folder import Folder
 from codewell.sources.git import Git, checked_ref, complaint, empty_repository, is_bare, make_bare
-from codewell.sources.github import github_name
-from codewell.sources.locations import is_url
+from codewell.sources.hosts.table import Hosts
+from codewell.sources.locations import is_url, url_parts
 from codewell.sources.remote import Remote
 from codewell.sources.tree import NOTEBOOK_ALLOWANCE, CommitTree, Tree
 
@@ -37,19 +37,23 @@ def short_ref(ref: str) -> str:
     return ref.removeprefix("refs/heads/").removeprefix("refs/tags/")
 
 
-def default_name(source: str, api_url: str) -> str:
+def default_name(source: str, hosts: Hosts) -> str:
+    """`owner/name` on GitHub, and elsewhere the last part."""
     last = re.split(r"[/\\:]", source.removesuffix("/.git"))[-1]
     if is_url(source):
-        last = unquote(last)
-    return github_name(source, api_url) or last.removesuffix(".git").replace(",", " ") or "root"
+        _, hostname, path = url_parts(source)
+        name, last = path.strip("/").removesuffix(".git"), unquote(last)
+        if name.count("/") == 1 and (hostname == "github.com" or hosts.default.name_of(source)):
+            return name
+    return last.removesuffix(".git").replace(",", " ") or "root"
 
 
 class Source:
-    def __init__(self, repo: Repo, settings: Settings) -> None:
+    def __init__(self, repo: Repo, settings: Settings, hosts: Hosts) -> None:
         self.location = repo.source
         self.is_remote = is_url(repo.source)
         self._settings, self._repo_id = settings, repo.id
-        self._remote = Remote(repo.source, settings)
+        self._remote = Remote(repo.source, settings, hosts)
         self._clone = settings.home / "clones" / f"{repo.id}.git"
         self._hashes_file = settings.home / "cache" / repo.id / "hashes"
 

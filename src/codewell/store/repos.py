@@ -29,6 +29,13 @@ def get(connection: Connection, repo_id: str) -> Repo | None:
     return Repo(*row) if row else None
 
 
+def at_host(connection: Connection, host: str, host_id: int | None) -> Repo | None:
+    if host_id is None:
+        return None
+    row = connection.execute(_ALL.where(repos.c.host == host, repos.c.host_id == host_id)).first()
+    return Repo(*row) if row else None
+
+
 def add(connection: Connection, repo: Repo) -> None:
     connection.execute(insert(repos).values(asdict(repo)))
 

@@ -16,6 +16,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    false,
 )
 
 metadata = MetaData()
@@ -37,6 +38,12 @@ repos = Table(
     Column("default_ref", Text),
     Column("pinned", Boolean, nullable=False),
     Column("created_at", Double, nullable=False),
+    Column("host", Text),
+    Column("host_id", BigInteger),
+    Column("visibility", Text),
+    Column("followed", Boolean, nullable=False, server_default=false()),
+    Column("org_id", Text),
+    Column("pushed_at", Double),
 )
 
 # Wide columns come last, and the most read of them first: SQLite reads a row from its start.
@@ -152,8 +159,9 @@ syncs = Table(
     repo_id(primary_key=True),
     Column("polled_at", Double, nullable=False),
     Column("track", JSON, nullable=False),
-    Column("github_id", BigInteger),
-    Column("github_name", Text),
+    Column("host", Text),
+    Column("host_id", BigInteger),
+    Column("host_name", Text),
     Column("requested", BigInteger, nullable=False),
     Column("fetched", BigInteger, nullable=False),
     Column("done", BigInteger, nullable=False),
@@ -175,11 +183,52 @@ deliveries = Table(
     Column("guid", Text, nullable=False, index=True),
     Column("event", Text, nullable=False),
     Column("repo_id", Text, ForeignKey("repos.id", ondelete="CASCADE"), index=True),
-    Column("github_name", Text),
+    Column("host_name", Text),
     Column("ref", Text),
     Column("commit_id", Text),
     Column("skipped", Text),
     Column("received_at", Double, nullable=False),
+)
+
+orgs = Table(
+    "orgs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("host", Text, nullable=False),
+    Column("host_id", BigInteger, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("include", JSON, nullable=False),
+    Column("exclude", JSON, nullable=False),
+    Column("forks", Boolean, nullable=False),
+    Column("archived", Boolean, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("requested", BigInteger, nullable=False),
+    Column("done", BigInteger, nullable=False),
+    Column("listed", Integer, nullable=False),
+    Column("listed_at", Double),
+    Column("failures", Integer, nullable=False),
+    Column("retry_at", Double, nullable=False),
+    Column("error", Text),
+    Column("warnings", JSON, nullable=False),
+)
+
+host_apps = Table(
+    "host_apps",
+    metadata,
+    Column("host", Text, primary_key=True),
+    Column("sealed", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+)
+
+reviews = Table(
+    "reviews",
+    metadata,
+    repo_id(primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("requested_at", Double, nullable=False),
+    Column("failures", Integer, nullable=False),
+    Column("retry_at", Double, nullable=False),
+    Column("error", Text),
 )
 
 tallies = Table(

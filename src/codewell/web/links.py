@@ -59,7 +59,11 @@ def with_ref(route: str, asked: Mapping[str, str], suggested: str) -> str:
     return url(route, **{**asked, **changed})
 
 
-def on_github(snapshot: SnapshotInfo, path: str) -> str | None:
+def host_title(snapshot: SnapshotInfo) -> str:
+    return "GitLab" if (snapshot.browse_url or "").endswith(f"/-/blob/{snapshot.commit}/") else "GitHub"
+
+
+def on_host(snapshot: SnapshotInfo, path: str) -> str | None:
     base = snapshot.browse_url or ""
     return base + quote(path, errors="replace") if base.startswith(("https://", "http://")) else None
 

@@ -1,1 +1,1 @@
-"""What code hosts send when a repository changes: a module for each host."""
+"""What code hosts send when a repository changes."""

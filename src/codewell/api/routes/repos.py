@@ -10,7 +10,7 @@ from codewell.model.status import AddRepoRequest, Removed, RemoveRepoRequest, Re
 from codewell.service.repos import registration
 from codewell.service.repos.deliveries import WEBHOOK_PATH, webhook_setup
 from codewell.web.visits import core_of
-from codewell.webhook import github
+from codewell.webhook import receiving
 
 router = APIRouter(tags=["repositories"])
 
@@ -38,14 +38,16 @@ async def remove_repo(session: Authenticated, request: Annotated[RemoveRepoReque
 
 @router.get("/api/code/deliveries")
 async def list_deliveries(session: Authenticated, request: Request) -> WebhookSetup:
-    """Owners: what to enter in GitHub's webhook form, and the latest deliveries."""
+    """Owners: what to enter in a host's webhook form, and the latest deliveries."""
     return await webhook_setup(session, str(request.base_url))
 
 
-@router.post(WEBHOOK_PATH, status_code=202, max_body_size=github.MAX_BODY_BYTES)
+@router.post(WEBHOOK_PATH, status_code=202, max_body_size=receiving.MAX_BODY_BYTES)
 async def receive_delivery(request: Request) -> JSONResponse:
-    """GitHub's push events. It takes their signature in place of a token."""
-    receipt = await github.receive(core_of(request), request.headers, request.stream())
-    if receipt.skipped or not receipt.commit:
+    """GitHub's and GitLab's deliveries. It takes their signature in place of a token."""
+    receipt = await receiving.receive(core_of(request), request.headers, request.stream())
+    if receipt.skipped:
         return JSONResponse({"ok": True, "skipped": receipt.skipped})
+    if not receipt.commit:
+        return JSONResponse({"ok": True}, 202)
     return JSONResponse({"ok": True, "commit": receipt.commit[:7], "indexing": "queued"}, 202)

@@ -24,6 +24,8 @@ _INHERITED = (
     "OPENAI_BASE_URL",
     "GITHUB_TOKEN",
     "GITHUB_API_URL",
+    "GITLAB_TOKEN",
+    "GITLAB_URL",
     "SSH_AUTH_SOCK",
 )
 _BRIEF_TOOLSETS = "code,memory,brief,knowledge"  # so that the agent can write what the brief shows

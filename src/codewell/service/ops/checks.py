@@ -16,7 +16,7 @@ from codewell.service.core import Core
 from codewell.service.repos.deliveries import webhook_state
 from codewell.service.sync import freshness
 from codewell.service.sync.updates import lacks_vectors
-from codewell.store import repos, snapshots, syncs
+from codewell.store import orgs, repos, snapshots, syncs
 
 
 @dataclass(frozen=True)
@@ -46,16 +46,27 @@ async def _embedder(core: Core) -> Finding | None:
     )
 
 
-async def _github(core: Core) -> Finding | None:
-    if not core.settings.github_token:
+async def _host(key: str, core: Core) -> Finding | None:
+    host = core.hosts[key]
+    if not host.credentials:
         return None
 
-    allowance = await core.github(core.settings.github_token).allowance()
+    allowance = await asyncio.to_thread(host.api().allowance)
     if allowance is None:
-        return Finding("reachable, with no rate limit")
+        return Finding("reachable, and it reports no rate limit")
     detail = f"{allowance.remaining:,} of {allowance.limit:,} requests left"
-    used_up = f"GitHub's rate limit is used up until {timestamp(allowance.reset)}; live reads must wait"
+    until = timestamp(allowance.reset)
+    used_up = f"{host.title}'s rate limit is used up until {until}; live reads and listings must wait"
     return Finding(detail, {} if allowance.remaining else {None: used_up})
+
+
+async def _organisations(core: Core) -> Finding | None:
+    """It names none, since whoever asks may not be an owner."""
+    if not (followed := await core.database.read(orgs.list_all)):
+        return None
+    failing = sum(org.error is not None for org in followed)
+    trouble = f"{failing} cannot be listed; `codewell org list` says why"
+    return Finding(f"{len(followed)} followed", {None: trouble} if failing else {})
 
 
 async def _index(core: Core) -> Finding:
@@ -110,8 +121,8 @@ Check = Callable[[Core], Awaitable[Finding | None]]
 CHECKS: dict[str, Check] = {
     "database": _database,
     "embedder": _embedder,
-    "github": _github,
     "index": _index,
+    "organisations": _organisations,
     "queue": _queue,
     "redis": _redis,
     "webhook": _webhook,
@@ -119,4 +130,6 @@ CHECKS: dict[str, Check] = {
 
 
 def checks_of(core: Core) -> dict[str, Check]:
-    return dict(sorted((CHECKS | {name: partial(_watched, name) for name in core.watched}).items()))
+    of_hosts = {host.key: partial(_host, host.key) for host in core.hosts}
+    watched = {name: partial(_watched, name) for name in core.watched}
+    return dict(sorted((CHECKS | of_hosts | watched).items()))

@@ -111,7 +111,7 @@ async def register(session: Session, source: str, name: str | None = None, ref: 
         return _unchanged(repo, name, ref)
     if ref is not None and (repo.pinned or ref == default_ref.FOLLOW) and default_ref.is_default(repo, ref):
         ref = None  # so that a remote which is down does not hold up other changes
-    ours = Source(repo, core.settings)
+    ours = Source(repo, core.settings, core.hosts)
     try:
         if ref is not None:
             with about("ref"):
@@ -231,7 +231,7 @@ def _unknown(name: str, known: list[Repo]) -> NotFound:
 
 
 def draft(core: Core, source: str) -> Repo:
-    name = default_name(source, core.settings.github_api_url)
+    name = default_name(source, core.hosts)
     return Repo(secrets.token_hex(8), name, source, core.machine, False, None, False, time.time())
 
 
@@ -249,9 +249,7 @@ def add(
         return repo
     if repo and repo.registered and not wanted.registered:  # someone else was first
         return _unchanged(repo, name, ref)
-    usual = (
-        repo.name if repo and repo.registered else default_name(wanted.source, core.settings.github_api_url)
-    )
+    usual = repo.name if repo and repo.registered else default_name(wanted.source, core.hosts)
     others = [other for other in everything if other is not repo]
     with about("name"):
         name = _claim(connection, others, name or usual, registered=registered)

@@ -20,7 +20,7 @@ MAX_PATTERNS = 50
 async def add_repo(session: Session, request: AddRepoRequest) -> RepoInfo:
     """Registers a source, or changes one that is registered, and asks for it to be brought up to date."""
     session.caller.require_owner("register a repository")
-    changes: dict[str, object] = {"github_id": None}  # learned again, in case it was deleted and made anew
+    changes: dict[str, object] = {"host_id": None}  # learned again, in case it was deleted and made anew
     if request.track is not None:
         changes["track"] = checked_patterns(request.track)
     if request.full:
@@ -73,7 +73,7 @@ async def note_reindexed(session: Session, repo: Repo, track: list[str] | None) 
     """After `reindex` on the server's own machine: the jobs should look again, with any new patterns."""
     session.caller.require_owner("register a repository")
     changes = {} if track is None else {"track": checked_patterns(track), "polled_at": 0}
-    await session.core.database.write(syncs.change, repo.id, github_id=None, retry_at=0, **changes)
+    await session.core.database.write(syncs.change, repo.id, host_id=None, retry_at=0, **changes)
 
 
 async def list_repos(session: Session, _request: None = None) -> RepoList:

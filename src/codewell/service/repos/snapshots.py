@@ -18,7 +18,6 @@ from codewell.service.repos.catalogue import Named, choose
 from codewell.service.repos.reach import may_reach, may_see
 from codewell.service.sync import freshness, updates
 from codewell.snapshots.cache import View
-from codewell.sources import github
 from codewell.sources.git import checked_ref
 from codewell.store import repos, runs, snapshots, syncs
 
@@ -130,7 +129,7 @@ def describe(
     if session.caller.is_local and not core.source(repo).is_remote:
         browse_url = f"{Path(repo.source).as_uri()}/"
     elif snapshot.commit_id:
-        browse_url = github.browse_url(repo.source, core.settings.github_api_url, snapshot.commit_id)
+        browse_url = core.hosts.browse_url(repo.source, snapshot.commit_id)
     return SnapshotInfo(
         repo=repo.name,
         snapshot_id=snapshot.id,

@@ -5,18 +5,16 @@ import logging
 import time
 from functools import partial
 
-from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from codewell.errors import CodewellError, NotFound, RateLimited, SourceError, StoreError, TooLarge, explain
+from codewell.errors import CodewellError, NotFound, SourceError, StoreError, TooLarge, explain
 from codewell.indexer.build import index_lock
 from codewell.indexer.collector import erase
 from codewell.model.index import WORKING_TREE, Ref, Repo, Snapshot
 from codewell.model.server import Sync
 from codewell.service.core import Core
-from codewell.service.sync import freshness, updates
+from codewell.service.sync import freshness, identity, updates
 from codewell.sources.commits import BRANCHES_AND_TAGS, unreachable
-from codewell.sources.github import GITHUB_NAME, name_on_host
 from codewell.sources.repository import Heads, short_ref
 from codewell.store import repos, snapshots, syncs
 
@@ -37,7 +35,7 @@ async def sync(core: Core, repo_id: str) -> None:
             return
         begun, failure = await database.write(syncs.begin, repo_id), None
         try:
-            await _Run(core, await follow_rename(core, repo, begun), begun).run()
+            await _Run(core, await identity.follow_rename(core, repo, begun), begun).run()
         except StoreError:
             raise
         except Exception as error:
@@ -77,6 +75,7 @@ class _Run:
         strays = await self._strays(heads, tracked)
         # With a chosen ref, the ignore rules can change on the default branch, which is not tracked.
         if changed or strays or repo.pinned:
+            await identity.confirm(core, repo)
             await asyncio.to_thread(self._source.fetch, heads)
             rules = (await asyncio.to_thread(core.indexer.rules, repo, self._source)).digest
             changed += [name for name in tracked if name not in changed and held[name][1].rules != rules]
@@ -176,23 +175,3 @@ def note_moved(connection: Connection, core: Core, ref: Ref) -> None:
     """Makes the next request for an untracked ref look at the remote."""
     long_enough_ago = time.time() - core.settings.poll_seconds - 1
     snapshots.note_checked(connection, ref.repo_id, [ref.name], min(ref.checked_at, long_enough_ago))
-
-
-async def follow_rename(core: Core, repo: Repo, sync: Sync) -> Repo:
-    """A delivery only raises the question; the new name is the one that GitHub's API gives."""
-    old = name_on_host(repo.source, core.settings.github_api_url)
-    if not old or not sync.github_name or sync.github_name.lower() == old.lower():
-        return repo
-
-    try:
-        now = await core.github(core.settings.github_token).identity(old)
-    except (NotFound, RateLimited, SourceError) as error:  # git follows GitHub's redirect meanwhile
-        log.warning("cannot confirm a rename: %s", error, extra={"repo": repo.name})
-        return repo
-    if now.id != sync.github_id:
-        raise SourceError(f"{old} is now another repository on GitHub; remove this one and add its new URL")
-    if not GITHUB_NAME.fullmatch(now.full_name):
-        return repo
-    source = now.full_name.join(repo.source.rsplit(old, 1))
-    await core.database.write(repos.change, repo.id, source=source)
-    return replace(repo, source=source)

@@ -117,8 +117,9 @@ class Host(ABC):
         """`read` gives the credentials of an App that was made from the page."""
         self._stored_app = read
 
-    def note_refusal(self) -> None:  # noqa: B027
-        """Git was refused, so a token that the host can renew should not be used again."""
+    def note_refusal(self, url: str) -> str:
+        """Git's sign-in was refused. A token that can be renewed is not used again. Returns what to do."""
+        return f"{self.title} refused {self.token_variable}; renew it"
 
     def git_sign_in(self, url: str) -> dict[str, str]:
         """Config for git, which sends a header set under a URL to that scheme, host and port alone."""

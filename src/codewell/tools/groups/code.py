@@ -69,15 +69,17 @@ RefName = Annotated[
 async def read_github_file(
     session: Session,
     path: Annotated[str, Field(description="A file or folder, from the repository's root.")],
-    repo: Annotated[str | None, Field(description="owner/name on GitHub, or an indexed name.")] = None,
+    repo: Annotated[
+        str | None, Field(description="owner/name on GitHub, gitlab:group/name, or an indexed name.")
+    ] = None,
     ref: Annotated[
         str | None, Field(description="Branch, tag or commit. Default: the default branch.")
     ] = None,
     start_line: int | None = None,
     end_line: int | None = None,
 ) -> Reply:
-    """Read a file or list a folder live from GitHub. Use it for a repository that is not indexed, such as
-    a dependency; otherwise read_code is quicker. Credential files and ignored files are refused."""
+    """Read a file or list a folder live from GitHub or GitLab. Use it for a repository that is not indexed,
+    such as a dependency; otherwise read_code is quicker. Credential files and ignored files are refused."""
     live = await read_live(session, path, repo, ref, start_line, end_line)
     title = f"{live.repo} {live.path or '/'} at {live.ref or 'the default branch'}"
     if not live.total_lines:

@@ -103,9 +103,11 @@ class GitHub(Host):
         port = f":{parts.port}" if parts.scheme == "https" and parts.port else ""
         return f"https://{host}{port}/{name}/blob/{commit}/"
 
-    def note_refusal(self) -> None:
-        if self.app:
-            self.app.forget_tokens()
+    def note_refusal(self, url: str) -> str:
+        if not self.app:
+            return super().note_refusal(url)
+        self.app.forget_tokens()
+        return f"GitHub refused the sign-in; check that the GitHub App is installed on {self.name_of(url)}"
 
     def _git_user(self, url: str) -> str | None:
         token, name = self._settings.github_token, self.name_of(url)
