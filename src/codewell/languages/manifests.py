@@ -15,7 +15,7 @@ from codewell.languages.python import manifest as python
 from codewell.languages.ruby import manifest as ruby
 from codewell.languages.rust import manifest as rust
 from codewell.languages.table import LANGUAGES
-from codewell.model.projects import Project, Projects
+from codewell.model.projects import Project, Projects, Unreadable
 from codewell.search.traits import Trait, traits_of
 
 READING = 1  # raise it when the same files would give another result
@@ -25,6 +25,7 @@ _READERS = [
     for reader in (csharp, go, java, javascript, php, python, ruby, rust)
 ]
 _ANY = re.compile("|".join(pattern.pattern for pattern, _ in _READERS))
+_TEMPLATE = re.compile(r"(?i)\{\{|template|skeleton|archetype")
 # A manifest is anyone's text: its syntax may be wrong, and so may the type of any value in it.
 _MALFORMED = (
     ValueError,
@@ -50,8 +51,8 @@ def read_projects(texts: Mapping[str, str]) -> Projects:
         try:
             project = msgspec.convert(msgspec.to_builtins(reader.read(path, texts)), Project)
         except _MALFORMED as error:
-            if not is_aside:  # a test's may be broken on purpose
-                unreadable.append((path, " ".join(str(error).split())[:120]))
+            if not is_aside and not _TEMPLATE.search(path):  # those need not be valid
+                unreadable.append(Unreadable(path, reader.FAMILY, " ".join(str(error).split())[:120]))
             continue
         if is_aside:  # an example uses libraries, and is none
             requires = tuple(replace(one, is_passed_on=False) for one in project.requires)

@@ -29,12 +29,18 @@ class Project(Struct, frozen=True, array_like=True):
         return self.path.rpartition("/")[0]
 
 
+class Unreadable(Struct, frozen=True, array_like=True):
+    path: str
+    family: str
+    why: str
+
+
 class Projects(Struct, frozen=True, array_like=True):
     """One snapshot's."""
 
     reading: int  # the version of the readers
     listed: tuple[Project, ...]
-    unreadable: tuple[tuple[str, str], ...]  # each a path, and why
+    unreadable: tuple[Unreadable, ...]
 
 
 def pinned_part(wanted: str) -> str:

@@ -1,7 +1,7 @@
 """What each snapshot's manifests say. It is stored, so that a snapshot need not be opened to tell."""
 
 import asyncio
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 import msgspec
 from cachetools import LRUCache
@@ -22,20 +22,20 @@ class ProjectCache:
         self._projects = LRUCache[str, Projects](_KEPT_SNAPSHOTS)
         self._dependencies = LRUCache[object, Dependencies](_KEPT_VIEWPOINTS)
 
-    async def of(self, snapshot_ids: Collection[str]) -> dict[str, Projects]:
-        found = {one: self._projects[one] for one in snapshot_ids if one in self._projects}
-        if missing := [one for one in snapshot_ids if one not in found]:
-            stored = await self._database.read(snapshots.projects, missing)
-            for one in missing:
-                found[one] = self._projects[one] = _current(stored.get(one)) or await self._read(one)
-        return found
+    async def of(self, heads: Mapping[str, str]) -> dict[str, Projects]:
+        """`heads` are the ids of snapshots, by repository."""
+        found = {repo: known for repo, head in heads.items() if (known := self._projects.get(head))}
+        if missing := {repo: head for repo, head in heads.items() if repo not in found}:
+            stored = await self._database.read(snapshots.projects, missing.values())
+            for repo, head in missing.items():
+                found[repo] = self._projects[head] = _current(stored.get(head)) or await self._read(head)
+        return {repo: found[repo] for repo in heads}
 
     async def dependencies(self, heads: Mapping[str, str], ranks: Mapping[str, int]) -> Dependencies:
         """Among the snapshots that one caller can see. Both mappings are by repository."""
         key = tuple(heads.items()), tuple(ranks.items())
         if (found := self._dependencies.get(key)) is None:
-            projects = await self.of(heads.values())
-            listed = {repo: projects[snapshot_id].listed for repo, snapshot_id in heads.items()}
+            listed = {repo: projects.listed for repo, projects in (await self.of(heads)).items()}
             found = self._dependencies[key] = await asyncio.to_thread(Dependencies, listed, ranks)
         return found
 

@@ -3,6 +3,7 @@
 import time
 import zlib
 from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import asdict
@@ -29,6 +30,13 @@ _DEFAULTS = (
     .join(repo_rows, (repo_rows.c.id == refs.c.repo_id) & (repo_rows.c.default_ref == refs.c.name))
 )
 _HELD = exists().where(refs.c.snapshot_id == snapshots.c.id)
+
+
+class Default(NamedTuple):
+    """The snapshot of a default ref."""
+
+    snapshot_id: str
+    indexed_at: float
 
 
 class Overtaken(Conflict):
@@ -76,9 +84,9 @@ def refs_of(connection: Connection, repo_ids: Iterable[str]) -> list[tuple[Ref, 
     return [(Ref(*row[:split]), Snapshot(*row[split:])) for row in rows]
 
 
-def defaults(connection: Connection) -> dict[str, tuple[str, float]]:
-    """By repository, the snapshot of its default ref: its id, and when it was made."""
-    return {repo_id: (snapshot_id, made) for repo_id, snapshot_id, made in connection.execute(_DEFAULTS)}
+def defaults(connection: Connection) -> dict[str, Default]:
+    """By repository id."""
+    return {repo_id: Default(*rest) for repo_id, *rest in connection.execute(_DEFAULTS)}
 
 
 def projects(connection: Connection, ids: Collection[str]) -> dict[str, bytes | None]:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from codewell.errors import Ambiguous, NotFound
+from codewell.graph import ir
 from codewell.model.code import Definition
 from codewell.model.index import File
 from codewell.model.paths import normal_path
@@ -15,6 +16,7 @@ _LINES = re.compile(r"(?P<path>.+?)(?::|#L)(?P<first>\d{1,9})(?:-L?(?P<last>\d{1
 _NAME_AT = re.compile(r"(?P<name>.+)@(?P<line>\d{1,9})", re.DOTALL)
 # As in `Cart::total`, `$cart->total` and `Cart#total`, but not in `Cart.#items` or `operator->`.
 _SEPARATOR = re.compile(r"(?<=[^.:\s])(?:::|->|#|\\)(?=\S)")
+_RELATIVE_ROOTS = ("crate", "self", "super")
 _LESSER_KINDS = (("heading", "cell", "test"), ("prototype", "impl"))  # these yield to other definitions
 
 
@@ -84,18 +86,22 @@ async def _by_name_or_line(opened: list[Opened], symbol: str) -> Place:
         if definition := layout.innermost(line):
             return Place(place.opened, place.file, definition)
         raise NotFound(f"nothing is defined at {place.file.path}:{line}")
-    path, _, name = _SEPARATOR.sub(".", symbol.removesuffix("()")).rpartition(":")
+    path, _, name = _SEPARATOR.sub(".", symbol.removesuffix("()").removeprefix("::").lstrip("\\")).rpartition(
+        ":"
+    )
     within = find_file(opened, path) if "." in path or "/" in path else None
     name = name if within or not path else f"{path}.{name}"
     last = name.rpartition(".")[2]
-    places, corpora = [], []
+    namesakes, corpora = list[Place](), []
     for one in [within.opened] if within else [one for one in opened if one.view.files]:
         corpora.append(await one.view.corpus())
         files = [within.file] if within else corpora[-1].files_defining(last)
         for file, layout in zip(files, await one.view.contents.layouts(files), strict=True):
-            module = file.path.rpartition(".")[0].replace("/", ".")
-            found = (d for d in layout.definitions if f".{module}.{d.qualified}".endswith(f".{name}"))
-            places += [Place(one, file, definition) for definition in found]
+            namesakes += [
+                Place(one, file, d) for d in layout.definitions if f".{d.qualified}".endswith(f".{last}")
+            ]
+    places = [place for place in namesakes if _full_name(place).endswith(f".{name}")]
+    places = places or [place for place in namesakes if await _is_under(place, name)]
     if not places:
         close = list(dict.fromkeys(found for corpus in corpora for found in similar_names(corpus, last)))[:5]
         hint = f"; did you mean {' or '.join(close)}?" if close else ""
@@ -108,6 +114,32 @@ async def _by_name_or_line(opened: list[Opened], symbol: str) -> Place:
     ] or places
     places = [p for p in places if p.definition and p.definition.qualified == name] or places
     return _only(places, symbol)
+
+
+def _full_name(place: Place) -> str:
+    assert place.definition
+    return f".{place.file.path.rpartition('.')[0].replace('/', '.')}.{place.definition.qualified}"
+
+
+async def _is_under(place: Place, name: str) -> bool:
+    """Whether the name is its own, after some of the folders or namespaces around it."""
+    assert place.definition
+    modules = f".{name}".removesuffix(f".{place.definition.qualified}")
+    if modules == f".{name}":
+        return False
+    [facts] = await place.opened.view.contents.packed([place.file], "facts")
+    path = f"{place.opened.repo.name}/{place.file.path.rpartition('.')[0]}"
+    wanted = [word for word in _words(modules) if word not in _RELATIVE_ROOTS]
+    return any(_in_order(wanted, _words(around)) for around in (path, ir.decode(facts).package))
+
+
+def _words(dotted: str) -> list[str]:
+    return re.findall(r"\w+", dotted.lower().replace("-", "_"))
+
+
+def _in_order(wanted: list[str], words: list[str]) -> bool:
+    rest = iter(words)
+    return all(word in rest for word in wanted)
 
 
 async def find_target(opened: list[Opened], target: str, *, plain: bool = False) -> Place:

@@ -3,7 +3,7 @@
 Only what the caller may read takes part, from the first step on, so nothing else can leave a trace.
 """
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,9 +14,9 @@ from codewell.model.answers import SnapshotInfo
 from codewell.model.index import Repo
 from codewell.model.projects import Projects, pinned_part, version_allows
 from codewell.model.wording import listed
-from codewell.service.core import Session
+from codewell.service.core import Core, Session
 from codewell.service.repos.catalogue import ALL, choose
-from codewell.service.repos.snapshots import Opened, open_chosen
+from codewell.service.repos.snapshots import Opened, Opening, open_chosen
 from codewell.store import snapshots, syncs
 
 MAX_NEIGHBOURS = 400
@@ -58,41 +58,38 @@ class Neighbourhood:
 
 
 async def neighbourhood(session: Session, own: Opened, *, with_dependents: bool) -> Neighbourhood:
-    core, name = session.core, own.repo.name
-    repos = {repo.name: repo for repo in await choose(session, ALL) if repo.id != own.repo.id}
+    core, name, cache = session.core, own.repo.name, session.core.graphs().projects
+    others = {repo.name: repo for repo in await choose(session, ALL) if repo.id != own.repo.id}
+    if not others:
+        return Neighbourhood(own, {name: own}, Dependencies({}, {}), with_dependents, [])
     defaults = await core.database.read(snapshots.defaults)
-    heads = {one: defaults[repo.id][0] for one, repo in repos.items() if repo.id in defaults}
-    # A checkout stands in for the registered repository of the same project, and yields when it is another's.
-    ranks = {one: -1 for one, repo in repos.items() if not repo.registered}
+    heads = {one: defaults[repo.id].snapshot_id for one, repo in others.items() if repo.id in defaults}
+    # A checkout stands in for the registered repository of its project, but only for questions about itself.
+    ranks = {one: -1 for one, repo in others.items() if not repo.registered}
     ranks[name] = 0 if own.repo.registered else 1
-    projects = await core.graphs().projects.of([*heads.values(), own.snapshot.id])
-    folders = [repos[one] for one in heads if _is_folder_here(session, repos[one])]
+
+    projects = await cache.of(heads)
     wanted = [
-        repo.name
-        for repo in folders
-        if _may_have_other_manifests(repo, projects[heads[repo.name]], since=defaults[repo.id][1])
+        one
+        for one, repo in others.items()
+        if one in heads and _may_have_new_manifests(core, repo, projects[one], defaults[repo.id].indexed_at)
     ]
-    opened, tried, troubles = {name: own}, {name}, dict[str, list[str]]()
+    opened, troubles = {name: own}, {name: list[str]()}
     while True:  # opening one may bring a newer manifest, and with it other neighbours
-        if wanted:
-            tried.update(wanted)
-            opened |= await _open(session, [repos[one] for one in wanted], troubles)
+        await _open(session, [others[one] for one in wanted], opened, troubles)
         heads |= {one: found.snapshot.id for one, found in opened.items()}
-        dependencies = await core.graphs().projects.dependencies(heads, ranks)
+        dependencies = await cache.dependencies(heads, ranks)
         dependents = dependencies.dependents(name) if with_dependents else []
         near = list(dict.fromkeys([*dependencies.providers(name), *dependents]))
-        if not (wanted := [one for one in near[:MAX_NEIGHBOURS] if one not in tried]):
+        if not (wanted := [one for one in near[:MAX_NEIGHBOURS] if one not in troubles]):
             break
+
+    kept = {one: opened[one] for one in [name, *near[:MAX_NEIGHBOURS]] if one in opened}
     warnings = [trouble for one in near for trouble in troubles.get(one, ())]
     if len(near) > MAX_NEIGHBOURS:
         warnings.append(f"only the nearest {MAX_NEIGHBOURS} of {len(near):,} related repositories were read")
-    if repos:
-        warnings += _unreadable(name, projects[own.snapshot.id])
-        warnings += await _not_indexed(session, [repo for one, repo in repos.items() if one not in heads])
-    kept = {one: opened[one] for one in [name, *near[:MAX_NEIGHBOURS]] if one in opened}
-    if with_dependents:
-        broken = (one for one in repos if one in heads and one not in kept and heads[one] in projects)
-        warnings += _perhaps_dependent([one for one in broken if projects[heads[one]].unreadable])
+    warnings += _unreadable(name, await cache.of(heads), of_others=with_dependents)
+    warnings += await _not_indexed(core, [repo for one, repo in others.items() if one not in heads])
     return Neighbourhood(own, kept, dependencies, with_dependents, warnings)
 
 
@@ -108,47 +105,55 @@ async def graph_in(session: Session, around: Neighbourhood, version: Opened | No
     return await session.core.graphs().of(own.view, own.repo.name, views, links, may_hold_users=has_users)
 
 
-async def _open(session: Session, repos: list[Repo], troubles: dict[str, list[str]]) -> dict[str, Opened]:
+async def _open(
+    session: Session, repos: list[Repo], opened: dict[str, Opened], troubles: dict[str, list[str]]
+) -> None:
+    """Adds each to `troubles`, and to `opened` if it can be."""
+    if not repos:
+        return
     try:
         opening = await open_chosen(session, repos, None)
     except StoreError:
         raise
     except (CodewellError, OSError, ExceptionGroup) as error:
-        troubles |= {repo.name: [f"{repo.name} was left out: {explain(error)}"] for repo in repos}
-        return {}
+        opening = Opening([], [f"{repo.name} was left out: {explain(error)}" for repo in repos])
+    opened |= {one.repo.name: one for one in opening.opened}
     for repo in repos:
         troubles[repo.name] = [one for one in opening.warnings if one.startswith(f"{repo.name} ")]
-    return {one.repo.name: one for one in opening.opened}
 
 
-def _is_folder_here(session: Session, repo: Repo) -> bool:
-    return repo.machine == session.core.machine and repo.source.startswith("/")
-
-
-def _may_have_other_manifests(repo: Repo, projects: Projects, since: float) -> bool:
+def _may_have_new_manifests(core: Core, repo: Repo, projects: Projects, since: float) -> bool:
     """Nobody tells us when a folder changes, and its manifests decide whether it is opened at all."""
-    paths = ["", *(project.path for project in projects.listed), *(path for path, _ in projects.unreadable)]
+    if repo.machine != core.machine or core.source(repo).is_remote:
+        return False
+    paths = ["", *(one.path for one in projects.listed), *(one.path for one in projects.unreadable)]
     try:
         return any(Path(repo.source, path).stat().st_mtime >= since for path in paths)
     except OSError:
         return True
 
 
-def _unreadable(name: str, projects: Projects) -> list[str]:
-    return [
-        f"{path} could not be read ({why}), so links between {name} and other repositories may be missing"
-        for path, why in projects.unreadable[:3]
+def _unreadable(name: str, projects: Mapping[str, Projects], *, of_others: bool) -> list[str]:
+    warnings = [
+        f"{one.path} could not be read ({one.why}), so links to other repositories may be missing"
+        for one in projects[name].unreadable[:3]
     ]
+    provided = {project.family for project in projects[name].listed if project.name and of_others}
+    places = [
+        f"{one.path} in {repo}"
+        for repo, its in projects.items()
+        for one in its.unreadable
+        if repo != name and one.family in provided
+    ]
+    return warnings + (
+        [f"{listed(places, 3)} could not be read, so uses there may be missing"] if places else []
+    )
 
 
-def _perhaps_dependent(names: Collection[str]) -> list[str]:
-    return [f"a manifest could not be read in {listed(names)}, so uses there may be missing"] if names else []
-
-
-async def _not_indexed(session: Session, repos: list[Repo]) -> list[str]:
+async def _not_indexed(core: Core, repos: list[Repo]) -> list[str]:
     """An empty repository has no snapshot either, and hides nothing."""
     registered = [repo for repo in repos if repo.registered]
-    states = await session.core.database.read(syncs.of, registered) if registered else {}
+    states = await core.database.read(syncs.of, registered) if registered else {}
     names = [
         repo.name
         for repo in registered
