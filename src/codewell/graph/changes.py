@@ -12,6 +12,7 @@ class Change(NamedTuple):
     symbol: Symbol  # of the old version if it is deleted, else of the new
     status: Status
     lines: list[str]  # those that came or went
+    former: Symbol | None = None  # what it was, if it is changed
 
 
 class Version(NamedTuple):
@@ -29,7 +30,8 @@ def changes_between(old: Version | None, new: Version | None) -> list[Change]:
             changes.append(Change(symbol, "added", lines))
         elif (earlier := before[former[symbol]]) != lines:
             came, went = Counter(lines), Counter(earlier)
-            changes.append(Change(symbol, "changed", [*(came - went), *(went - came)] or lines))
+            differing = [*(came - went), *(went - came)]
+            changes.append(Change(symbol, "changed", differing or lines, former[symbol]))
     kept = set(former.values())
     return changes + [
         Change(symbol, "deleted", lines) for symbol, lines in before.items() if symbol not in kept

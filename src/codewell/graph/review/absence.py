@@ -1,0 +1,244 @@
+"""Whether a name means nothing after a change, and how sure that is.
+
+The graph also fails to resolve names that work. So a name is surely missing only if every place where its
+language would look is the repository's own, is known whole, and lacks it.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+from codewell.graph import ir
+from codewell.graph.files import File, Symbol, nearest
+from codewell.graph.resolve.values import Entity, Outside, Package, Value, parts_of
+from codewell.graph.review.sides import Sides
+from codewell.graph.review.syntax import Habits
+
+_MAX_ALIASES = 12  # followed from one name
+_MAX_FILES = 200  # searched for an assignment or a subclass's member
+_TYPES = (ir.Kind.CLASS, ir.Kind.INTERFACE, ir.Kind.EXTENSION)
+
+UNKNOWN_TYPE = "the type of its object is unknown"
+
+
+class Missing(NamedTuple):
+    doubt: str | None = None  # None if it is sure
+    is_inherited: bool = False  # it is missing because what it is a member of is
+    owners: frozenset[str] = frozenset()  # the qualified names and paths of what lacks it
+
+
+def missing(sides: Sides, file: File, index: int, aliases: int = _MAX_ALIASES) -> Missing | None:
+    """None if the expression, which is of the new side, still means something."""
+    resolver, site = sides.graph_of(file).resolver, file.expressions[index]
+    if isinstance(site, ir.Derived) and site.step == ir.Step.REQUIRE:
+        return missing(sides, file, site.of, aliases)
+    if not isinstance(site, ir.Site) or not aliases:
+        return None
+    if not file.is_deep:
+        return None if resolver.targets(file, index) else Missing("its language is followed by name alone")
+    found = parts_of(resolver.ask(lambda: resolver.locate(file, index)))
+    if any(part is not None and not isinstance(part, Outside) for part in found):
+        return None
+    if isinstance(site, ir.Import):
+        return _module(sides, file, site)
+    if isinstance(site, ir.Member):
+        return _member(sides, file, site, aliases)
+    return _name(sides, file, site, aliases, is_unknown=found == [None])
+
+
+def _module(sides: Sides, file: File, site: ir.Import) -> Missing | None:
+    resolver = sides.old.resolver
+
+    def formerly() -> Value:
+        found = resolver.rules_of(file).module(file, site)
+        is_library = isinstance(found, Outside) and found.package
+        return resolver.of(file).provided(file.language.name, site.name) if is_library else found
+
+    if not any(isinstance(part, Entity | Package) for part in parts_of(resolver.ask(formerly))):
+        return None
+    parts = re.findall(r"[\w-]+", re.sub(r"(?<=/)([\w-]+)\.\w+$", r"\1", site.name))
+    names = parts[-1:] if "/" in site.name or site.name.startswith(".") else [parts[0], parts[-1]]
+    return Missing(next(filter(None, (_supplied(sides, file, name) for name in names)), None))
+
+
+def _supplied(sides: Sides, user: File, name: str) -> str | None:
+    """How the change may provide a name without code that we read: as a dependency, or by generating it."""
+    word, family = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])"), sides.new.files.table.family
+    foreign = [file for file in sides.edited if file.language.name not in family(user.language)]
+    for path in [*sides.unread, *(file.path for file in foreign)]:
+        if path.rpartition("/")[2].partition(".")[0] == name:
+            return f"{path} may provide it"
+    for file in foreign:
+        if file.language.content not in ("documentation", "prose", "page"):
+            for number, line in enumerate(sides.lines(file), 1):
+                if word.search(line) and sides.is_written_anew(file, number, number):
+                    return f"{file.path} now names it, and may provide it"
+    return None
+
+
+def _name(sides: Sides, file: File, site: ir.Name, aliases: int, *, is_unknown: bool) -> Missing | None:
+    rules, habits = sides.graph_of(file).resolver.rules_of(file), sides.habits(file) or Habits()
+    number, holders = site.scope, list[Value]()
+    while number >= 0:
+        scope = file.scopes[number]
+        is_type = scope.kind in _TYPES
+        if scope.kind != ir.Kind.OBJECT and not is_type and site.name in scope.names:
+            bindings = [one for one in scope.names[site.name] if one.space & site.space]
+            if bindings:
+                return _through(sides, file, bindings, aliases)
+        if rules.sees_members if is_type else scope.kind != ir.Kind.OBJECT and (scope.bases or not number):
+            holders.append(Entity(file, number, is_instance=is_type))
+        number = scope.parent
+    if site.name in habits.built_in:
+        return None
+    if is_unknown or (habits.has_hidden_globals and site.name in sides.added):
+        return Missing("it may be defined for this file elsewhere")
+    return _lacking(sides, file, holders, site)
+
+
+def _through(sides: Sides, file: File, bindings: list[ir.Binding], aliases: int) -> Missing | None:
+    """A name that is bound is missing if all that it stands for is."""
+    found = [missing(sides, file, one.value, aliases - 1) if one.is_alias else None for one in bindings]
+    return found[0] if all(found) else None
+
+
+def _member(sides: Sides, file: File, site: ir.Member, aliases: int) -> Missing | None:
+    resolver = sides.graph_of(file).resolver
+    holders = list(_unaliased(sides, file, resolver.ask(lambda: resolver.evaluate(file, site.of))))
+    if not any(isinstance(holder, Entity | Package) for holder in holders):
+        if whole := missing(sides, file, site.of, aliases - 1):
+            return whole._replace(is_inherited=True)
+        is_unknown = holders == [None] and not is_defined(sides, file, site.name)
+        return Missing(UNKNOWN_TYPE) if is_unknown else None
+    for holder in _with_ancestors(sides, file, holders):
+        if isinstance(holder, Entity):
+            bindings = [one for one in holder.scope.names.get(site.name, ()) if one.space & site.space]
+            if bindings:
+                return _through(sides, holder.file, bindings, aliases)
+    habits = sides.habits(file) or Habits()
+    is_object = any(isinstance(holder, Entity) and not _is_module(holder) for holder in holders)
+    if is_object and site.name in habits.inherited:
+        return None
+    found = _lacking(sides, file, holders, site)
+    if is_object and not found.doubt:
+        return found._replace(doubt=_acquired(sides, file, holders, site, habits))
+    return found
+
+
+def _unaliased(sides: Sides, file: File, value: Value, depth: int = _MAX_ALIASES) -> Iterator[Value]:
+    resolver = sides.graph_of(file).resolver
+    for part in parts_of(value):
+        if isinstance(part, Entity) and part.scope.kind == ir.Kind.ALIAS:
+            meant = resolver.ask(partial(resolver.evaluate, part.file, part.scope.result, part.bound))
+            yield from _unaliased(sides, file, meant if depth else None, depth - 1)
+        else:
+            yield part
+
+
+def _with_ancestors(sides: Sides, file: File, holders: list[Value]) -> list[Value]:
+    resolver = sides.graph_of(file).resolver
+
+    def ancestors(entity: Entity) -> list[Value]:
+        return resolver.ask(lambda: resolver.ancestors(entity)) or [None]
+
+    found = [
+        one for holder in holders for one in (ancestors(holder) if isinstance(holder, Entity) else [holder])
+    ]
+    aliases = [one for one in found if isinstance(one, Entity) and one.scope.kind == ir.Kind.ALIAS]
+    return [*found, None] if aliases else found  # what an inherited alias brings is not followed
+
+
+def _is_module(entity: Entity) -> bool:
+    return entity.number in (0, entity.file.facts.exports)
+
+
+def _symbol(entity: Entity) -> Symbol:
+    return Symbol(entity.file, entity.scope.definition)
+
+
+def _lacking(sides: Sides, file: File, holders: list[Value], site: ir.Name | ir.Member) -> Missing:
+    entities = [one for one in _with_ancestors(sides, file, holders) if isinstance(one, Entity)]
+    owners = frozenset(_symbol(one).definition.qualified for one in entities)
+    is_free = all(not isinstance(holder, Entity) or _is_module(holder) for holder in holders)
+    doubt = why_open(sides, file, holders) or (_supplied(sides, file, site.name) if is_free else None)
+    return Missing(doubt, owners=owners)
+
+
+def why_open(sides: Sides, file: File, holders: list[Value], *, inherits: bool = True) -> str | None:
+    """Why these types or modules may have members that the graph does not see."""
+    habits, rules = sides.habits(file), sides.graph_of(file).resolver.rules_of(file)
+    if habits is None:
+        return f"what else {file.language.name} may supply is not known"
+    for one in _with_ancestors(sides, file, holders) if inherits else holders:
+        if isinstance(one, Outside):
+            if one.name not in habits.known_bases and one.name not in rules.empty_bases:
+                return f"{one.name}, from outside the repository, may have it"
+        elif isinstance(one, Entity):
+            if doubt := _why_entity_is_open(sides, one, habits):
+                return doubt
+        elif not isinstance(one, Package):
+            return "it may be inherited from something that could not be resolved"
+    return None
+
+
+def _why_entity_is_open(sides: Sides, entity: Entity, habits: Habits) -> str | None:
+    symbol = _symbol(entity)
+    if not entity.file.facts.is_complete:
+        return f"{entity.file.path} nests too deeply to be followed to its end"
+    pattern = habits.open_modules if _is_module(entity) else habits.open_types
+    exports_a_value = ir.WHOLE_MODULE in entity.scope.names and not _is_plain_export(entity)
+    takes_any = entity.scope.kind == ir.Kind.FUNCTION or "[]" in entity.scope.names or exports_a_value
+    if takes_any or (pattern and re.search(pattern, sides.text(symbol), re.MULTILINE)):
+        return f"{symbol.definition.qualified} may have members that it does not declare"
+    return None
+
+
+def _is_plain_export(module: Entity) -> bool:
+    """Whether all that a module exports as a whole is an object literal that spreads nothing."""
+    expressions, scopes = module.file.expressions, module.file.scopes
+    exported = [expressions[one.value] for one in module.scope.names.get(ir.WHOLE_MODULE, ())]
+    literals = [scopes[one.scope] for one in exported if isinstance(one, ir.Body)]
+    is_plain = [scope.kind == ir.Kind.OBJECT and not scope.bases for scope in literals]
+    return bool(exported) and len(literals) == len(exported) and all(is_plain)
+
+
+def _acquired(sides: Sides, file: File, holders: list[Value], site: ir.Member, habits: Habits) -> str | None:
+    """How an object may have a member that its declared type lacks."""
+    if habits.reads_missing_members and site.role == ir.READ:
+        return "reading a missing member is no failure"
+    if not habits.is_dynamic and not habits.narrows_types:
+        return None
+    files, name = sides.files_beside(file), site.name
+    for moved in sides.added.get(name, ()):
+        if "." in moved.definition.qualified:
+            return f"its object may be a {moved.definition.qualified.rpartition('.')[0]}, which now has it"
+    own = {(holder.file, holder.number) for holder in holders if isinstance(holder, Entity)}
+    defining = nearest(files.reader.files_defining(name), file.path, _MAX_FILES)
+    for other in files.load(defining):
+        for number, scope in enumerate(other.scopes):
+            if scope.kind in _TYPES and name in scope.names:
+                heir = Entity(other, number, is_instance=True)
+                ancestors = _with_ancestors(sides, file, [heir])
+                if any(isinstance(one, Entity) and (one.file, one.number) in own for one in ancestors):
+                    return f"its object may be a {_symbol(heir).definition.qualified}, which has it"
+    return _assigned(sides, file, name) if habits.is_dynamic else None
+
+
+def _assigned(sides: Sides, user: File, name: str) -> str | None:
+    files = sides.files_beside(user)
+    family = files.table.family(user.language)
+    paths = [path for path in files.reader.files_mentioning(name) if files.languages[path] in family]
+    assignment = re.compile(
+        rf"(?:\.|->){re.escape(name)} *(?::[^=\n]+)?=(?!=)|[\"']{re.escape(name)}[\"'] *,"
+    )
+    texts = files.reader.texts(nearest(paths, user.path, _MAX_FILES))
+    return next((f"{path} may set it" for path, text in texts.items() if assignment.search(text)), None)
+
+
+def is_defined(sides: Sides, user: File, name: str) -> bool:
+    """Whether anything that this file could name is still called so."""
+    files = sides.new.files
+    family = files.table.family(user.language)
+    paths = [path for path in files.reader.files_defining(name) if files.languages[path] in family]
+    return any(name in file.named for file in files.load(nearest(paths, user.path, _MAX_FILES)))

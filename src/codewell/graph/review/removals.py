@@ -1,0 +1,268 @@
+"""What a change removes while something still uses it."""
+
+import re
+from collections.abc import Iterator
+
+from codewell.graph import ir
+from codewell.graph.edges import BY_NAME, Edge
+from codewell.graph.files import File, Symbol
+from codewell.graph.resolve.values import Entity
+from codewell.graph.review.absence import UNKNOWN_TYPE, Missing, is_defined, missing
+from codewell.graph.review.findings import Finding, Place, Use, distinct
+from codewell.graph.review.sides import Sides, question_for
+from codewell.graph.review.syntax import Question
+
+MAX_REMOVED = 2000
+
+_OF_SEVERAL_WORDS = re.compile(r"[a-z\d][A-Z]|[A-Za-z\d]_[A-Za-z]")
+_SAYS_OVERRIDE = re.compile(r"@[oO]verride\b|\boverride ")
+
+
+class Removals:
+    def __init__(self, sides: Sides) -> None:
+        self._sides = sides
+        self._deleted = {change.symbol for change in sides.changes if change.status == "deleted"}
+        self._broken: dict[Symbol, dict[Place, Missing]] = {}
+        self._suspected: dict[Symbol, list[Use]] = {}  # with no site to judge
+        self.rebound: dict[Symbol, list[Place]] = {}  # uses of a deleted symbol that now mean another
+
+    def findings(self) -> list[Finding]:
+        sides = self._sides
+        deleted = [one for one in self._deleted if one.definition.kind not in ("test", "impl")]
+        suspects = sorted(deleted, key=lambda one: one.order) + sorted(
+            set(self._no_longer_offered()) - self._deleted, key=lambda one: one.order
+        )
+        suspects = [one for one in suspects if one.file.language.grammar]
+        if len(suspects) > MAX_REMOVED:
+            sides.limits.append(f"only {MAX_REMOVED:,} of {len(suspects):,} removed symbols were checked")
+        for symbol in suspects[:MAX_REMOVED]:
+            self._check(symbol)
+        self._drop_what_follows()
+        self._doubt_by_syntax()
+        return [finding for symbol in suspects[:MAX_REMOVED] for finding in self._report(symbol)]
+
+    def _no_longer_offered(self) -> Iterator[Symbol]:
+        """What a file has stopped importing or exporting."""
+        old = self._sides.old
+        for now in self._sides.edited:
+            if not now.is_deep or now.path not in old.files:
+                continue
+            was = old.files[now.path]
+            for before, after in {0: 0, was.facts.exports: now.facts.exports}.items():
+                for name in was.scopes[before].names.keys() - now.scopes[after].names.keys():
+                    if before == was.facts.exports or name in now.sites_named:
+                        yield from self._meanings(was, was.scopes[before].names[name])
+                kept = {_spelling(now, base) for base in now.scopes[after].bases}
+                for base in was.scopes[before].bases:
+                    if _spelling(was, base) not in kept:
+                        yield from self._brought_by(was, base)
+
+    def _meanings(self, file: File, bindings: list[ir.Binding]) -> Iterator[Symbol]:
+        for binding in bindings:
+            yield from self._sides.old.resolver.meaning(file, binding)
+
+    def _brought_by(self, file: File, wildcard: int) -> Iterator[Symbol]:
+        resolver = self._sides.old.resolver
+        module = resolver.ask(lambda: resolver.evaluate(file, wildcard))
+        if isinstance(module, Entity):
+            for bindings in module.scope.names.values():
+                yield from self._meanings(module.file, bindings)
+
+    def _check(self, symbol: Symbol) -> None:
+        sides = self._sides
+        if sides.old.hierarchy.is_constructor(symbol):
+            return  # its class is what calls name
+        hop = sides.old.hop(symbol, "in")
+        sides.limits += [limit for limit in hop.limits if "less likely" not in limit]
+        resolved = self._sites_of(symbol, [edge for edge in hop.edges if not edge.is_guess])
+        for place, was_resolved in self._remaining(symbol, resolved):
+            found = missing(sides, place.file, place.number)
+            if found is None and was_resolved and symbol in self._deleted:
+                self.rebound.setdefault(symbol, []).append(place)
+            elif found and (was_resolved or _is_about(symbol, place, found)):
+                doubt = found.doubt or sides.why_apart(place.file, symbol)
+                self._broken.setdefault(symbol, {})[place] = found._replace(doubt=doubt)
+        if symbol in self._deleted and symbol.number >= 0:
+            self._suspected[symbol] = [*self._by_name(symbol, hop.edges), *self._overriders(hop.edges)]
+
+    def _sites_of(self, symbol: Symbol, edges: list[Edge]) -> dict[File, set[int]]:
+        lines: dict[File, set[int]] = {}
+        for edge in edges:
+            lines.setdefault(edge.file, set()).add(edge.line)
+
+        def means_it(file: File, index: int) -> bool:
+            targets = self._sides.graph_of(file).resolver.targets(file, index) or ()
+            if symbol.number < 0:  # its importers may name its folder
+                return any(target.number < 0 for target in targets)
+            return symbol in targets
+
+        return {
+            file: {i for i, site in file.sites if file.line_at(site.at) in wanted and means_it(file, i)}
+            for file, wanted in lines.items()
+        }
+
+    def _remaining(self, symbol: Symbol, resolved: dict[File, set[int]]) -> Iterator[tuple[Place, bool]]:
+        """The new side's sites that may be meant for the symbol, and whether each is known to have been."""
+        sides = self._sides
+        for was, now in sides.afterwards(resolved).items():
+            if not sides.is_edited(now):
+                yield from ((Place(now, index), True) for index in sorted(resolved[was]))
+        names = {Place(file, index).site.name for file, indexes in resolved.items() for index in indexes}
+        by_path = {file.path: (file, indexes) for file, indexes in resolved.items() if sides.is_edited(file)}
+        for now in sides.edited:
+            was, indexes = by_path.get(now.path, (now, set()))
+            spelled = {_spelling(was, index) for index in indexes}
+            for name in sorted((names | {symbol.definition.name}) & now.sites_named.keys()):
+                others = self._spelled_for_others(now.path, name, indexes)
+                for index, _ in now.sites_named[name]:
+                    if _in_context(now, index) not in others:
+                        yield Place(now, index), _spelling(now, index) in spelled
+
+    def _spelled_for_others(self, path: str, name: str, own: set[int]) -> set[tuple[str, str]]:
+        """The old file's sites of that name that did not mean the symbol."""
+        if path not in self._sides.old.files:
+            return set()
+        was = self._sides.old.files[path]
+        others = {_in_context(was, index) for index, _ in was.sites_named.get(name, ()) if index not in own}
+        return others - {_in_context(was, index) for index in own}
+
+    def _by_name(self, symbol: Symbol, edges: list[Edge]) -> Iterator[Use]:
+        """Uses that never resolved, of a name that nothing has any more and a library hardly would."""
+        sides, name = self._sides, symbol.definition.name
+        guesses = {edge.file for edge in edges if edge.doubt == BY_NAME}
+        if not guesses or is_defined(sides, symbol.file, name):
+            return
+        holder = sides.old.hierarchy.holder(symbol)
+        for now in sides.afterwards(guesses).values():
+            is_aware = now.path == symbol.file.path or holder.definition.name in now.sites_named
+            for index, site in now.sites_named.get(name, ()):
+                is_likely = _OF_SEVERAL_WORDS.search(name) or (is_aware and site.role == ir.CALL)
+                if is_likely and sides.graph_of(now).resolver.targets(now, index) is None:
+                    yield Use(now, now.line_at(site.at), BY_NAME)
+
+    def _overriders(self, edges: list[Edge]) -> Iterator[Use]:
+        sides = self._sides
+        overriders = [
+            e.source for e in edges if e.kind == "inherits" and e.target.definition.kind == "method"
+        ]
+        afterwards = sides.afterwards(one.file for one in overriders)
+        for was in overriders:
+            now = afterwards.get(was.file)
+            for one in now.qualified.get(was.definition.qualified, ()) if now else ():
+                hierarchy = sides.graph_of(one.file).hierarchy
+                says_so = _SAYS_OVERRIDE.search(sides.text(one).partition(one.definition.name)[0])
+                if says_so and not hierarchy.overridden(one) and not hierarchy.has_foreign_base(one):
+                    yield Use(one.file, one.definition.start_line, "it is marked as an override of it")
+
+    def _drop_what_follows(self) -> None:
+        """One cause is told once: a class stands for its members, and a file's symbols for the file."""
+        for symbol, broken in self._broken.items():
+            if self._went_with_its_holder(symbol):
+                self._broken[symbol] = {
+                    place: found
+                    for place, found in broken.items()
+                    if not found.is_inherited and found.doubt != UNKNOWN_TYPE
+                }
+        told = {
+            (s.file, place.file) for s, broken in self._broken.items() if s.number >= 0 for place in broken
+        }
+        for symbol, broken in self._broken.items():
+            if symbol.number < 0:
+                self._broken[symbol] = {
+                    p: one for p, one in broken.items() if (symbol.file, p.file) not in told
+                }
+        seen: set[Place] = set()  # overloads and twins share their uses
+        for symbol, broken in self._broken.items():
+            self._broken[symbol] = {place: found for place, found in broken.items() if place not in seen}
+            seen.update(broken)
+
+    def _went_with_its_holder(self, symbol: Symbol) -> bool:
+        holder = self._sides.old.hierarchy.holder(symbol)
+        return holder.number >= 0 and bool(self._broken.get(holder))
+
+    def _doubt_by_syntax(self) -> None:
+        """The code may expect a name to be missing, or define it where the parser lost its way."""
+        sides, questions = self._sides, dict[File, Question]()
+        sure = [(s, p) for s, broken in self._broken.items() for p, one in broken.items() if not one.doubt]
+        if not sure:
+            return
+        for _, place in sure:
+            question_for(questions, place.file).sites.append(place.site.at)
+        names = {symbol.definition.name for symbol, _ in sure}
+        sides.read(sides.edited)
+        for file in sides.edited:
+            text = "\n".join(sides.lines(file))
+            if held := sorted(name for name in names if name in text):
+                question_for(questions, file).names.extend(held)
+        syntax = sides.syntax(questions)
+        garbled = {
+            name: file.path
+            for file, question in questions.items()
+            if sides.habits(file)
+            for name in (syntax[file].garbled if file in syntax else question.names)
+        }
+        for symbol, place in sure:
+            doubt = self._unread_code(place.file)
+            if place.file not in syntax or place.site.at in syntax[place.file].guarded:
+                doubt = "the code there may expect it to be missing"
+            elif path := garbled.get(symbol.definition.name):
+                doubt = f"{path} names it where its syntax could not be read"
+            self._broken[symbol][place] = self._broken[symbol][place]._replace(doubt=doubt)
+
+    def _unread_code(self, user: File) -> str | None:
+        family = self._sides.new.files.table.family(user.language)
+        unread = [path for path, language in self._sides.unread.items() if language in family]
+        unread += [
+            one.path for one in self._sides.edited if one.language.name in family and not one.expressions
+        ]
+        return f"{unread[0]} was not read, and may define it" if unread else None
+
+    def _report(self, symbol: Symbol) -> Iterator[Finding]:
+        broken = self._broken.get(symbol, {})
+        sure = [Use(place.file, place.line) for place, found in broken.items() if not found.doubt]
+        unsure = [Use(place.file, place.line, found.doubt) for place, found in broken.items() if found.doubt]
+        if not self._went_with_its_holder(symbol):
+            unsure += self._suspected.get(symbol, [])
+        if sure:
+            uses = distinct(sure) + [use for use in distinct(unsure) if use[:2] not in {s[:2] for s in sure}]
+            yield Finding("removed_but_used", "error", symbol, True, self._message(symbol, "is"), uses)
+        elif unsure:
+            message = self._message(symbol, "may be")
+            yield Finding("removed_but_used", "warning", symbol, True, message, distinct(unsure))
+
+    def _message(self, symbol: Symbol, verb: str) -> str:
+        name = symbol.definition.qualified
+        if symbol not in self._deleted:
+            return f"{name} is no longer imported or exported as it was, and {verb} still used so"
+        if symbol.number < 0:
+            return f"{name} was removed, and {verb} still imported"
+        successor = self._sides.successors.get(symbol)
+        if successor and successor.definition.qualified != name:
+            return f"{name} became {successor.definition.qualified}, and {verb} still used by its old name"
+        if successor and successor.file.path != symbol.file.path:
+            return f"{name} moved to {successor.file.path}, and {verb} still used from its old place"
+        return f"{name} was removed, and {verb} still used"
+
+
+def _is_about(symbol: Symbol, place: Place, found: Missing) -> bool:
+    """Whether a use that the change itself wrote is surely meant for this symbol."""
+    if found.doubt or symbol.number < 0 or place.site.name != symbol.definition.name:
+        return False
+    owner = symbol.definition.qualified.rpartition(".")[0]
+    if owner:
+        return owner in found.owners
+    return isinstance(place.site, ir.Name) or found.is_inherited or found.owners <= {symbol.file.path}
+
+
+def _spelling(file: File, index: int) -> str:
+    """A site with the names that lead to it: `self.cart.total`."""
+    names = []
+    while isinstance(expression := file.expressions[index], ir.Member):
+        names.append(expression.name)
+        index = expression.of
+    names.append(expression.name if isinstance(expression, ir.Site) else "?")
+    return ".".join(reversed(names))
+
+
+def _in_context(file: File, index: int) -> tuple[str, str]:
+    return file.symbol_at(Place(file, index).line).definition.qualified, _spelling(file, index)

@@ -1,0 +1,21 @@
+"""All that the graph has to say against a change."""
+
+from collections.abc import Callable
+
+from codewell.graph.files import Symbol
+from codewell.graph.review.calls import Calls
+from codewell.graph.review.findings import Finding
+from codewell.graph.review.removals import Removals
+from codewell.graph.review.sides import Sides
+from codewell.graph.review.untested import untested
+
+
+def breaks(sides: Sides) -> list[Finding]:
+    removals = Removals(sides)
+    removed = removals.findings()
+    return removed + Calls(sides, removals.rebound).findings()
+
+
+def review(sides: Sides, is_test: Callable[[Symbol], bool]) -> list[Finding]:
+    """The limits that were met are left in `sides`."""
+    return breaks(sides) + untested(sides, is_test)

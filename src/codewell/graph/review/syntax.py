@@ -1,0 +1,94 @@
+"""What a review needs to know and the stored facts leave out: exact signatures, and what calls pass.
+
+It is read from the few files that a finding is about. `languages/signatures.py` does the reading.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import ClassVar, NamedTuple
+
+from msgspec import Struct
+
+
+class Parameter(Struct, frozen=True, array_like=True):
+    name: str
+    type: str = ""  # as written
+    is_optional: bool = False
+    by_position: bool = True
+    by_keyword: bool = False
+    is_rest: bool = False  # it takes any number of arguments
+    takes: str = ""  # the only kind of literal that its type accepts, if it is a primitive
+
+
+class Signature(Struct, frozen=True, array_like=True):
+    """A class has one if its constructor is made for it."""
+
+    parameters: tuple[Parameter, ...] = ()
+    result: str = ""  # as written
+    results: int | None = None  # how many values it gives, where a caller must take them all
+    manner: str = ""  # what else its callers depend on, such as `async`
+    has_receiver: bool = False  # called through its class, it takes the instance before `parameters`
+    is_opaque: bool = False  # a decorator or a declared type may give it another
+
+
+class Declaration(Struct, frozen=True, array_like=True):
+    name: str
+    line: int
+    signature: Signature
+
+
+class Call(Struct, frozen=True, array_like=True):
+    arguments: tuple[str, ...] = ()  # by position: each `string`, `number` or `boolean` if it is a literal
+    keywords: tuple[str, ...] = ()
+    spreads: bool = False  # it passes an unknown number of others
+    results: int | None = None  # how many values it takes, if that is written
+    is_discarded: bool = False  # its result is not used
+    last_line: int = 0
+
+
+class Question(Struct, frozen=True, array_like=True):
+    names: list[str]  # whose declarations are wanted
+    sites: list[int]  # the byte offsets of names that are used
+
+
+class Syntax(Struct, frozen=True, array_like=True):
+    """The answer to a `Question`."""
+
+    declarations: list[Declaration] = []
+    calls: dict[int, Call] = {}  # by site
+    guarded: set[int] = set()  # sites whose failure the code expects
+    garbled: set[str] = set()  # the names that occur where the syntax could not be read
+
+
+class Source(NamedTuple):
+    language: str
+    text: str
+    question: Question
+
+
+ReadSyntax = Callable[[Sequence[Source]], Sequence[Syntax | None]]  # None where the parser failed
+
+
+class Habits:
+    """What may make a use work although the graph sees no way. Lists are words; patterns are regular."""
+
+    # Calls
+    checks_calls: ClassVar[bool] = True  # else any call runs, whatever it passes
+    overloads_anywhere: ClassVar[bool] = False  # an overload need not be declared beside the others
+    constructs_from_fields: ClassVar[str] = (
+        ""  # in the first lines of a class whose fields are its parameters
+    )
+
+    # Names
+    is_dynamic: ClassVar[bool] = False  # an object has whichever members its own class and assignments give
+    narrows_types: ClassVar[bool] = False  # a value may be known to be of another type than was declared
+    reads_missing_members: ClassVar[bool] = False  # reading one is no failure
+    has_hidden_globals: ClassVar[bool] = False  # a file may use another's names without importing them
+    built_in: ClassVar[frozenset[str]] = frozenset()  # the names that need no import
+    known_bases: ClassVar[frozenset[str]] = frozenset()  # the standard library's, whose members we know
+    inherited: ClassVar[frozenset[str]] = frozenset()  # the members that those, or all objects, have
+    open_types: ClassVar[str] = ""  # in the text of a type that has members which it does not declare
+    open_modules: ClassVar[str] = ""  # the same, for a file
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
