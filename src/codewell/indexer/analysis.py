@@ -16,6 +16,7 @@ from codewell.indexer.eligibility import BINARY, MINIFIED, is_minified, why_drop
 from codewell.indexer.jobs import Job
 from codewell.languages.facts import extract_facts
 from codewell.languages.parse import parse, reads_as
+from codewell.languages.signatures import answer_question
 from codewell.languages.table import LANGUAGES, has_grammar, language_of_content
 from codewell.model.code import Blob, Chunk, Definition, Layout, split_lines
 from codewell.sources.decoding import decode
@@ -33,6 +34,10 @@ class _Structure:
 
 
 def analyse(job: Job, encodings: list[str], parse_seconds: float) -> Blob:
+    if job.question:
+        with _time_limit(parse_seconds):
+            answer = b"" if job.unparsed else answer_question(job.data, job.language or "", job.question)
+        return Blob(job.key, job.language or "", facts=answer)
     text, note = decode(job.data, encodings)
     if text is None:
         return Blob(job.key, "text", skipped=BINARY)

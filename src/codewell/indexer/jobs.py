@@ -12,6 +12,7 @@ class Job(msgspec.Struct, frozen=True, array_like=True):
     plain: str | None = None  # why only its text is to be kept
     unparsed: str | None = None  # why an earlier attempt says to leave the parser out
     declared: str | None = None  # the language that `.gitattributes` gives it
+    question: bytes = b""  # a review's, which asks for no analysis: the blob's `facts` are its answer
 
 
 class Batch(msgspec.Struct, frozen=True, array_like=True):

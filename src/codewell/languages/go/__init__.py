@@ -9,6 +9,7 @@ GO = Language(
     grammar="tree_sitter_go",
     extractor=deferred("codewell.languages.go.extractor:GoExtractor"),
     rules=deferred("codewell.languages.go.rules:GoRules"),
+    review=deferred("codewell.languages.go.review:GoReview"),
     conventions=Conventions(
         test_names=("Benchmark", "Example", "Fuzz"),
         version_marks=(r"@v.*",),  # gin@v1.9.1/tree.go

@@ -10,6 +10,7 @@ PYTHON = Language(
     grammar="tree_sitter_python",
     extractor=deferred("codewell.languages.python.extractor:PythonExtractor"),
     rules=deferred("codewell.languages.python.rules:PythonRules"),
+    review=deferred("codewell.languages.python.review:PythonReview"),
     naming=Naming(constructors=("__init__", "__new__")),
     embedded_in="notebook",
     conventions=Conventions(
