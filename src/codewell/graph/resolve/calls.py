@@ -1,14 +1,14 @@
-"""What a call gives, which overload it means, and what it expects of its arguments."""
+"""What a call gives, and what it expects of its arguments."""
 
 from collections.abc import Callable, Sequence
 
 from codewell.graph import ir
 from codewell.graph.files import File
 from codewell.graph.ir import Kind
-from codewell.graph.resolve import generics
+from codewell.graph.resolve import generics, overloads
 from codewell.graph.resolve.rules import Evaluator
 from codewell.graph.resolve.values import (
-    NULL,
+    RECEIVER,
     Both,
     Bound,
     Either,
@@ -22,7 +22,6 @@ from codewell.graph.resolve.values import (
 )
 
 NO_ARGUMENTS = ir.Call(ir.UNKNOWN)
-_PRIMITIVES = frozenset({"string", "number", "boolean"})
 
 
 def element(container: Value) -> Value:
@@ -120,11 +119,16 @@ def _inferred(
         name: resolver.evaluate(file, index, bound)
         for name, index in zip(names, call.type_arguments, strict=False)
     }
-    arguments = call.arguments if skip < 0 else call.arguments[:skip]
-    for parameter, argument in zip(function.scope.parameters, () if found else arguments, strict=False):
+    merges = resolver.rules_of(file).overloads_are_distinct
+    for parameter, argument in () if found else _given(function, call, skip):
         formal = resolver.evaluate(function.file, parameter, outer)
         if isinstance(formal, Entity) or generics.has_holes(formal):
-            generics.unify(resolver, formal, resolver.evaluate(file, argument, bound), found)
+            actual = dict(outer)[RECEIVER] if argument is None else resolver.evaluate(file, argument, bound)
+            if merges and isinstance(actual, Entity) and actual.scope.kind == Kind.FUNCTION:
+                formal = signature(resolver, formal) or formal
+            shown = dict[str, Value]() if merges else found
+            generics.unify(resolver, formal, actual, shown)
+            found |= {name: either((found.get(name, value), value)) for name, value in shown.items()}
     for name, variable in zip(names, variables, strict=True):
         if found.get(name) is None:
             written = generics.declaration(variable)
@@ -132,6 +136,24 @@ def _inferred(
                 variable.file, written.default or written.bound, rebind(outer, found)
             )
     return rebind(outer, found)
+
+
+def _given(function: Entity, call: ir.Call, skip: int) -> list[tuple[int, int | None]]:
+    """Each parameter's type, with its argument; an extension's receiver has None."""
+    scope, placement = function.scope, overloads.place(function, call)
+    arguments = call.arguments if skip < 0 else call.arguments[:skip]
+    pairs = zip(placement.types if placement else scope.parameters, arguments, strict=False)
+    spread = {position for position, label in enumerate(call.labels) if label == ir.SPREAD}
+    given = [pair for position, pair in enumerate(pairs) if position not in spread]
+    is_extension = scope.receiver and RECEIVER in dict(function.bound)
+    return [(scope.receiver, None), *given] if is_extension else [*given]
+
+
+def signature(resolver: Evaluator, type_: Value) -> Entity | None:
+    """What a function must look like to be of this type: a function type, or an interface's method "()"."""
+    if isinstance(type_, Entity) and type_.scope.kind == Kind.INTERFACE:
+        type_ = resolver.force(resolver.member(type_, "()", ir.ANY))
+    return type_ if isinstance(type_, Entity) and type_.scope.kind == Kind.FUNCTION else None
 
 
 def _foreign_result(resolver: Evaluator, callee: Outside, file: File, call: ir.Call, bound: Bound) -> Value:
@@ -161,70 +183,38 @@ def expected_argument(resolver: Evaluator, file: File, call: ir.Call, position: 
     callee = resolver.evaluate(file, call.callee, bound)
     if isinstance(callee, Outside) and callee.name.startswith(".") and position == 0:
         return Outside("callable", (Outside("tuple", (element(callee.argument(0)),)), None))
-    function = _callable(resolver, callee, file, call, bound)
-    if isinstance(function, Entity) and function.scope.kind == Kind.CLASS:
-        function = _constructor(resolver, function, file, call, bound)
-    if not isinstance(function, Entity) or position >= len(function.scope.parameters):
+    return either(
+        _expected_by(resolver, function, file, call, position, bound)
+        for function in parts_of(_callable(resolver, callee, file, call, bound))
+        if isinstance(function, Entity)
+    )
+
+
+def _expected_by(
+    resolver: Evaluator, callee: Entity, file: File, call: ir.Call, position: int, bound: Bound
+) -> Value:
+    function: Entity | None = callee
+    if callee.scope.kind in (Kind.CLASS, Kind.INTERFACE):
+        types = tuple(resolver.evaluate(file, index, bound) for index in call.type_arguments)
+        built = generics.instance(resolver, callee, types, file, bound) if types else callee
+        if callee.scope.kind == Kind.INTERFACE and not call.constructs:
+            return built  # it is made from a function
+        function = _constructor(resolver, built if isinstance(built, Entity) else callee, file, call, bound)
+    if function is None:
+        return None
+    placement = overloads.place(function, call)
+    formals = placement.types if placement and call.arguments else function.scope.parameters
+    if position >= len(formals):
         return None
     known = _inferred(resolver, function, file, call, bound, skip=position)
-    return resolver.evaluate(function.file, function.scope.parameters[position], known)
+    return resolver.evaluate(function.file, formals[position], known)
 
 
 def fitting(
-    resolver: Evaluator, overloads: Sequence[Value], file: File, call: ir.Call, bound: Bound
+    resolver: Evaluator, candidates: Sequence[Value], file: File, call: ir.Call, bound: Bound
 ) -> list[Value]:
-    """The overloads that a call's arguments fit best. An overridden one gives way to its override."""
-    signatures: dict[tuple[Value, ...], Value] = {}
-    for overload in overloads:
-        function = resolver.force(overload)
-        if isinstance(function, Entity):
-            scope, count = function.scope, len(call.arguments)
-            if scope.required <= count and (scope.is_variadic or count <= len(scope.parameters)):
-                formals = [
-                    resolver.evaluate(function.file, index, function.bound) for index in scope.parameters
-                ]
-                signatures.setdefault(tuple(map(_erased, formals)), overload)
-    if len(signatures) < 2:
-        return list(signatures.values() or overloads)
-    actuals = [resolver.evaluate(file, argument, bound) for argument in call.arguments]
-    fits = {
-        formals: [_fit(resolver, formal, actual) for formal, actual in zip(formals, actuals, strict=False)]
-        for formals in signatures
-    }
-    viable = {formals: scores for formals, scores in fits.items() if 0 not in scores} or fits
-    if None in actuals:
-        return [signatures[formals] for formals in viable]
-    best = max(map(sum, viable.values()))
-    return [signatures[formals] for formals, scores in viable.items() if sum(scores) == best]
-
-
-def _erased(formal: Value) -> Value:
-    if isinstance(formal, Entity) and formal.is_instance:
-        return Entity(formal.file, formal.number, is_instance=True)
-    return Outside(formal.name) if isinstance(formal, Outside) else formal
-
-
-def _fit(resolver: Evaluator, formal: Value, actual: Value) -> int:
-    """0 if the argument cannot fit, 1 if it may, 2 for a subtype, 3 for the very type."""
-    actual = _erased(actual)
-    if formal is None or isinstance(formal, Hole) or actual is None or actual == NULL:
-        return 1
-    if isinstance(formal, Either | Both) or isinstance(actual, Either | Both | Hole):
-        return max(
-            _fit(resolver, _erased(left), right) for left in parts_of(formal) for right in parts_of(actual)
-        )
-    if formal == actual:
-        return 3
-    if isinstance(actual, Entity) and actual.is_instance:
-        if formal in map(_erased, resolver.ancestors(actual)):
-            return 2
-        is_ruled_out = _is_primitive(formal) or (isinstance(formal, Entity) and formal.is_instance)
-    elif isinstance(actual, Outside):
-        is_ruled_out = actual.name != "opaque" and (isinstance(formal, Entity) or _is_primitive(formal))
-    else:
-        is_ruled_out = _is_primitive(formal)
-    return 0 if is_ruled_out else 1
-
-
-def _is_primitive(value: Value) -> bool:
-    return isinstance(value, Outside) and value.name in _PRIMITIVES
+    """The overloads that fit best, for a call that must mean one however badly its arguments seem to fit."""
+    counted = [candidate for candidate, _, _ in overloads.placed(resolver, candidates, call)]
+    if len(counted) < 2:
+        return counted or list(candidates)
+    return [match.overload for match in overloads.best(resolver, candidates, file, call, bound)] or counted
