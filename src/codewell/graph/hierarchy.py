@@ -61,7 +61,13 @@ class Hierarchy:
         ]
 
     def overridden(self, member: Symbol) -> list[Symbol]:
-        """The members of its type's ancestors that it replaces, the nearest first."""
+        """The declarations that it replaces, the nearest first."""
+        if not member.file.is_deep:
+            return []
+        implemented = self._resolver.ask(lambda: self._resolver.rules_of(member.file).implemented(member))
+        return [*(implemented or ()), *self._overridden_in_ancestors(member)]
+
+    def _overridden_in_ancestors(self, member: Symbol) -> list[Symbol]:
         owner, name = self._owner(member), member.definition.name
         if owner is None or self.is_constructor(member):
             return []

@@ -75,8 +75,10 @@ class Users:
         """Searches those files for those names, and then wherever the symbol goes by another."""
         symbol, pending = self._symbol, [(names, paths)]
         if self._is_deep:
-            others = self._resolver.rules_of(symbol.file).other_names(symbol)
-            pending += [({name}, self._mentioning(name)) for name in sorted(others)]
+            rules = self._resolver.rules_of(symbol.file)
+            pending += [({name}, self._mentioning(name)) for name in sorted(rules.other_names(symbol))]
+            for language, others in rules.names_by_language(symbol).items():
+                pending += [({name}, self._mentioning(name, language)) for name in sorted(others)]
         exported = set[tuple[str, File | None]]()
         while pending:
             names, paths = pending.pop()
@@ -93,8 +95,15 @@ class Users:
             return set(ir.MODULE_NAMES), self._likely_importers(file)
         return {name}, self._mentioning(name)
 
-    def _mentioning(self, name: str) -> Paths:
-        return {repo.files: set(repo.files.reader.files_mentioning(name)) for repo in self._repos}
+    def _mentioning(self, name: str, language: str = "") -> Paths:
+        return {
+            files: {
+                path
+                for path in files.reader.files_mentioning(name)
+                if language in ("", files.languages[path])
+            }
+            for files in (repo.files for repo in self._repos)
+        }
 
     def _likely_importers(self, file: File) -> Paths:
         """Another repository may import a project's main file by the project's name."""

@@ -48,6 +48,7 @@ class Member(Expression, tag=1):
     of: int
     space: int = VALUE
     role: int = READ
+    scope: int = 0  # where it is written, if what is in scope there may extend `of`
 
 
 class Import(Expression, tag=2):

@@ -56,6 +56,10 @@ class Resolver:
     def rules_of(self, file: File) -> Rules:
         return self._by_repo[file.repo].rules[file.language.name]
 
+    def common_rules(self, language: str) -> Rules:
+        """The same for all of a graph's repositories, to hold what they must share."""
+        return next(iter(self._by_repo.values())).rules[language]
+
     def targets(self, file: File, index: int) -> tuple[Symbol, ...] | None:
         """The definitions that a site means: none if it is a local or a library's name, None if unknown."""
         site = file.expressions[index]

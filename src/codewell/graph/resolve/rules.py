@@ -17,6 +17,7 @@ class Evaluator(Protocol):
     @property
     def rules(self) -> dict[str, "Rules"]: ...
     def rules_of(self, file: File) -> "Rules": ...
+    def common_rules(self, language: str) -> "Rules": ...
     def locate(self, file: File, index: int, bound: Bound = (), space: int = ir.ANY) -> Value: ...
     def force(self, value: Value) -> Value: ...
     def evaluate(self, file: File, index: int, bound: Bound = ()) -> Value: ...
@@ -128,6 +129,14 @@ class Rules:
     def other_names(self, symbol: Symbol) -> set[str]:
         """What a file may call the symbol without mentioning its name."""
         return set()
+
+    def names_by_language(self, symbol: Symbol) -> dict[str, set[str]]:
+        """The same, for names that only one language of its family gives it."""
+        return {}
+
+    def implemented(self, symbol: Symbol) -> list[Symbol]:
+        """The declarations that it stands in for without inheriting them."""
+        return []
 
     def spellings(self, file: File, name: str) -> list[str]:
         """The other sites' names that may stand for this one, in a file that mentions it."""
