@@ -16,6 +16,7 @@ from codewell.api.errors import answer_errors
 from codewell.api.mcp import McpEndpoint
 from codewell.api.metrics import Metrics
 from codewell.api.middleware import ExplainedBodyLimit, KnownHosts, Observed
+from codewell.api.oauth import oauth_routes
 from codewell.service.core import Core
 from codewell.settings import comma_list
 from codewell.tools.registry import Registry
@@ -46,6 +47,7 @@ def make_app(
     for router in site.routers:
         app.include_router(router)
     app.router.add_route("/mcp", mcp, methods=["POST"], include_in_schema=False)  # type: ignore[arg-type]
+    app.router.routes.extend(oauth_routes(core))
     _add_middleware(app, core)
     return app
 

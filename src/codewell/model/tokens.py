@@ -6,13 +6,21 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class TokenRequest:
-    user: str
+    user: str  # for a token of one's own, what to call it
     role: Literal["owner", "collaborator", "agent"] = "collaborator"
-    repos: list[str] | None = None  # None is all, present and future
+    repos: list[str] | None = None  # names and patterns. None is all but the restricted, present and future
     project: str | None = None
     agent: str | None = None
     powers: list[str] = field(default_factory=list)
     days: float | None = None
+    own: bool = False  # it acts as the person who makes it. Any but an owner's does
+
+
+@dataclass(frozen=True)
+class GrantsRequest:
+    id: str  # a token's id, or a user's name for all of theirs
+    repos: list[str] | None = None  # the whole new list
+    all: bool = False  # take the list away
 
 
 @dataclass(frozen=True)
@@ -27,6 +35,9 @@ class TokenInfo:
     state: Literal["active", "expired", "revoked"]
     created_at: str | None  # None for one that the environment defines
     expires_at: str | None
+    label: str | None = None  # only someone's own token has one
+    is_connection: bool = False  # a program that they signed in
+    withheld: int = 0  # restricted repositories, which a token without a list does not read
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,8 @@ class Caller:
     agent: str | None = None
     powers: frozenset[str] = frozenset()  # the names of tools that they have although their role lacks them
     lent: frozenset[str] = frozenset()  # unregistered repositories that the local user lets an agent read
+    credential: str | None = None  # what a token that they make hangs from: a token's digest, or a person
+    has_no_list: bool = False  # nobody chose their repositories, so they read all that are not restricted
 
     def require_owner(self, action: str) -> None:
         if self.role is not Role.OWNER:

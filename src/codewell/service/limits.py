@@ -16,6 +16,7 @@ from codewell.errors import Misconfigured, RateLimited
 from codewell.settings.server import ServerSettings
 
 SIGN_IN_LIMIT = "30/minute"
+HANDSHAKE_LIMIT = "300/minute"  # nothing can be guessed in these, and a whole office may share an address
 REDIS_SECONDS = 0.5
 REST_AFTER_OUTAGE_SECONDS = 5
 
@@ -33,13 +34,20 @@ class Limiter:
         self._searches = _limit("searches", "CODEWELL_SEARCH_RATE_LIMIT", settings.search_rate_limit)
         self._uses = _limit("calls", "CODEWELL_USER_RATE_LIMIT", settings.user_rate_limit)
         self._sign_ins = Limit("sign-ins", parse_many(SIGN_IN_LIMIT))
+        self._handshakes = Limit("steps of signing in", parse_many(HANDSHAKE_LIMIT))
         self.redis = _redis(settings.redis_url) if settings.redis_url else None
         self._own = MovingWindowRateLimiter(MemoryStorage())
         self._shared = MovingWindowRateLimiter(self.redis) if self.redis else None
         self._rest_until = 0.0
 
-    async def count_search(self, address: str | None) -> None:
-        await self._count(self._searches, _network_of(address))
+    async def count_search(self, user: str) -> None:
+        await self._count(self._searches, f"user {user}")
+
+    async def count_strangers_search(self, address: str | None) -> None:
+        await self._count(self._searches, f"address {_network_of(address)}")
+
+    async def count_handshake(self, address: str | None) -> None:
+        await self._count(self._handshakes, _network_of(address))
 
     async def count_sign_in(self, address: str | None) -> None:
         await self._count(self._sign_ins, _network_of(address))

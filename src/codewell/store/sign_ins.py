@@ -1,34 +1,43 @@
-"""Secrets that stand for a token for a while: a browser's cookie, or a one-time link."""
+"""Secrets that stand for a credential for a while. Only their hashes are kept."""
 
 import time
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select
 
 from codewell.store.tables import sign_ins
 
-Kind = Literal["browser", "link"]
+# A browser's cookie, a one-time link, and the steps by which a program is signed in.
+Kind = Literal["browser", "link", "consent", "code", "access", "refresh", "spent"]
+
+_COLUMNS = sign_ins.c.token_digest, sign_ins.c.details
 
 
-def add(connection: Connection, kind: Kind, digest: str, token_digest: str, seconds: float) -> None:
+class SignIn(NamedTuple):
+    credential: str
+    details: str | None = None
+
+
+def add(connection: Connection, kind: Kind, digest: str, sign_in: SignIn, seconds: float) -> None:
     now = time.time()
     connection.execute(delete(sign_ins).where(sign_ins.c.expires_at <= now))
-    connection.execute(
-        insert(sign_ins).values(digest=digest, kind=kind, token_digest=token_digest, expires_at=now + seconds)
-    )
+    row = {"digest": digest, "kind": kind, "token_digest": sign_in.credential, "details": sign_in.details}
+    connection.execute(insert(sign_ins).values(**row, expires_at=now + seconds))
 
 
-def find(connection: Connection, kind: Kind, digest: str) -> str | None:
-    """The digest of the token that it stands for."""
-    found: str | None = connection.scalar(select(sign_ins.c.token_digest).where(_live(kind, digest)))
-    return found
+def find(connection: Connection, kind: Kind, digest: str) -> SignIn | None:
+    row = connection.execute(select(*_COLUMNS).where(_live(kind, digest))).first()
+    return SignIn(*row) if row else None
 
 
-def take(connection: Connection, kind: Kind, digest: str) -> str | None:
+def take(connection: Connection, kind: Kind, digest: str) -> SignIn | None:
     """As `find`, and removes it. Of two that race, one gets it."""
-    removal = delete(sign_ins).where(_live(kind, digest)).returning(sign_ins.c.token_digest)
-    found: str | None = connection.scalar(removal)
-    return found
+    row = connection.execute(delete(sign_ins).where(_live(kind, digest)).returning(*_COLUMNS)).first()
+    return SignIn(*row) if row else None
+
+
+def remove_all(connection: Connection, credential: str) -> None:
+    connection.execute(delete(sign_ins).where(sign_ins.c.token_digest == credential))
 
 
 def _live(kind: Kind, digest: str) -> ColumnElement[bool]:

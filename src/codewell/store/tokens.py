@@ -6,7 +6,7 @@ from collections.abc import Collection
 from msgspec.structs import asdict
 from sqlalchemy import Connection, bindparam, insert, select, update
 
-from codewell.model.server import Token
+from codewell.model.people import Token
 from codewell.store.sql import hold
 from codewell.store.tables import tokens
 
@@ -20,6 +20,11 @@ def list_all(connection: Connection) -> list[Token]:
 
 def list_active(connection: Connection) -> list[Token]:
     return [token for token in list_all(connection) if token.state == "active"]
+
+
+def list_of(connection: Connection, user_id: str) -> list[Token]:
+    theirs = _ALL.where(tokens.c.user_id == user_id).order_by(tokens.c.created_at)
+    return [Token(*row) for row in connection.execute(theirs)]
 
 
 def find(connection: Connection, digest: str) -> Token | None:
@@ -37,6 +42,10 @@ def add_if_first(connection: Connection, token: Token) -> bool:
         return False
     add(connection, token)
     return True
+
+
+def change(connection: Connection, token_id: str, /, **values: object) -> None:
+    connection.execute(update(tokens).where(tokens.c.id == token_id).values(values))
 
 
 def revoke(connection: Connection, ids: Collection[str]) -> None:

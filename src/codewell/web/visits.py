@@ -10,6 +10,7 @@ from fastapi.responses import HTMLResponse
 from fastapi.security import HTTPBearer
 
 from codewell.errors import CodewellError, Forbidden
+from codewell.service.auth import providers
 from codewell.service.auth.access import authenticate, signed_in_as
 from codewell.service.core import Core, Session
 from codewell.web.html import html_response
@@ -53,6 +54,24 @@ async def token_of(request: Request) -> str | None:
     """The one in the Authorization header."""
     credentials = await bearer(request)
     return credentials.credentials if credentials else None
+
+
+def sign_in_page(
+    request: Request,
+    wanted: str,
+    failure: CodewellError | None = None,
+    *,
+    is_news: bool = True,
+    code: str = "",
+) -> HTMLResponse:
+    """A failure that is no news, such as having sent no token, sets the status and is not shown."""
+    values = {
+        "next": wanted,
+        "is_news": is_news,
+        "code": code,
+        "providers": providers.titles(core_of(request)),
+    }
+    return html_response(request, "sign_in.html", failure, **values)
 
 
 def require_same_origin(request: Request) -> None:

@@ -17,7 +17,7 @@ from tests.support.github_server import GitHubServer
 from tests.support.running import COLLABORATOR_TOKEN, OWNER_TOKEN, http_client, local_session
 from tests.support.searching import index
 
-NO_TOKEN_NEEDED = {"/health", "/sign-in", "/static/{name}"}
+NO_TOKEN_NEEDED = {"/health", "/sign-in", "/auth/start", "/auth/callback", "/static/{name}"}
 OWN_SECRET = {"/api/code/webhook", "/api/reflection/tick", "/api/jottings/tick"}
 
 # What a route or tool is given, by the name of its parameter. None of it names the canary.

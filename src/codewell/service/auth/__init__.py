@@ -1,1 +1,1 @@
-"""Who a request is from: tokens, and signing a browser in."""
+"""Who a request is from, and what they may read. Start at `access.py`."""

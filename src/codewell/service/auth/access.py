@@ -1,83 +1,116 @@
-"""Turns a bearer token into a caller. Nothing stored is cached, so a revocation holds at once."""
+"""Turns a bearer token or a browser's cookie into a caller. Nothing is cached, so a change holds at once."""
 
 import secrets
-from dataclasses import replace
-from fnmatch import fnmatchcase
+
+from sqlalchemy import Connection
 
 from codewell.errors import Unauthenticated
-from codewell.service.callers import Caller, Role, token_digest
+from codewell.model.index import Repo
+from codewell.model.people import PERSON_PREFIX, Event, Token
+from codewell.service.auth import grants
+from codewell.service.callers import Caller, token_digest
 from codewell.service.core import Core
-from codewell.store import repos, sign_ins, tokens
-
-
-async def authenticate(core: Core, token: str | None) -> Caller:
-    if not token:
-        raise Unauthenticated("no token; send Authorization: Bearer <token>")
-    return await caller_of(core, token_digest(token))
-
-
-async def caller_of(core: Core, digest: str) -> Caller:
-    """For a sign-in that remembers which token it was made with. Never pass it what a client sent."""
-    if user := core.environment_users.get(digest):
-        if user.repos is None:
-            return user.caller
-        known = await core.database.read(repos.list_all)
-        grants = (r.id for r in known if any(fnmatchcase(r.name.lower(), name) for name in user.repos))
-        return replace(user.caller, grants=frozenset(grants))
-    stored = await core.database.read(tokens.find, digest)
-    if stored is None:
-        raise Unauthenticated("the token is not valid; ask an owner for one")
-    if stored.state != "active":
-        raise Unauthenticated(
-            f"the token has {'been revoked' if stored.revoked_at else 'expired'}; ask an owner for another"
-        )
-    return Caller(
-        stored.user_id,
-        Role(stored.role),
-        grants=None if stored.grants is None else frozenset(stored.grants),
-        project=stored.project,
-        agent=stored.agent,
-        powers=frozenset(stored.powers),
-    )
-
+from codewell.store import audit, people, repos, sign_ins, tokens
+from codewell.store.sign_ins import SignIn
 
 BROWSER_SECONDS = 30 * 24 * 3600
 LINK_SECONDS = 15 * 60
 
 
+async def authenticate(core: Core, token: str | None, audience: str | None = None) -> Caller:
+    """`audience` is the address that is asked, if tokens are issued for it alone."""
+    if not token:
+        raise Unauthenticated("no token; send Authorization: Bearer <token>")
+    digest = token_digest(token)
+    access = await core.database.read(sign_ins.find, "access", digest)
+    return await caller_of(core, access.credential if access else digest, audience)
+
+
+async def caller_of(core: Core, credential: str, audience: str | None = None) -> Caller:
+    """For a sign-in that remembers what it was made with. Never pass it what a client sent."""
+    if credential.startswith(PERSON_PREFIX):
+        from codewell.service.auth.standing import caller_for  # only a server that signs people in needs it
+
+        return await caller_for(core, credential.removeprefix(PERSON_PREFIX))
+    if user := core.environment_users.get(credential):
+        return grants.of_environment_user(user, credential, await core.database.read(repos.list_all))
+    stored, known = await core.database.read(_token_and_repos, credential)
+    if stored is None:
+        raise Unauthenticated("the token is not valid; ask an owner for one")
+    if stored.state != "active":
+        advice = "sign in again" if stored.parent else "ask an owner for another"
+        raise Unauthenticated(f"the token has {'been revoked' if stored.revoked_at else 'expired'}; {advice}")
+    if stored.audience not in (None, audience):
+        raise Unauthenticated(f"the token was issued for {stored.audience} alone")
+    return grants.of_token(stored, known, await caller_of(core, stored.parent) if stored.parent else None)
+
+
+async def everyone(core: Core) -> list[Caller]:
+    """All who can come in, as far as is known without asking a host. Their own tokens add nobody."""
+
+    def read(connection: Connection) -> list[Caller]:
+        known, rules = repos.list_all(connection), people.rules(connection)
+        users = core.environment_users.items()
+        signed_in = (grants.of_person(core, one, rules, known) for one in people.list_all(connection))
+        return [
+            *(grants.of_environment_user(user, digest, known) for digest, user in users),
+            *(grants.of_token(one, known) for one in tokens.list_active(connection) if not one.parent),
+            *filter(None, signed_in),
+        ]
+
+    return await core.database.read(read)
+
+
 async def one_time_link(core: Core, token: str) -> str:
     """A path on the server that signs in one browser as that token."""
-    return f"/sign-in?code={await _issue(core, 'link', token_digest(token), LINK_SECONDS)}"
+    code = await core.database.write(issue, "link", SignIn(token_digest(token)), LINK_SECONDS)
+    return f"/sign-in?code={code}"
 
 
-async def sign_in_by_token(core: Core, token: str) -> str:
+async def sign_in_by_token(core: Core, token: str, address: str | None) -> str:
     """The secret for the browser to keep."""
     if not token:
         raise Unauthenticated("paste a token to sign in")
-    await authenticate(core, token)
-    return await _issue(core, "browser", token_digest(token), BROWSER_SECONDS)
+    return await sign_in_browser(core, token_digest(token), "with a token", address)
 
 
-async def sign_in_by_link(core: Core, code: str) -> str:
-    digest = await core.database.write(sign_ins.take, "link", token_digest(code))
-    if digest is None:
+async def sign_in_by_link(core: Core, code: str, address: str | None) -> str:
+    link = await core.database.write(sign_ins.take, "link", token_digest(code))
+    if link is None:
         raise Unauthenticated("that link has been used or has expired; sign in with a token")
-    await caller_of(core, digest)
-    return await _issue(core, "browser", digest, BROWSER_SECONDS)
+    return await sign_in_browser(core, link.credential, "with a link", address)
+
+
+async def sign_in_browser(core: Core, credential: str, how: str, address: str | None) -> str:
+    try:
+        caller = await caller_of(core, credential)
+    except Unauthenticated as refusal:
+        await core.database.write(audit.add, Event(None, "sign-in refused", None, str(refusal), address))
+        raise
+    await core.database.write(audit.add, Event(caller.id, "signed in", caller.id, how, address))
+    return await core.database.write(issue, "browser", SignIn(credential), BROWSER_SECONDS)
 
 
 async def signed_in_as(core: Core, secret: str) -> Caller:
-    digest = await core.database.read(sign_ins.find, "browser", token_digest(secret))
-    if digest is None:
+    browser = await core.database.read(sign_ins.find, "browser", token_digest(secret))
+    if browser is None:
         raise Unauthenticated("you have been signed out; sign in again")
-    return await caller_of(core, digest)
+    return await caller_of(core, browser.credential)
 
 
-async def sign_out(core: Core, secret: str) -> None:
-    await core.database.write(sign_ins.take, "browser", token_digest(secret))
+async def sign_out(core: Core, caller: Caller, secret: str) -> None:
+    if await core.database.write(sign_ins.take, "browser", token_digest(secret)):
+        await core.database.write(audit.add, Event(caller.id, "signed out", caller.id))
 
 
-async def _issue(core: Core, kind: sign_ins.Kind, digest: str, seconds: float) -> str:
-    secret = secrets.token_urlsafe(32)
-    await core.database.write(sign_ins.add, kind, token_digest(secret), digest, seconds)
+def issue(
+    connection: Connection, kind: sign_ins.Kind, sign_in: SignIn, seconds: float, prefix: str = ""
+) -> str:
+    secret = prefix + secrets.token_urlsafe(32)
+    sign_ins.add(connection, kind, token_digest(secret), sign_in, seconds)
     return secret
+
+
+def _token_and_repos(connection: Connection, digest: str) -> tuple[Token | None, list[Repo]]:
+    token = tokens.find(connection, digest)
+    return token, repos.list_all(connection) if token else []

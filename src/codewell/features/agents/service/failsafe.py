@@ -16,7 +16,7 @@ from codewell.features.memory.service.blocks import list_blocks
 from codewell.features.memory.service.brief import BriefRequest, brief
 from codewell.features.memory.service.names import agent_of
 from codewell.model.answers import timestamp
-from codewell.model.server import Token
+from codewell.model.people import Token
 from codewell.service.callers import Caller, Role, token_digest
 from codewell.service.core import Core, Session
 from codewell.service.ops.health import health
@@ -35,9 +35,12 @@ class Order(msgspec.Struct):
 
 
 async def remember_owners(core: Core) -> list[Token]:
-    """So that a stored token can still PING when the database is gone. Returns every active token."""
+    """So that a stored token can still PING when the database is gone. Returns those that can be used.
+
+    Someone's own token is not among them, since only their provider can say whether it still holds.
+    """
     async with asyncio.timeout(DATABASE_SECONDS):
-        active = await core.database.read(tokens.list_active)
+        active = [token for token in await core.database.read(tokens.list_active) if not token.parent]
     known = state_of(core).owners
     known.clear()
     known.update({token.digest: token for token in active if token.role == Role.OWNER})

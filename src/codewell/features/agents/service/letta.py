@@ -55,8 +55,11 @@ def check_not_calling_back(caller: Caller) -> None:
 
 
 async def _its_repos(core: Core, agent: Agent) -> dict[str, str]:
+    """Those that its token reads."""
     granted, registered = agent.profile.repo_ids, await catalogue.readable(Session(core, _KEEPER))
-    return {repo.id: repo.name for repo in registered if granted is None or repo.id in granted}
+    if granted is None:
+        return {repo.id: repo.name for repo in registered if not repo.is_restricted}
+    return {repo.id: repo.name for repo in registered if repo.id in granted}
 
 
 async def check_may_message(work: Work) -> None:

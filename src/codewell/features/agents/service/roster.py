@@ -11,7 +11,6 @@ from codewell.errors import Conflict, InvalidInput, Misconfigured, NotFound
 from codewell.features.agents.llm import endpoints
 from codewell.features.agents.llm.endpoints import Endpoint, NotConfigured, NotInstalled, endpoint_of
 from codewell.features.agents.model import AgentInfo, AgentList, AgentRequest, NamedAgent, RoleInfo
-from codewell.features.agents.service.team import everyone
 from codewell.features.agents.settings import AgentSettings
 from codewell.features.memory.model.kinds.residents import (
     DEFAULT_ROLE,
@@ -26,6 +25,7 @@ from codewell.features.memory.service.ledger import Ledger, reads, writes
 from codewell.features.memory.service.names import agent_of, agent_scope, settings_of
 from codewell.features.memory.settings import groups_on
 from codewell.features.memory.store import records
+from codewell.service.auth.access import everyone
 from codewell.service.callers import Role
 from codewell.service.core import Core, Session
 from codewell.service.repos import catalogue

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from codewell.features.agents.service.roster import Agent
-from codewell.model.server import Token
+from codewell.model.people import Token
 from codewell.service.core import Core
 
 if TYPE_CHECKING:  # tools load Pydantic, which `codewell --help` does without

@@ -97,8 +97,11 @@ class Clearance:
         if repo:
             return may_read(Session(self._session.core, caller), repo)
         # It has been removed; its notes stay with those who could read it.
-        was_registered = known is not None and known.registered
-        return caller.is_local or (was_registered and (caller.grants is None or repo_id in caller.grants))
+        if known is None or not known.registered:
+            return caller.is_local
+        if caller.role is Role.OWNER or repo_id in (caller.grants or ()):
+            return True
+        return (caller.grants is None or caller.has_no_list) and not known.restricted
 
 
 def anchored_repos(connection: Connection, core: Core) -> dict[str, tuple[AnchoredRepo, Repo | None]]:

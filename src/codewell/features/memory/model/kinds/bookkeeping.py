@@ -47,10 +47,11 @@ class AnchoredRepo(Body, frozen=True):
     name: str
     source: str
     registered: bool
+    restricted: bool = False
 
     @classmethod
     def of(cls, repo_id: str, repo: Repo) -> "AnchoredRepo":
-        return cls(repo_id, repo.name, repo.source, repo.registered)
+        return cls(repo_id, repo.name, repo.source, repo.registered, repo.is_restricted)
 
     def labels(self) -> set[str]:
         return {labels.OWNERS, labels.repo(self.repo_id)}
