@@ -13,6 +13,7 @@ from codewell.cli import make_app
 from codewell.service.callers import Role
 from codewell.settings import Settings
 from codewell.settings.server import ServerSettings
+from codewell.settings.sign_in import SignInSettings
 
 FOLDER = Path(__file__).parent.parent / "docs" / "reference"
 
@@ -46,9 +47,9 @@ def commands(group: Any, prefix: str) -> Iterator[str]:
 
 def variables() -> Iterator[str]:
     yield "\nEach is an environment variable, and an empty one counts as unset. Users that the environment"
-    yield "defines (`USER_TOKEN_<ID>` and its kin) are in [Deployment](../deployment.md)."
+    yield "defines (`USER_TOKEN_<ID>` and its kin) are in [Access](../access.md)."
     of_features = [section for _, feature in sorted(features().items()) for section in feature.settings]
-    for section in (Settings, *of_features, ServerSettings):
+    for section in (Settings, *of_features, ServerSettings, SignInSettings):
         yield f"\n## {inspect.cleandoc(section.__doc__ or '').splitlines()[0].rstrip('.')}\n"
         yield "| Variable | Default | Meaning |\n|---|---|---|"
         for field in msgspec.structs.fields(section):

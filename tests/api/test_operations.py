@@ -42,9 +42,18 @@ async def test_the_21st_search_in_a_minute_is_refused_whatever_address_it_claims
 @pytest.mark.parametrize(
     "variables", [{"CODEWELL_SEARCH_RATE_LIMIT": "1/minute", "CODEWELL_TRUSTED_PROXIES": "127.0.0.0/8"}]
 )
-async def test_a_trusted_proxy_names_the_client(http):
-    claimed = ["203.0.113.1", "203.0.113.2", "198.51.100.9, 203.0.113.1", "2001:db8::1", "2001:db8::2"]
-    assert [(await search_from(http, one)).status_code for one in claimed] == [200, 200, 429, 200, 429]
+async def test_searches_count_for_each_user_and_a_strangers_for_the_address_that_a_proxy_names(http, server):
+    async with http_client(server, COLLABORATOR_TOKEN) as member, http_client(server, "wrong") as stranger:
+        claimed = ["203.0.113.1", "203.0.113.2", "198.51.100.9, 203.0.113.1", "2001:db8::1", "2001:db8::2"]
+        assert [(await search_from(stranger, one)).status_code for one in claimed] == [
+            401,
+            401,
+            429,
+            401,
+            429,
+        ]
+        asked = [(http, "203.0.113.1"), (member, "203.0.113.1"), (member, "203.0.113.9")]
+        assert [(await search_from(*one)).status_code for one in asked] == [200, 200, 429]
 
 
 @pytest.mark.parametrize("variables", [{"CODEWELL_USER_RATE_LIMIT": "2/minute"}])
@@ -74,14 +83,14 @@ async def test_replicas_share_a_limit_through_valkey_and_outlive_it(environment,
         with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL) as valkey:
             try:
                 eventually(is_up)
-                await one.counted_as_search("203.0.113.1")
+                await one.counted_as_search()
                 with pytest.raises(RateLimited):
-                    await other.counted_as_search("203.0.113.1")
+                    await other.counted_as_search()
             finally:
                 valkey.kill()
-        await one.counted_as_search("203.0.113.2")
+        await one.counted_as_search()
         with pytest.raises(RateLimited):
-            await one.counted_as_search("203.0.113.2")
+            await one.counted_as_search()
         assert not (await system_health.system_health(one)).services["redis"].healthy
 
 

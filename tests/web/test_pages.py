@@ -11,7 +11,7 @@ from tests.support.searching import index
 
 pytestmark = pytest.mark.one_database
 
-OPEN_TO_ALL = {"/sign-in", "/static/{name}"}
+OPEN_TO_ALL = {"/sign-in", "/auth/start", "/auth/callback", "/static/{name}"}
 ABOUT_A_REPOSITORY = ("/", "/code", "/symbol", "/impact", "/repos/status", "/repos/left-out")
 
 

@@ -42,7 +42,7 @@ def address_of(settings: Settings) -> tuple[str, dict[str, str]]:
         raise Misconfigured("CODEWELL_URL must start with https:// or http://")
     if not token or not token.isascii() or not token.isprintable():
         raise Misconfigured(
-            "CODEWELL_URL needs a token in CODEWELL_TOKEN; ask an owner of that server for one"
+            f"CODEWELL_URL needs a token in CODEWELL_TOKEN, or else run `codewell login {url}`"
         )
     return url, {"Authorization": f"Bearer {token}"}
 

@@ -140,7 +140,7 @@ class Session:
         if not self.caller.is_local and not self.is_counted:
             await self.core.limiter().count_use(self.caller.id)
 
-    async def counted_as_search(self, address: str | None) -> "Session":
-        """Counts against the client's address instead. Search with the session that this returns."""
-        await self.core.limiter().count_search(address)
+    async def counted_as_search(self) -> "Session":
+        """Counts against the limit for searches instead. Search with the session that this returns."""
+        await self.core.limiter().count_search(self.caller.id)
         return replace(self, is_counted=True)

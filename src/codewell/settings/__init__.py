@@ -15,6 +15,8 @@ from msgspec import Meta, field
 
 from codewell.errors import Misconfigured
 
+LOGIN_FILE = "login.json"  # in the home folder, once `codewell login` has been run
+
 
 class Section(msgspec.Struct, frozen=True, kw_only=True, rename=lambda name: f"CODEWELL_{name.upper()}"):
     def __repr__(self) -> str:
@@ -83,7 +85,9 @@ class Settings(Section, frozen=True, kw_only=True):
         float, Meta(ge=0, description="How long a replaced snapshot still answers to its id.")
     ] = 3600
     toolsets: Annotated[str, Meta(description="MCP tool groups, by comma, or `all`.")] = "code"
-    url: Annotated[str | None, Meta(description="Points the CLI at a team server.")] = None
+    url: Annotated[
+        str | None, Meta(description="The CLI's team server, or `none`. Default: that of `codewell login`.")
+    ] = None
     token: Annotated[str | None, Meta(description="The CLI's token for that server.")] = None
 
     environment: dict[str, str] = field(name="", default_factory=dict)
@@ -120,7 +124,13 @@ def load_settings(environment: Mapping[str, str] | None = None) -> Settings:
         # A list of grants that came out empty by mistake must not grant everything.
         if name.startswith("USER_REPOS_") and name.replace("REPOS", "TOKEN", 1) in variables:
             raise Misconfigured(f"{name} is empty; list the repositories, or * for all, or unset it")
-    return msgspec.structs.replace(_read(Settings, variables), environment=variables)
+    settings = msgspec.structs.replace(_read(Settings, variables), environment=variables)
+    if environment is None and (settings.url or (settings.home / LOGIN_FILE).exists()):
+        from codewell.settings.login import server_and_token
+
+        url, token = server_and_token(settings.home / LOGIN_FILE, settings.url, settings.token)
+        return msgspec.structs.replace(settings, url=url, token=token)
+    return settings
 
 
 def child_environment() -> dict[str, str]:

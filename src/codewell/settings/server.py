@@ -46,7 +46,8 @@ class ServerSettings(Section, frozen=True, kw_only=True):
         float, Meta(ge=0, description="Health is degraded when a push has waited longer than this.")
     ] = 60
     search_rate_limit: Annotated[
-        str, Meta(description="Searches over HTTP from one client address, or `off`.")
+        str,
+        Meta(description="Searches over HTTP by one user, or from one address without a token, or `off`."),
     ] = "20/minute"
     user_rate_limit: Annotated[
         str, Meta(description="MCP calls, and other requests that embed text, by one user, or `off`.")

@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 
 from codewell.errors import CodewellError, InvalidInput, Unauthenticated, explain
 from codewell.web.html import Labels, html_response
-from codewell.web.visits import COOKIE, Visit
+from codewell.web.visits import COOKIE, Visit, sign_in_page
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -70,7 +70,7 @@ def _failure_page(request: Request, failure: CodewellError) -> Response:
     if isinstance(failure, Unauthenticated):
         wanted = f"{request.url.path}?{request.url.query}".rstrip("?") if request.method == "GET" else "/"
         is_news = COOKIE in request.cookies
-        response = html_response(request, "sign_in.html", failure, next=wanted, is_news=is_news)
+        response = sign_in_page(request, wanted, failure, is_news=is_news)
         if is_news:
             response.delete_cookie(COOKIE)
         return response

@@ -66,7 +66,7 @@ def setup_command(
     remove: Annotated[bool, typer.Option("--remove", help="Take Codewell out again.")] = False,
 ) -> None:
     """Connect a coding agent to Codewell. The rest of its configuration is kept."""
-    from codewell.cli.setup.changes import SetupRequest, plan  # its parsers would slow `--help`
+    from codewell.cli.setup.changes import SetupRequest, needs_token, plan  # slow to load for `--help`
 
     if toolsets:
         chosen_groups(toolsets)
@@ -85,6 +85,6 @@ def setup_command(
             terminal.say(f"{'Removed Codewell from' if remove else 'Added Codewell to'} {file.path}")
     if only_print or remove:
         return
-    if request.url:
+    if needs_token(settings, request):
         terminal.say(f"Set {TOKEN_VARIABLE} to your token where {CLIENTS[client].title} starts.")
     terminal.say(CLIENTS[client].check)

@@ -12,7 +12,8 @@ from typing import Any
 from codewell.cli.setup.clients import CLIENTS, ClientName, Entry, Launch, claude_folder
 from codewell.cli.setup.files import ConfigFile
 from codewell.errors import InvalidInput
-from codewell.settings import Settings
+from codewell.settings import LOGIN_FILE, Settings
+from codewell.settings.login import read_logins, site_of
 from codewell.sources.locations import repository_around
 
 _INHERITED = (
@@ -58,6 +59,13 @@ def plan(settings: Settings, request: SetupRequest) -> list[ConfigFile]:
     return files
 
 
+def needs_token(settings: Settings, request: SetupRequest) -> bool:
+    """Whether the agent must be given one. Its user's own stdio server finds that of `codewell login`."""
+    if not request.url or request.project or request.http:
+        return bool(request.url)
+    return site_of(request.url) not in read_logins(settings.home / LOGIN_FILE).tokens
+
+
 def _with_server(settings: Settings, request: SetupRequest) -> ConfigFile:
     client = CLIENTS[request.client]
     path = _project() / client.project_file if request.project else client.user_file(settings.environment)
@@ -70,7 +78,8 @@ def _with_server(settings: Settings, request: SetupRequest) -> ConfigFile:
     else:
         program, *arguments = _command(request)
         arguments += ["mcp", "--text-only"]
-        entry = client.stdio(Launch(program, arguments, list(_INHERITED), bool(request.url), request.project))
+        launch = Launch(program, arguments, list(_INHERITED), needs_token(settings, request), request.project)
+        entry = client.stdio(launch)
         if variables := _variables(settings, request):
             entry["env"] = variables | entry.get("env", {})
     file.put(keys, _merged(file.get(keys), entry), entry)

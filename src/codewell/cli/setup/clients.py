@@ -23,7 +23,7 @@ class Launch:
     program: str
     arguments: list[str]
     inherited: list[str]  # the variables that it needs from the client's own environment
-    is_relay: bool  # to a team server, so it needs the token
+    needs_token: bool  # for a team server
     is_shared: bool  # written in the repository's own file
 
 
@@ -44,7 +44,7 @@ def claude_folder(environment: Mapping[str, str]) -> Path:
 
 def _stdio(launch: Launch, token: str, *more: str) -> Entry:
     entry: Entry = {"type": "stdio", "command": launch.program, "args": [*launch.arguments, *more]}
-    return {**entry, "env": {TOKEN_VARIABLE: token}} if launch.is_relay else entry
+    return {**entry, "env": {TOKEN_VARIABLE: token}} if launch.needs_token else entry
 
 
 def _vscode_stdio(launch: Launch) -> Entry:
@@ -88,7 +88,7 @@ CLIENTS: dict[ClientName, Client] = {
         stdio=lambda launch: {
             "command": launch.program,
             "args": launch.arguments,
-            "env_vars": [*launch.inherited, TOKEN_VARIABLE] if launch.is_relay else launch.inherited,
+            "env_vars": [*launch.inherited, TOKEN_VARIABLE] if launch.needs_token else launch.inherited,
         },
         http=lambda url: {
             "url": url,

@@ -16,7 +16,7 @@ from codewell.web import links
 from codewell.web.excerpts import excerpts
 from codewell.web.links import Page
 from codewell.web.router import page_router, see_other
-from codewell.web.visits import SignedIn, address_of
+from codewell.web.visits import SignedIn
 
 router = page_router(fields={"q": "Search code", "mode": "Mode", "lang": "Language", "path": "Path"})
 
@@ -55,7 +55,7 @@ async def search_page(
     )
     started = time.perf_counter()
     try:
-        answer = await search(await visit.session.counted_as_search(address_of(visit.request)), request)
+        answer = await search(await visit.session.counted_as_search(), request)
     except CodewellError as failure:
         return visit.render("search.html", failure=failure, **form)
     milliseconds = round((time.perf_counter() - started) * 1000)
