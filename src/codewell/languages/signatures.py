@@ -129,7 +129,9 @@ class SignatureReader(Habits):
     def _is_guarded(self, site: Node) -> bool:
         for node in ancestors(site):
             pattern = self.guards.get(node.type)
-            if pattern and re.compile(pattern.encode()).search(self.source[node.start_byte : node.end_byte]):
+            if pattern is not None and re.search(
+                pattern.encode(), self.source[node.start_byte : node.end_byte]
+            ):
                 return True
         if not self.guard_comment:
             return False

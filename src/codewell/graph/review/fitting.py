@@ -2,12 +2,20 @@
 
 import re
 
+from msgspec.structs import replace
+
 from codewell.graph.review.syntax import Call, Parameter, Signature
 from codewell.model.wording import counted
 
 
 def misfit(call: Call, signature: Signature) -> str | None:
     """Why the call cannot match, whatever it spreads."""
+    if call.keywords and signature.gathers_keywords:
+        call = replace(call, arguments=(*call.arguments, ""), keywords=())
+    if call.fills_last:
+        if not signature.parameters:
+            return "passes a block where none is taken"
+        signature = replace(signature, parameters=signature.parameters[:-1])
     places, rest = _places(signature), _rest(signature, by_position=True)
     if len(call.arguments) > len(places) and not rest:
         return f"passes {counted(len(call.arguments), 'argument')} where {_at_most(places)}"

@@ -80,10 +80,20 @@ class Removals:
             if found is None and was_resolved and symbol in self._deleted:
                 self.rebound.setdefault(symbol, []).append(place)
             elif found and (was_resolved or _is_about(symbol, place, found)):
-                doubt = found.doubt or sides.why_apart(place.file, symbol)
+                doubt = found.doubt or sides.why_apart(place.file, symbol) or self._stood_in(symbol)
                 self._broken.setdefault(symbol, {})[place] = found._replace(doubt=doubt)
         if symbol in self._deleted and symbol.number >= 0:
             self._suspected[symbol] = [*self._by_name(symbol, hop.edges), *self._overriders(hop.edges)]
+
+    def _stood_in(self, symbol: Symbol) -> str | None:
+        habits = self._sides.habits(symbol.file)
+        if (
+            habits
+            and habits.stand_ins
+            and re.search(habits.stand_ins, self._sides.text(Symbol(symbol.file, -1)), re.MULTILINE)
+        ):
+            return "it may have stood in for a library's"
+        return None
 
     def _sites_of(self, symbol: Symbol, edges: list[Edge]) -> dict[File, set[int]]:
         lines: dict[File, set[int]] = {}

@@ -27,6 +27,7 @@ class Signature(Struct, frozen=True, array_like=True):
     results: int | None = None  # how many values it gives, where a caller must take them all
     manner: str = ""  # what else its callers depend on, such as `async`
     has_receiver: bool = False  # called through its class, it takes the instance before `parameters`
+    gathers_keywords: bool = False  # it takes none, so those that are passed make one more argument
     is_opaque: bool = False  # a decorator or a declared type may give it another
 
 
@@ -43,6 +44,7 @@ class Call(Struct, frozen=True, array_like=True):
     results: int | None = None  # how many values it takes, if that is written
     is_discarded: bool = False  # its result is not used
     last_line: int = 0
+    fills_last: bool = False  # a block after its arguments goes to the last parameter
 
 
 class Question(Struct, frozen=True, array_like=True):
@@ -88,6 +90,7 @@ class Habits:
     inherited: ClassVar[frozenset[str]] = frozenset()  # the members that those, or all objects, have
     open_types: ClassVar[str] = ""  # in the text of a type that has members which it does not declare
     open_modules: ClassVar[str] = ""  # the same, for a file
+    stand_ins: ClassVar[str] = ""  # in a file that defines what a library has too, or has on some systems
 
 
 def words(text: str) -> frozenset[str]:

@@ -1,0 +1,57 @@
+"""C#'s signatures, and the ways in which it supplies members."""
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from codewell.graph.resolve.rules import by_word
+from codewell.graph.review.syntax import Parameter, Signature, words
+from codewell.languages.signatures import SignatureReader, child_of, named_children
+
+_TYPES = words("class_declaration record_declaration struct_declaration")
+
+
+class CSharpReview(SignatureReader):
+    overloads_anywhere = True
+    stand_ins = r"^\s*(?:#if\b|namespace (?:System|Microsoft)\b)"
+    known_bases = words("Exception IDisposable IComparable IEquatable")
+    inherited = words(
+        "CompareTo Data Deconstruct Dispose Equals GetHashCode GetType HasFlag InnerException MemberwiseClone"
+        " Message ReferenceEquals Source StackTrace ToString"
+    )
+    open_types = r"\A[^{]*\bpartial\b"  # a generator may write another part
+
+    functions = words("method_declaration constructor_declaration local_function_statement")
+    parameter_lists = words("parameter_list")
+    result_field = "returns"
+    calls = words("invocation_expression object_creation_expression")
+    argument_lists, keyword_arguments = words("argument_list"), words("argument")
+    literals = by_word(
+        string="string_literal", number="integer_literal real_literal", boolean="boolean_literal"
+    )
+    primitives = by_word(string="string", number="int long double float decimal", boolean="bool")
+    guards = {"preproc_if": ""}  # noqa: RUF012
+
+    def signature(self, name: Node) -> Signature | None:
+        node = name.parent
+        if node and node.type in _TYPES and node.child_by_field_name("name") == name:
+            return self.function(node, name) if child_of(node, self.parameter_lists) else None
+        return super().signature(name)
+
+    def function(self, node: Node, name: Node) -> Signature:
+        signature = super().function(node, name)
+        if not self.text(child_of(node, self.parameter_lists)).lstrip("( ").startswith("this "):
+            return signature
+        return Signature(signature.parameters[1:], signature.result, has_receiver=True)
+
+    def parameters(self, listed: Node) -> Iterator[Parameter]:
+        for node in named_children(listed):
+            if node.type == "parameter":
+                is_optional = bool(child_of(node, ["="])) or "Optional" in self.text(node).partition("]")[0]
+                name, written = self.field(node, "name"), self.field(node, "type")
+                yield self.parameter(name.lstrip("@"), written, is_optional=is_optional, by_keyword=True)
+        if name := self.field(listed, "name"):  # `params`, which the grammar leaves unwrapped
+            yield Parameter(name, self.field(listed, "type"), by_keyword=True, is_rest=True)
+
+    def keyword(self, argument: Node) -> str:
+        return super().keyword(argument).lstrip("@")
