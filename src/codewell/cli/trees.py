@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from codewell.cli import terminal
 from codewell.tools.graph_text import Row
 
+_COLOURS = {"error:": "bold red", "warning:": "yellow", "possibly": "yellow", "note:": "cyan"}
+
 
 def print_tree(root: str, branches: Mapping[str, Sequence[Row]]) -> None:
     from rich.text import Text
@@ -12,9 +14,8 @@ def print_tree(root: str, branches: Mapping[str, Sequence[Row]]) -> None:
 
     tree = Tree(Text(terminal.inert(root), style="bold"), guide_style="dim")
     for heading, leaves in branches.items():
-        branch = tree.add(
-            Text(terminal.inert(heading), style="yellow" if heading.startswith("possibly") else "green")
-        )
+        colour = _COLOURS.get(heading.partition(" ")[0], "green")
+        branch = tree.add(Text(terminal.inert(heading), style=colour))
         for path, line, name, remark, snapshot in leaves:
             snapshots, repo = ([snapshot], snapshot.repo) if snapshot else ([], "")
             place = terminal.location(snapshots, repo, path, line)

@@ -70,7 +70,8 @@ def _supplied(sides: Sides, user: File, name: str) -> str | None:
         if path.rpartition("/")[2].partition(".")[0] == name:
             return f"{path} may provide it"
     for file in foreign:
-        if file.language.content not in ("documentation", "prose", "page"):
+        is_prose = file.language.content in ("documentation", "prose", "page")
+        if not is_prose or file.path.endswith(".txt"):  # which may list requirements
             for number, line in enumerate(sides.lines(file), 1):
                 if word.search(line) and sides.is_written_anew(file, number, number):
                     return f"{file.path} now names it, and may provide it"

@@ -13,7 +13,7 @@ from codewell.graph.edges import BY_TEXT, ONE_OF_SEVERAL, Edge
 from codewell.graph.files import File, Files, Symbol
 from codewell.graph.review import fitting
 from codewell.graph.review.callees import Callees, callees, signatures_of
-from codewell.graph.review.findings import Finding, Place, Use, distinct
+from codewell.graph.review.findings import Finding, Place, Use
 from codewell.graph.review.sides import Sides, question_for
 from codewell.graph.review.syntax import Parameter, Question, Signature, Syntax
 from codewell.model.code import TYPE_KINDS
@@ -206,16 +206,16 @@ class Calls:
                 (wrong if verdict.is_sure else unsure).append(Use(place.file, place.line, verdict.reason))
             if verdict and verdict.is_sure:
                 judged.add(place)
-        symbol = subject.symbol
+        wrong, unsure, symbol = self._sides.wanted(wrong), self._sides.wanted(unsure), subject.symbol
         is_old, name = symbol not in subject.after, symbol.definition.qualified
         now = subject.after[0] if is_old else symbol
         written = now.definition.signature if now.definition.kind in _FUNCTIONS else None
         if wrong:
             message = f"{name} is called in a way that it no longer accepts"
-            yield Finding("call_no_longer_fits", "error", symbol, is_old, message, distinct(wrong), written)
+            yield Finding("call_no_longer_fits", "error", symbol, is_old, message, wrong, written)
         if unsure:
             message = f"{name} has another signature, and not every use could be judged"
-            yield Finding("signature_changed", "warning", symbol, is_old, message, distinct(unsure), written)
+            yield Finding("signature_changed", "warning", symbol, is_old, message, unsure, written)
 
     def _judge(self, subject: _Subject, place: Place, found: Callees | None) -> _Verdict | None:
         sides, syntax = self._sides, self._syntax.get(place.file)

@@ -38,9 +38,3 @@ class Finding(NamedTuple):
     message: str
     uses: list[Use]
     signature: str | None = None  # the new one, if it is about that
-
-
-def distinct(uses: list[Use]) -> list[Use]:
-    """One for each line, in order."""
-    by_line = {(use.file, use.line): use for use in reversed(uses)}
-    return sorted(by_line.values(), key=lambda use: (use.file.repo, use.file.path, use.line))

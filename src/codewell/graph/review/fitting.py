@@ -71,7 +71,7 @@ def unsettled(call: Call, old: Signature, new: Signature) -> str | None:
     """Why a call that was written for the old signature may be wrong, although it has the right shape."""
     before, after = _places(old), _places(new)
     for was, now in zip(before[: len(call.arguments)], after, strict=False):
-        if _has_moved(was, now, before, after):
+        if _has_moved(was, now, old, new):
             return f"its argument for {was.name} now goes to {now.name}"
         if not _is_within(was.type, now.type):
             return f"{now.name or 'an argument'} is now {now.type}"
@@ -87,11 +87,13 @@ def unsettled(call: Call, old: Signature, new: Signature) -> str | None:
     return None
 
 
-def _has_moved(was: Parameter, now: Parameter, before: list[Parameter], after: list[Parameter]) -> bool:
+def _has_moved(was: Parameter, now: Parameter, old: Signature, new: Signature) -> bool:
     """Another name at the same place is only a renaming, unless one of the two is found elsewhere."""
     if was.name == now.name or not (was.name.strip("_") and now.name.strip("_")):
         return False
-    return any(one.name == was.name for one in after) or any(one.name == now.name for one in before)
+    return was.name in {one.name for one in new.parameters} or now.name in {
+        one.name for one in old.parameters
+    }
 
 
 def _is_within(narrow: str, wide: str) -> bool:

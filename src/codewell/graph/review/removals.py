@@ -8,7 +8,7 @@ from codewell.graph.edges import BY_NAME, Edge
 from codewell.graph.files import File, Symbol
 from codewell.graph.resolve.values import Entity
 from codewell.graph.review.absence import UNKNOWN_TYPE, Missing, is_defined, missing
-from codewell.graph.review.findings import Finding, Place, Use, distinct
+from codewell.graph.review.findings import Finding, Place, Use
 from codewell.graph.review.sides import Sides, question_for
 from codewell.graph.review.syntax import Question
 
@@ -233,12 +233,15 @@ class Removals:
         unsure = [Use(place.file, place.line, found.doubt) for place, found in broken.items() if found.doubt]
         if not self._went_with_its_holder(symbol):
             unsure += self._suspected.get(symbol, [])
+        sure, unsure = self._sides.wanted(sure), self._sides.wanted(unsure)
         if sure:
-            uses = distinct(sure) + [use for use in distinct(unsure) if use[:2] not in {s[:2] for s in sure}]
+            lines = {use[:2] for use in sure}
+            uses = sure + [use for use in unsure if use[:2] not in lines]
             yield Finding("removed_but_used", "error", symbol, True, self._message(symbol, "is"), uses)
         elif unsure:
-            message = self._message(symbol, "may be")
-            yield Finding("removed_but_used", "warning", symbol, True, message, distinct(unsure))
+            yield Finding(
+                "removed_but_used", "warning", symbol, True, self._message(symbol, "may be"), unsure
+            )
 
     def _message(self, symbol: Symbol, verb: str) -> str:
         name = symbol.definition.qualified

@@ -18,4 +18,4 @@ def breaks(sides: Sides) -> list[Finding]:
 
 def review(sides: Sides, is_test: Callable[[Symbol], bool]) -> list[Finding]:
     """The limits that were met are left in `sides`."""
-    return breaks(sides) + untested(sides, is_test)
+    return breaks(sides) + ([] if sides.only_others else untested(sides, is_test))

@@ -1,35 +1,31 @@
 """The two sides of a change, and what a review reads of either."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from codewell.graph.changes import Change
 from codewell.graph.edges import doubt_of
 from codewell.graph.files import File, Files, Symbol
 from codewell.graph.graph import Graph
+from codewell.graph.review.findings import Use
 from codewell.graph.review.renames import successors
 from codewell.graph.review.syntax import Habits, Question, ReadSyntax, Source, Syntax
 
 
+@dataclass(eq=False)
 class Sides:
-    def __init__(
-        self,
-        old: Graph,
-        new: Graph,
-        paths: Collection[str],
-        changes: Sequence[Change],
-        unread: Mapping[str, str | None],
-        read_syntax: ReadSyntax,
-        pins: Mapping[str, str] = {},
-    ) -> None:
-        """`paths` differ. So do the `unread`, which were not analysed and are given with their languages.
+    old: Graph
+    new: Graph
+    paths: Collection[str]  # of the files that differ
+    changes: Sequence[Change]
+    read_syntax: ReadSyntax
+    unread: Mapping[str, str | None] = field(default_factory=dict)  # differ too; with their languages
+    pins: Mapping[str, str] = field(default_factory=dict)  # that a repository requires another version of us
+    only_others: bool = False  # uses in the changed repository are not wanted
+    limits: list[str] = field(default_factory=list)  # those that were met
 
-        `pins` says of some repositories that they require another version of this one.
-        """
-        self.old, self.new, self.changes, self.unread = old, new, changes, unread
-        self.paths = set(paths)
-        self.limits: list[str] = []  # those that were met
-        self._read_syntax, self._pins = read_syntax, pins
+    def __post_init__(self) -> None:
         self._lines: dict[File, list[str]] = {}
         self._old_lines: dict[str, set[str]] = {}
         self._habits: dict[str, Habits | None] = {}
@@ -75,7 +71,16 @@ class Sides:
         """Why another repository's use may be of other code: a rival's, or another version of ours."""
         if user.repo == symbol.file.repo:
             return None
-        return doubt_of(symbol, 1, self.new.resolver.of(user).links) or self._pins.get(user.repo)
+        return doubt_of(symbol, 1, self.new.resolver.of(user).links) or self.pins.get(user.repo)
+
+    def wanted(self, uses: Iterable[Use]) -> list[Use]:
+        """One for each line, ours first."""
+        own = self.new.files.repo
+        by_line: dict[tuple[File, int], Use] = {}
+        for use in uses:
+            if use.file.repo != own or not self.only_others:
+                by_line.setdefault(use[:2], use)
+        return sorted(by_line.values(), key=lambda u: (u.file.repo != own, u.file.repo, u.file.path, u.line))
 
     def is_edited(self, file: File) -> bool:
         return file.path in self.paths and file.repo == self.new.files.repo
@@ -122,7 +127,7 @@ class Sides:
         files = [file for file in questions if self.habits(file)]
         self.read(files)
         sources = [Source(file.language.name, "\n".join(self.lines(file)), questions[file]) for file in files]
-        answers = self._read_syntax(sources) if sources else []
+        answers = self.read_syntax(sources) if sources else []
         return {file: answer for file, answer in zip(files, answers, strict=True) if answer}
 
 

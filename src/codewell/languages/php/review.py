@@ -16,8 +16,8 @@ class PhpReview(SignatureReader):
         " LogicException RuntimeException Stringable"
     )
     inherited = words(
-        "cases count from getCode getFile getIterator getLine getMessage getPrevious getTrace getTraceAsString"
-        " jsonSerialize name tryFrom value"
+        "cases count from getCode getFile getIterator getLine getMessage getPrevious getTrace"
+        " getTraceAsString jsonSerialize name tryFrom value"
     )
     open_types = r"\bfunction __(?:call|callStatic|get)\b"
 

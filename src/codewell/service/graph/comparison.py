@@ -3,7 +3,8 @@
 import asyncio
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import partial
 
 import msgspec
 
@@ -11,18 +12,20 @@ from codewell.credentials import blank
 from codewell.errors import InvalidInput, NotFound, SourceError
 from codewell.graph import patches
 from codewell.graph.changes import Change, Status, Version, changes_at, changes_between
+from codewell.graph.files import File
 from codewell.graph.graph import Graph
 from codewell.graph.overlay import Overlay, Replacement
 from codewell.indexer.eligibility import Rules, why_plain
 from codewell.indexer.jobs import Job
 from codewell.languages.table import language_of_path
 from codewell.model.code import Layout
-from codewell.model.impact import ImpactRequest
+from codewell.model.impact import ImpactRequest, Side
 from codewell.model.paths import normal_path
 from codewell.model.wording import counted
 from codewell.service.code.places import find_target, split_target
 from codewell.service.core import Session
 from codewell.service.graph.edges import checked_symbol, symbol_of
+from codewell.service.graph.neighbourhood import Neighbourhood, graph_in, neighbourhood
 from codewell.service.repos.snapshots import Opened, open_snapshots
 from codewell.snapshots.cache import View
 from codewell.sources.tree import MISSING_BLOB
@@ -33,11 +36,23 @@ MAX_CHANGED_FILES = 1000
 @dataclass
 class Comparison:
     opened: list[Opened]  # the newest last
+    around: Neighbourhood
     old: Graph
     new: Graph
     changes: Callable[[], list[Change]]  # to be run in the graph's thread
-    warnings: list[str] = field(default_factory=list)
+    paths: list[str] = field(default_factory=list)  # of the files of code that differ
     other_files: dict[str, Status] = field(default_factory=dict)  # changed, and with no code to compare
+    warnings: list[str] = field(default_factory=list)
+    gaps: list[str] = field(default_factory=list)  # warnings that part of the change was not seen
+
+    def snapshot_of(self, file: File, side: Side) -> str | None:
+        """Where it can be read. None if only a diff has that version."""
+        if file.repo != self.new.files.repo:
+            return self.around.opened[file.repo].info.snapshot_id
+        graph, opened = (self.old, self.opened[0]) if side == "old" else (self.new, self.opened[-1])
+        reader = graph.files.reader
+        is_replaced = isinstance(reader, Overlay) and reader.replaces(file.path)
+        return None if is_replaced else opened.info.snapshot_id
 
 
 async def compare(session: Session, request: ImpactRequest) -> Comparison:
@@ -54,7 +69,8 @@ async def _about_to_change(session: Session, request: ImpactRequest, target: str
     opening = await open_snapshots(session, request.repo, request.head)
     path, first, last = split_target(target)
     place = await find_target(opening.opened, path)
-    graph = await session.core.graphs().of(place.opened.view)
+    around = await _around(session, request, place.opened)
+    graph = await graph_in(session, around)
 
     def changes() -> list[Change]:
         symbol = symbol_of(graph, place)
@@ -70,7 +86,11 @@ async def _about_to_change(session: Session, request: ImpactRequest, target: str
         is_listed = not place.definition or any(change.symbol == symbol for change in found)
         return found if is_listed else [Change(symbol, "changed", found[0].lines)]
 
-    return Comparison([place.opened], graph, graph, changes, opening.warnings)
+    return Comparison([place.opened], around, graph, graph, changes, warnings=opening.warnings)
+
+
+async def _around(session: Session, request: ImpactRequest, opened: Opened) -> Neighbourhood:
+    return await neighbourhood(session, opened, with_dependents=request.scope == "all")
 
 
 async def _open_one(session: Session, repo: str | None, ref: str | None, warnings: list[str]) -> Opened:
@@ -110,15 +130,21 @@ async def _between_refs(session: Session, request: ImpactRequest) -> Comparison:
         if ancestor is None:
             raise NotFound(f"{old.label} and {new.label} have no common ancestor")
         old = await _open_one(session, repo, ancestor, warnings)
-    paths, others = await asyncio.to_thread(_differences, old, new, warnings)
-    graphs = session.core.graphs()
-    comparison = _comparison(
-        [old, new], await graphs.of(old.view), await graphs.of(new.view), paths, warnings
-    )
-    return replace(comparison, other_files=others)
+    gaps: list[str] = []
+    paths, others = await asyncio.to_thread(_differences, old, new, gaps)
+    if len(paths) > MAX_CHANGED_FILES:
+        gaps.append(_too_many(len(paths)))
+    around, paths = await _around(session, request, new), paths[:MAX_CHANGED_FILES]
+    before, after = await graph_in(session, around, old), await graph_in(session, around)
+    changes = partial(_changes, before, after, paths)
+    return Comparison([old, new], around, before, after, changes, paths, others, warnings, gaps)
 
 
-def _differences(old: Opened, new: Opened, warnings: list[str]) -> tuple[list[str], dict[str, Status]]:
+def _too_many(count: int) -> str:
+    return f"only the first {MAX_CHANGED_FILES:,} of {count:,} changed files were compared"
+
+
+def _differences(old: Opened, new: Opened, gaps: list[str]) -> tuple[list[str], dict[str, Status]]:
     """The files of code that differ, and the other files that do."""
     code, others = [], dict[str, Status]()
     unseen: list[str] = []
@@ -142,11 +168,9 @@ def _differences(old: Opened, new: Opened, warnings: list[str]) -> tuple[list[st
         else:
             others[path] = "added" if was is None else "deleted" if now is None else "changed"
     if unseen:
-        warnings.append(f"{counted(len(unseen), 'file')} could not be compared, such as {unseen[0]}")
+        gaps.append(f"{counted(len(unseen), 'file')} could not be compared, such as {unseen[0]}")
     if missing:
-        warnings.append(
-            f"the clone is partial, so users in {counted(len(missing), 'file')} were not looked for"
-        )
+        gaps.append(f"the clone is partial, so users in {counted(len(missing), 'file')} were not looked for")
     return code, others
 
 
@@ -154,23 +178,14 @@ def _hashes(view: View) -> dict[str, str]:
     return view.unread | {path: file.oid or file.key for path, file in view.files.items()}
 
 
-def _comparison(
-    opened: list[Opened], old: Graph, new: Graph, paths: list[str], warnings: list[str]
-) -> Comparison:
-    if len(paths) > MAX_CHANGED_FILES:
-        warnings.append(f"only the first {MAX_CHANGED_FILES:,} of {len(paths):,} changed files were compared")
-    paths = paths[:MAX_CHANGED_FILES]
-
+def _changes(old: Graph, new: Graph, paths: list[str]) -> list[Change]:
     def versions(graph: Graph) -> dict[str, Version]:
         present = [path for path in paths if path in graph.files]
         texts = graph.files.reader.texts(present)
         return {file.path: Version(file, texts[file.path]) for file in graph.files.load(present)}
 
-    def changes() -> list[Change]:
-        before, after = versions(old), versions(new)
-        return [change for path in paths for change in changes_between(before.get(path), after.get(path))]
-
-    return Comparison(opened, old, new, changes, warnings)
+    before, after = versions(old), versions(new)
+    return [change for path in paths for change in changes_between(before.get(path), after.get(path))]
 
 
 async def _by_diff(session: Session, request: ImpactRequest, diff: str) -> Comparison:
@@ -188,6 +203,7 @@ async def _by_diff(session: Session, request: ImpactRequest, diff: str) -> Compa
     old: dict[str, str | None] = {}
     new: dict[str, str | None] = {}
     others: dict[str, Status] = {}
+    gaps: list[str] = []
     rules = await _rules_of(session, opened)
     for patch in parsed[:MAX_CHANGED_FILES]:
         if any(
@@ -199,21 +215,22 @@ async def _by_diff(session: Session, request: ImpactRequest, diff: str) -> Compa
         both = await asyncio.to_thread(patches.versions, _blanked(patch), texts)
         if both is None:
             why = "the diff does not fit it" if texts.keys() & patch.paths else "it is not indexed"
-            warnings.append(f"{patch.paths[0]} was skipped: {why}")
+            gaps.append(f"{patch.paths[0]} was skipped: {why}")
             continue
         old |= dict.fromkeys(patch.paths) | ({patch.old_path: both[0]} if patch.old_path else {})
         new |= dict.fromkeys(patch.paths) | ({patch.new_path: both[1]} if patch.new_path else {})
     if parsed and not old and not others:
-        raise InvalidInput(f"the diff does not apply to {opened.repo.name} at {opened.label}: {warnings[-1]}")
+        raise InvalidInput(f"the diff does not apply to {opened.repo.name} at {opened.label}: {gaps[-1]}")
     if len(parsed) > MAX_CHANGED_FILES:
-        warnings.append(
-            f"only the first {MAX_CHANGED_FILES:,} of {len(parsed):,} changed files were compared"
-        )
-    sides = [
-        await _with_texts(session, opened, {p: t for p, t in side.items() if t != texts.get(p)})
+        gaps.append(_too_many(len(parsed)))
+    around = await _around(session, request, opened)
+    graph = await graph_in(session, around)
+    before, after = [
+        await _with_texts(session, opened, graph, {p: t for p, t in side.items() if t != texts.get(p)})
         for side in (old, new)
     ]
-    return replace(_comparison([opened], sides[0], sides[1], sorted(old), warnings), other_files=others)
+    changes = partial(_changes, before, after, sorted(old))
+    return Comparison([opened], around, before, after, changes, sorted(old), others, warnings, gaps)
 
 
 async def _rules_of(session: Session, opened: Opened) -> Rules:
@@ -239,8 +256,7 @@ def _blanked(patch: patches.Patch) -> patches.Patch:
     return patch._replace(forward=forward, backward=backward)
 
 
-async def _with_texts(session: Session, opened: Opened, texts: dict[str, str | None]) -> Graph:
-    graph = await session.core.graphs().of(opened.view)
+async def _with_texts(session: Session, opened: Opened, graph: Graph, texts: dict[str, str | None]) -> Graph:
     if not texts:
         return graph
     indexed = {path: file.language for path in texts if (file := opened.view.files.get(path))}
@@ -256,4 +272,4 @@ async def _with_texts(session: Session, opened: Opened, texts: dict[str, str | N
             replaced[job.key] = Replacement(
                 blob.language, zlib.decompress(blob.text).decode(), definitions, blob.facts
             )
-    return Graph(Overlay(graph.files.reader, replaced), graph.files.table)
+    return graph.with_reader(Overlay(graph.files.reader, replaced))

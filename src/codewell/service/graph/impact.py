@@ -1,15 +1,19 @@
-"""What a change touches: its symbols, their users, and the tests to run."""
+"""What a change breaks and touches: its findings, its symbols, their users, and the tests to run."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
 from codewell.errors import InvalidInput
 from codewell.graph.changes import Change, Status
+from codewell.graph.edges import Hop
 from codewell.graph.files import Symbol
-from codewell.graph.impact import User, trace
-from codewell.graph.overlay import Overlay
+from codewell.graph.graph import Graph
+from codewell.graph.impact import Impact, User, trace
+from codewell.graph.review.syntax import ReadSyntax
 from codewell.graph.testing import RankedTest, TestRanking
 from codewell.languages.table import LANGUAGES
 from codewell.model.impact import (
@@ -20,13 +24,16 @@ from codewell.model.impact import (
     ImpactRequest,
     Side,
     SymbolInVersion,
+    worst_first,
 )
+from codewell.model.index import Commit
 from codewell.search.terms import packed_terms
 from codewell.search.traits import Trait, traits_of
 from codewell.service.code.places import split_target
 from codewell.service.core import Session
 from codewell.service.graph.comparison import Comparison, compare
 from codewell.service.graph.edges import check_limit, describe_symbol
+from codewell.service.graph.findings import findings_of, outdated_notes, syntax_reader
 
 MAX_DEPTH = 5
 
@@ -36,54 +43,103 @@ async def impact(session: Session, request: ImpactRequest) -> ImpactAnswer:
         raise InvalidInput(f"depth must be from 1 to {MAX_DEPTH}")
     check_limit(request.limit)
     comparison = await compare(session, request)
-    opened, limit = comparison.opened[-1], request.limit
-    commits = await opened.view.commits()
-    is_test_path = cache(lambda path: bool(traits_of(LANGUAGES, path) & Trait.TEST))
-
-    touched: dict[str, list[str]] = {}  # the changed symbols' names, by path
-
-    def analyse() -> ImpactAnswer:
-        changes = sorted(
-            comparison.changes(),
-            key=lambda change: (change.symbol.number < 0, is_test_path(change.symbol.file.path)),
-        )
-        for change in changes:
-            touched.setdefault(change.symbol.file.path, []).append(change.symbol.definition.qualified)
-        deleted = [change for change in changes if change.status == "deleted"]
-        kept = [change for change in changes if change.status != "deleted"]
-        former = trace(comparison.old, deleted, request.depth, is_test_path)
-        current = trace(comparison.new, kept, request.depth, is_test_path, named=_named(request, changes))
-        users = [_user(comparison, user, "old") for user in former.users]
-        users += [_user(comparison, user, "new") for user in current.users]
-        users.sort(key=lambda user: (user.distance, user.confidence == "possible"))
-        ranking = TestRanking(comparison.new, changes, commits, is_test_path, _terms)
-        tests = ranking.rank(former.reached | current.reached) if changes else []
-        listed = [_change(comparison, change) for change in changes]
-        listed += [_other_file(comparison, path, status) for path, status in comparison.other_files.items()]
-        counts = {"changed symbols": len(listed), "users": len(users), "tests": len(tests)}
-        cuts = [
-            f"only {limit} of {total:,} {what} are listed" for what, total in counts.items() if total > limit
-        ]
-        return ImpactAnswer(
-            changes=listed[:limit],
-            users=users[:limit],
-            tests=[_test(comparison, test) for test in tests[:limit]],
-            total_changes=len(listed),
-            total_users=len(users),
-            total_tests=len(tests),
-            snapshots=[one.info for one in comparison.opened],
-            warnings=list(dict.fromkeys(comparison.warnings + former.notes + current.notes + cuts)),
-        )
-
+    opened = comparison.opened[-1]
+    commits, read_syntax = await opened.view.commits(), syntax_reader(session.core.indexer.pool)
+    analyse = partial(_analyse, comparison, request, commits, read_syntax)
     answer = await session.core.graphs().run(opened.view, analyse)
+    if request.notes:
+        answer = await _with_notes(session, request, answer)
+    return _within(answer, request.limit)
+
+
+def _analyse(
+    comparison: Comparison, request: ImpactRequest, commits: Sequence[Commit], read_syntax: ReadSyntax
+) -> ImpactAnswer:
+    """With every list whole. It runs in the graph's thread."""
+    own, around = comparison.opened[-1].repo.name, comparison.around
+    is_test_path = cache(lambda path: bool(traits_of(LANGUAGES, path) & Trait.TEST))
+    changes = sorted(
+        comparison.changes(),
+        key=lambda change: (change.symbol.number < 0, is_test_path(change.symbol.file.path)),
+    )
+    findings, limits = findings_of(comparison, changes, is_test_path, read_syntax, request)
+
+    deleted = [change for change in changes if change.status == "deleted"]
+    kept = [change for change in changes if change.status != "deleted"]
+    former = trace(comparison.old, deleted, request.depth, is_test_path)
+    current = trace(comparison.new, kept, request.depth, is_test_path, named=_named(request, changes))
+    users = [_user(comparison, user, "old") for user in former.users]
+    users += [_user(comparison, user, "new") for user in current.users]
+    users = [user for user in users if user.repo != own or not request.only_others]
+
+    tests = []
+    if changes and not request.only_others:
+        reached = {
+            one: reach for one, reach in (former.reached | current.reached).items() if one.file.repo == own
+        }
+        tests = TestRanking(comparison.new, changes, commits, is_test_path, _terms).rank(reached)
+
+    listed = [_change(comparison, change) for change in changes]
+    listed += [_other_file(comparison, path, status) for path, status in comparison.other_files.items()]
+    hops = _first_hops(comparison.old, former) + _first_hops(comparison.new, current)
+    shown = [one.repo for one in users] + [use.repo for finding in findings for use in finding.uses]
+    looked_in = list(dict.fromkeys([own, *(repo for hop in hops for repo in hop.looked_in), *shown]))
+    warnings = comparison.warnings + comparison.gaps + around.warnings + around.other_versions(shown)
+    return ImpactAnswer(
+        changes=listed,
+        users=users,
+        tests=[_test(comparison, test) for test in tests[: request.limit]],
+        total_changes=len(listed),
+        total_users=len(users),
+        total_tests=len(tests),
+        snapshots=[one.info for one in comparison.opened],
+        warnings=warnings + limits + former.notes + current.notes,
+        findings=findings,
+        other_snapshots=around.snapshots_of(looked_in)[1:],
+        looked_in=looked_in,
+        unresolved=sum(hop.unresolved for hop in hops),
+    )
+
+
+def _first_hops(graph: Graph, traced: Impact) -> list[Hop]:
+    return [graph.hop(symbol, "in") for symbol, reach in traced.reached.items() if not reach.distance]
+
+
+async def _with_notes(session: Session, request: ImpactRequest, answer: ImpactAnswer) -> ImpactAnswer:
     if session.core.notes_on_code is None:
         return answer
+    touched: dict[str, list[str]] = {}  # the changed symbols' names, by path
+    for change in answer.changes:
+        touched.setdefault(change.file_path, []).append(change.name)
+    new = answer.snapshots[-1]
+    found = await session.core.notes_on_code(session, new, touched)
+    outdated = [] if request.symbol else outdated_notes(found.notes, new, touched)
+    warnings = answer.warnings + found.warnings
+    return replace(answer, notes=found.notes, findings=answer.findings + outdated, warnings=warnings)
 
-    found = await session.core.notes_on_code(session, opened.info, touched)
-    warnings = list(dict.fromkeys(answer.warnings + found.warnings))
-    if len(found.notes) > limit:
-        warnings.append(f"only {limit} of {len(found.notes):,} notes are listed")
-    return replace(answer, notes=found.notes[:limit], warnings=warnings)
+
+def _within(answer: ImpactAnswer, limit: int) -> ImpactAnswer:
+    """Sorts the lists, counts them and cuts them."""
+    findings = worst_first(answer.findings)
+    users = sorted(answer.users, key=lambda user: (user.distance, user.confidence == "possible"))
+    counts = {
+        "findings": len(findings),
+        "changed symbols": answer.total_changes,
+        "users": len(users),
+        "tests": answer.total_tests,
+        "notes": len(answer.notes),
+    }
+    cuts = [f"only {limit} of {total:,} {what} are listed" for what, total in counts.items() if total > limit]
+    return replace(
+        answer,
+        findings=findings[:limit],
+        changes=answer.changes[:limit],
+        users=users[:limit],
+        notes=answer.notes[:limit],
+        total_findings=dict(Counter(finding.level for finding in findings)),
+        total_users=len(users),
+        warnings=list(dict.fromkeys(answer.warnings + cuts)),
+    )
 
 
 def _named(request: ImpactRequest, changes: list[Change]) -> set[Symbol]:
@@ -98,15 +154,9 @@ def _named(request: ImpactRequest, changes: list[Change]) -> set[Symbol]:
 
 
 def _in_version(comparison: Comparison, symbol: Symbol, side: Side) -> SymbolInVersion:
-    graph, opened = (
-        (comparison.old, comparison.opened[0]) if side == "old" else (comparison.new, comparison.opened[-1])
-    )
-    reader = graph.files.reader
-    is_indexed = not (isinstance(reader, Overlay) and reader.replaces(symbol.file.path))
+    described = describe_symbol(symbol.file.repo, symbol)
     return SymbolInVersion(
-        **vars(describe_symbol(opened.repo.name, symbol)),
-        side=side,
-        snapshot_id=opened.info.snapshot_id if is_indexed else None,
+        **vars(described), side=side, snapshot_id=comparison.snapshot_of(symbol.file, side)
     )
 
 
