@@ -17,9 +17,9 @@ class KotlinReview(SignatureReader):
     stand_ins = r"^package kotlinx?\b|\b(?:expect|actual) (?:\w+ )*(?:fun|class)\b"
     built_in = words(
         "Any Array Boolean Char Collection Comparable Double Error Exception Float Int Iterable Lazy List"
-        " Long Map Nothing Pair Regex Result Sequence Set String Throwable Triple Unit TODO also apply arrayOf"
-        " assert buildList buildString check checkNotNull emptyList error lazy let listOf mapOf maxOf minOf"
-        " mutableListOf print println repeat require requireNotNull run runCatching setOf with"
+        " Long Map Nothing Pair Regex Result Sequence Set String Throwable Triple Unit TODO also apply"
+        " arrayOf assert buildList buildString check checkNotNull emptyList error lazy let listOf mapOf maxOf"
+        " minOf mutableListOf print println repeat require requireNotNull run runCatching setOf with"
     )
     known_bases = words("Closeable Comparable Exception RuntimeException Serializable")
     inherited = words(
