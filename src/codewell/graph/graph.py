@@ -84,7 +84,7 @@ class Graph:
 
     def overrides_of(self, method: Symbol) -> list[Symbol]:
         """What a call of it may run instead."""
-        if method.definition.kind != "method" or not method.file.is_deep:
+        if not self.hierarchy.is_method(method):
             return []
         if method not in self._overrides:
             name, hierarchy = method.definition.name, self.hierarchy

@@ -28,6 +28,13 @@ class Hierarchy:
         owners = parts_of(self._resolver.ask(lambda: self._resolver.receiver(file, number, ())))
         return next((owner for owner in owners if isinstance(owner, Entity)), None)
 
+    def is_method(self, symbol: Symbol) -> bool:
+        """Also one that is only declared in its class, or is defined outside it."""
+        kind = symbol.definition.kind
+        if kind in ("function", "prototype"):
+            return self._owner(symbol) is not None
+        return kind == "method" and symbol.file.is_deep
+
     def holder(self, symbol: Symbol) -> Symbol:
         """The type that a member belongs to, wherever it is written; else whatever is around it."""
         if (owner := self._owner(symbol)) and owner.scope.definition >= 0:

@@ -191,7 +191,12 @@ class Users:
             return True
         is_member = definition.kind in ("method", "field") or "." in definition.qualified
         if isinstance(site, ir.Name):
-            return not is_member and self._resolver.rules_of(file).may_mean(site, self._symbol)
+            naming, home = self._language.naming, self._symbol.file
+            if file is not home and naming.is_hidden(home.path, definition):
+                return False
+            in_namespace = naming.modules_are_namespaces and self._symbol.parent.definition.kind == "module"
+            is_in_reach = in_namespace or not is_member
+            return is_in_reach and self._resolver.rules_of(file).may_mean(site, self._symbol)
         is_nested = (
             self._symbol.parent.definition.kind in ("function", "method") and definition.kind == "function"
         )
@@ -255,7 +260,7 @@ class Users:
 
     def _overrides(self) -> list[Edge]:
         symbol, hierarchy = self._symbol, self._hierarchy
-        if symbol.definition.kind != "method" or not self._is_deep:
+        if not hierarchy.is_method(symbol):
             return []
         edges = []
         for other in (other for file in self._searched for other in file.named.get(self._name, ())):
