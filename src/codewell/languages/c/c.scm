@@ -1,8 +1,9 @@
 (comment) @comment
 
 (function_definition declarator: (_) @declarator) @function
-(preproc_function_def name: (_) @name) @macro
-(preproc_def name: (_) @name value: (_)) @macro
+; The variants of a macro under `#if` and `#else` are one definition.
+((preproc_function_def name: (_) @name) @macro (#set! clause))
+((preproc_def name: (_) @name value: (_)) @macro (#set! clause))
 
 (type_definition type: (struct_specifier !name body: (_)) declarator: (_) @declarator) @struct
 (type_definition type: (enum_specifier !name body: (_)) declarator: (_) @declarator) @enum
@@ -14,7 +15,3 @@
 (enumerator name: (_) @name) @constant
 (field_declaration declarator: (_) @declarator) @field
 (declaration declarator: (_) @declarator) @variable
-
-(call_expression function: (identifier) @call)
-(call_expression function: (field_expression argument: (_) @receiver field: (field_identifier) @call))
-(preproc_include path: (_) @import)

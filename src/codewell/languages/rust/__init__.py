@@ -34,6 +34,7 @@ RUST = Language(
     repair=_unwrap_items,
     extractor=deferred("codewell.languages.rust.extractor:RustExtractor"),
     rules=deferred("codewell.languages.rust.rules:RustRules"),
+    review=deferred("codewell.languages.rust.review:RustReview"),
     has_inline_tests=True,
     conventions=Conventions(folder_stems=("mod",), test_marks=(r"#\[[\w:]*test\b",)),
 )

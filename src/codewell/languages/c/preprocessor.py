@@ -1,0 +1,120 @@
+"""Includes, macros and conditions. What the grammar leaves unparsed is read as tokens."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Collection
+from itertools import accumulate
+
+from tree_sitter import Node
+
+from codewell.graph import ir
+from codewell.graph.ir import TYPE, UNKNOWN, VALUE, Binding, Kind
+from codewell.languages.c import marks
+from codewell.languages.c.conditionals import NEVER, Branch, conditionals
+from codewell.languages.extractor import Extractor
+
+_KEYWORDS = frozenset(
+    ["if", "while", "for", "switch", "return", "sizeof", "defined", "void", "__attribute__", "catch"]
+)
+_TOKEN = re.compile(
+    rb"""/\*.*?\*/|//[^\n]*|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|#+\s*\w+|\w++\s*##"""
+    rb"|(\.|->|::)?\s*+\b([A-Za-z_]\w*+)(\s*\(|::)?(?<!::)|(\.|->|::)?\b([A-Za-z_]\w*+)(?=::)",
+    re.DOTALL,
+)
+_GUARD = re.compile(rb"\s*#\s*define\s+(\w+)(?:[ \t]+1)?[ \t]*(?:\n|/)")
+_REST_OF_DIRECTIVE = re.compile(rb"(?:[^\n\\]+|\\\n?)*+")
+_MACRO_CALL = re.compile(rb"[A-Z](?<!\w.)[A-Z0-9_]++(?=\()")
+_NO_EFFECT = re.compile(rb"/\*.*?\*/|//.*|\(void\) *\(?\w+\)?|while *\(0\)", re.DOTALL)
+_TEXT = frozenset({"comment", "string_content", "raw_string_content", "preproc_arg"})
+
+
+class CPreprocessor(Extractor):
+    def run(self) -> ir.Facts:
+        super().run()
+        branches = [branch for conditional in conditionals(self.source) for branch in conditional.branches]
+        self._note_conditions(branches)
+        for branch in branches:
+            if not branch.is_parsed and NEVER not in branch.flags:
+                self._tokens(branch.start, branch.end)
+        self._add_macro_calls([branch for branch in branches if not branch.is_parsed])
+        return self.facts
+
+    def _note_conditions(self, branches: list[Branch]) -> None:
+        """A header's guard is not one."""
+        line_ends = list(accumulate(length + 1 for length in self.facts.line_lengths))
+        conditions = []
+        for branch in branches:
+            guard = _GUARD.match(self.source, branch.start)
+            if not guard or branch.flags != (f"!{guard[1].decode()}",):
+                first, last = (bisect_right(line_ends, offset) + 1 for offset in (branch.start, branch.end))
+                conditions += [(first, last, flag) for flag in branch.flags]
+        self.facts.conditions = tuple(conditions)
+
+    def _add_macro_calls(self, unparsed: list[Branch]) -> None:
+        """Those that stand where no call can: among fields or enumerators, or as annotations."""
+        sites = {
+            site.at: site for site in self.expressions if type(site) is ir.Name or type(site) is ir.Member
+        }
+        for match in _MACRO_CALL.finditer(self.source):
+            start, end = match.span()
+            if site := sites.get(start):
+                site.role = ir.CALL if site.role == ir.READ else site.role
+            elif not any(branch.start <= start < branch.end for branch in unparsed):
+                node = self._root.descendant_for_byte_range(start, end)
+                if (
+                    node
+                    and node.type not in _TEXT
+                    and node.parent
+                    and node.parent.type != "preproc_function_def"
+                ):
+                    self.add(ir.Name(match[0].decode(), start, 0, ir.MACRO, ir.CALL))
+
+    def on_preproc_include(self, node: Node) -> int:
+        path = node.child_by_field_name("path")
+        if path is not None and path.type in ("string_literal", "system_lib_string"):
+            self.add(ir.Import(self.text(path)[:-1], path.start_byte))
+        return UNKNOWN
+
+    def on_preproc_def(self, node: Node) -> int:
+        name, listed = node.child_by_field_name("name") or node, node.child_by_field_name("parameters")
+        definition = self.definition_at.get(name.start_byte, -1)
+        if definition < 0:
+            return UNKNOWN
+        start = (listed or name).end_byte
+        body = _REST_OF_DIRECTIVE.match(self.source, start)
+        assert body
+        own = {self.text(name), *map(self.text, listed.named_children if listed else ())}
+        value, modifiers = UNKNOWN, marks.IS_MACRO | (marks.TAKES_ARGUMENTS if listed else 0)
+        if (word := body[0].strip().decode(errors="replace")).isidentifier() and word not in own:
+            value = self.add(ir.Name(word, self.source.index(word.encode(), start), 0, VALUE | TYPE))
+        else:
+            self._tokens(start, body.end(), own)
+        if listed and _is_stub(body[0], own):
+            modifiers |= marks.IS_STUB
+        self.bind_as(
+            self.text(name), Binding(value, VALUE | TYPE | ir.MACRO, 0, definition, modifiers=modifiers), 0
+        )
+        return UNKNOWN
+
+    on_preproc_function_def = on_preproc_def
+
+    def _tokens(self, start: int, end: int, hidden: Collection[str] = ()) -> None:
+        """The calls and constants in text that was not parsed."""
+        qualifier, scope = UNKNOWN, max(self.enclosing(Kind.MODULE), 0)
+        for token in _TOKEN.finditer(self.source, start, end):
+            group = 2 if token[2] else 5
+            name, joint = (token[group] or b"").decode(), token[group - 1]
+            role = ir.CALL if token[3] else ir.READ
+            if not name or name in hidden or name in _KEYWORDS:
+                qualifier = UNKNOWN
+            elif joint and (role == ir.CALL or joint == b"::"):
+                of = qualifier if joint == b"::" else UNKNOWN
+                qualifier = self.add(ir.Member(name, token.start(group), of, VALUE | TYPE, role))
+            elif not joint and (role == ir.CALL or group == 5 or name.isupper()):
+                qualifier = self.add(ir.Name(name, token.start(group), scope, VALUE | TYPE, role))
+
+
+def _is_stub(body: bytes, parameters: set[str]) -> bool:
+    effect = _NO_EFFECT.sub(b"", body).decode(errors="replace")
+    words = re.findall(r"\w+", effect)
+    return not re.search(r"\w *\(", effect) and parameters.isdisjoint(words) and "__VA_ARGS__" not in words
