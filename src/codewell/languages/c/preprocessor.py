@@ -14,11 +14,15 @@ from codewell.languages.c.conditionals import NEVER, Branch, conditionals
 from codewell.languages.extractor import Extractor
 
 _KEYWORDS = frozenset(
-    ["if", "while", "for", "switch", "return", "sizeof", "defined", "void", "__attribute__", "catch"]
+    """
+    if else do while for switch case break continue return goto sizeof defined catch __attribute__ __VA_ARGS__
+    static const inline struct void char int long unsigned true false NULL
+    """.split()  # noqa: SIM905
 )
 _TOKEN = re.compile(
-    rb"""/\*.*?\*/|//[^\n]*|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|#+\s*\w+|\w++\s*##"""
-    rb"|(\.|->|::)?\s*+\b([A-Za-z_]\w*+)(\s*\(|::)?(?<!::)|(\.|->|::)?\b([A-Za-z_]\w*+)(?=::)",
+    rb"""/\*.*?\*/|//[^\n]*|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+    rb"|#+\s*\w+|\w++\s*(?=##)"  # pasted into another name
+    rb"|(?P<joint>\.|->|::)?\b(?P<name>[A-Za-z_]\w*+)(?!\s*##)(?P<call>\s*\()?",
     re.DOTALL,
 )
 _GUARD = re.compile(rb"\s*#\s*define\s+(\w+)(?:[ \t]+1)?[ \t]*(?:\n|/)")
@@ -99,19 +103,17 @@ class CPreprocessor(Extractor):
     on_preproc_function_def = on_preproc_def
 
     def _tokens(self, start: int, end: int, hidden: Collection[str] = ()) -> None:
-        """The calls and constants in text that was not parsed."""
-        qualifier, scope = UNKNOWN, max(self.enclosing(Kind.MODULE), 0)
+        """The names in text that was not parsed."""
+        last, scope = UNKNOWN, max(self.enclosing(Kind.MODULE), 0)
         for token in _TOKEN.finditer(self.source, start, end):
-            group = 2 if token[2] else 5
-            name, joint = (token[group] or b"").decode(), token[group - 1]
-            role = ir.CALL if token[3] else ir.READ
+            name, role = (token["name"] or b"").decode(), ir.CALL if token["call"] else ir.READ
             if not name or name in hidden or name in _KEYWORDS:
-                qualifier = UNKNOWN
-            elif joint and (role == ir.CALL or joint == b"::"):
-                of = qualifier if joint == b"::" else UNKNOWN
-                qualifier = self.add(ir.Member(name, token.start(group), of, VALUE | TYPE, role))
-            elif not joint and (role == ir.CALL or group == 5 or name.isupper()):
-                qualifier = self.add(ir.Name(name, token.start(group), scope, VALUE | TYPE, role))
+                last = UNKNOWN
+            elif token["joint"]:
+                of = last if token["joint"] == b"::" else UNKNOWN
+                last = self.add(ir.Member(name, token.start("name"), of, VALUE | TYPE, role))
+            else:
+                last = self.add(ir.Name(name, token.start("name"), scope, VALUE | TYPE, role))
 
 
 def _is_stub(body: bytes, parameters: set[str]) -> bool:
