@@ -18,7 +18,8 @@ import (
 )
 
 var (
-	root, module string
+	root         string
+	modules      = map[string]string{} // the folder of each: the repository's, and its libraries'
 	positions    = token.NewFileSet()
 	standard     = importer.ForCompiler(positions, "source", nil)
 	checked      = map[string]*types.Package{}
@@ -28,12 +29,14 @@ var (
 type moduleImporter struct{}
 
 func (moduleImporter) Import(path string) (*types.Package, error) {
-	if folder, own := strings.CutPrefix(path+"/", module+"/"); own {
-		if checked[path] == nil {
-			found, _ := build.ImportDir(filepath.Join(root, folder), 0)
-			checked[path], _, _ = check(path, found.Dir, found.GoFiles)
+	for module, top := range modules {
+		if folder, own := strings.CutPrefix(path+"/", module+"/"); own {
+			if checked[path] == nil {
+				found, _ := build.ImportDir(filepath.Join(top, folder), 0)
+				checked[path], _, _ = check(path, found.Dir, found.GoFiles)
+			}
+			return checked[path], nil
 		}
-		return checked[path], nil
 	}
 	if strings.Contains(strings.Split(path, "/")[0], ".") {
 		return nil, fmt.Errorf("%s is a dependency", path)
@@ -54,6 +57,15 @@ func check(path, folder string, names []string) (*types.Package, []*ast.File, *t
 	return result, files, info
 }
 
+func isInside(file string) bool {
+	for _, top := range modules {
+		if strings.HasPrefix(file, top+"/") {
+			return true
+		}
+	}
+	return false
+}
+
 func report(callee ast.Expr, isCall bool, info *types.Info) {
 	var name *ast.Ident
 	isMethod := false
@@ -71,7 +83,8 @@ func report(callee ast.Expr, isCall bool, info *types.Info) {
 	object, targets, counts, isLocal := info.Uses[name], [][]any{}, false, false
 	if object != nil && object.Pkg() != nil {
 		place := positions.Position(object.Pos())
-		if path, inside := strings.CutPrefix(place.Filename, root+"/"); inside {
+		if isInside(place.Filename) {
+			path, _ := filepath.Rel(root, place.Filename)
 			_, isType := object.(*types.TypeName)
 			isLocal = !isType && object.Parent() != nil && object.Parent() != object.Pkg().Scope()
 			targets, counts = append(targets, []any{path, place.Line, object.Name()}), isCall && !isType && !isLocal
@@ -86,8 +99,11 @@ func report(callee ast.Expr, isCall bool, info *types.Info) {
 
 func main() {
 	root, _ = filepath.Abs(os.Args[1])
-	manifest, _ := os.ReadFile(filepath.Join(root, "go.mod"))
-	module = string(regexp.MustCompile(`(?m)^module (\S+)`).FindSubmatch(manifest)[1])
+	for _, given := range os.Args[1:] {
+		top, _ := filepath.Abs(given)
+		manifest, _ := os.ReadFile(filepath.Join(top, "go.mod"))
+		modules[string(regexp.MustCompile(`(?m)^module (\S+)`).FindSubmatch(manifest)[1])] = top
+	}
 	build.Default.CgoEnabled = false
 	filepath.WalkDir(root, func(folder string, entry fs.DirEntry, _ error) error {
 		found, err := build.ImportDir(folder, 0)

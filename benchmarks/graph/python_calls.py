@@ -2,6 +2,7 @@
 
 import ast
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -15,7 +16,7 @@ def callees(tree):
         yield from getattr(node, "decorator_list", ())
 
 
-def sites(root, path, project):
+def sites(root, path, project, sources):
     text = path.read_text(encoding="utf-8")
     script, lines = jedi.Script(text, path=path, project=project), text.encode().split(b"\n")
     for callee in callees(ast.parse(text)):
@@ -26,7 +27,7 @@ def sites(root, path, project):
         found = answer(script.goto, callee.end_lineno, column, follow_imports=True)
         is_alias = any(one.type in ("statement", "param") for one in found)
         values = answer(script.infer, callee.end_lineno, column) if is_alias else []
-        inside = [one for one in found + values if one.module_path and one.module_path.is_relative_to(root)]
+        inside = [one for one in found + values if one.module_path and any(map(one.module_path.is_relative_to, sources))]
         yield {
             "path": str(path.relative_to(root)),
             "line": callee.end_lineno,
@@ -34,7 +35,7 @@ def sites(root, path, project):
             "is_method": isinstance(callee, ast.Attribute) and not is_module(script, callee.value),
             "judged": bool(found) and (bool(values) or any(one.type != "param" for one in found)),
             "counts": any(one.type in ("function", "class") and one in inside for one in found),
-            "targets": [[str(one.module_path.relative_to(root)), one.line, one.name] for one in inside],
+            "targets": [[os.path.relpath(one.module_path, root), one.line, one.name] for one in inside],
         }
 
 
@@ -54,9 +55,10 @@ def is_module(script, node):
 
 
 if __name__ == "__main__":
-    root = Path(sys.argv[1]).resolve()
+    root, *_ = sources = [Path(folder).resolve() for folder in sys.argv[1:]]  # then its libraries
     # The checkout must come before an installed copy of the same package.
-    project = jedi.Project(root, sys_path=[str(root / "src"), str(root), *sys.path[1:]])
+    folders = [str(folder) for source in sources for folder in (source / "src", source)]
+    project = jedi.Project(root, sys_path=[*folders, *sys.path[1:]])
     for path in sorted(root.rglob("*.py")):
-        for site in sites(root, path, project):
+        for site in sites(root, path, project, sources):
             print(json.dumps(site))

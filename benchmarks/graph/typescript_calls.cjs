@@ -7,12 +7,23 @@ const configPath = path.join(root, process.argv[3]);
 const folder = path.join(root, process.argv[4]) + path.sep;
 const config = ts.getParsedCommandLineOfConfigFile(configPath, {}, { ...ts.sys, onUnRecoverableConfigFileDiagnostic() {} });
 const files = config.fileNames.filter((name) => name.startsWith(folder));
-const program = ts.createProgram(files, { ...config.options, types: [], noEmit: true });
+const library = process.argv[5] && path.resolve(process.argv[5]);
+const options = { ...config.options, types: [], noEmit: true };
+if (library) options.paths = { ...options.paths, ...sourcesOf(library) };
+const program = ts.createProgram(files, options);
 const checker = program.getTypeChecker();
 
 const lineOf = (node) => node.getSourceFile().getLineAndCharacterOfPosition(node.getStart()).line + 1;
-const isInside = (node) => node.getSourceFile().fileName.startsWith(root + path.sep);
+const isInside = (node) => [root, library].some((top) => node.getSourceFile().fileName.startsWith(top + path.sep));
 const isFunctionValue = (node) => node && (ts.isArrowFunction(node) || ts.isFunctionExpression(node) || ts.isClassExpression(node));
+
+// The library is not built, so each of its exports is mapped to the source that it would be built from.
+function sourcesOf(top) {
+  const { name, exports } = require(path.join(top, "package.json"));
+  const built = (target) => (typeof target === "string" ? target : built(target.import ?? target.default ?? target.types));
+  const source = (target) => path.join(top, built(target).replace(/^\.\/\w+\/(src\/)?/, "src/").replace(/\.[cm]?js$/, ".ts"));
+  return Object.fromEntries(Object.entries(exports).map(([key, target]) => [name + key.slice(1), [source(target)]]));
+}
 
 // A parameter or a local variable is not a symbol of the graph, unless a function is written there.
 function isSymbol(declaration) {
