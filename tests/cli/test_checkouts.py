@@ -64,9 +64,12 @@ async def test_the_server_answers_for_a_checkout_only_while_it_has_the_same_code
     assert (await where()).is_here and (await where(ImpactRequest("main"))).is_here
     assert await where(repo="till") == Destination(True, str(till))
     assert await where(repo="Acme/Till") == await where(ref="main") == SERVER
-    assert await where(repo="*") == Destination(False, "*")
+    assert await where(repo="*") == Destination(
+        True, [str(till)], rest={"repo": "*", "without": "Acme/Till", "q": "x"}
+    )
+    assert (await where(repo=[str(till), "acme/other"])).rest == {"repo": ["acme/other"], "q": "x"}
     with pytest.raises(InvalidInput, match="about acme/other separately"):
-        await where(repo=[str(till), "acme/other"])
+        await where(repo=[str(till), "acme/other"], ref="HEAD")
 
     till.git("switch", "--quiet", "--create", "mine")
     till.commit()
@@ -84,14 +87,14 @@ async def test_a_repo_filter_counts_in_who_answers(till, laptop):
         return asyncio.to_thread(checkouts.destination, vars(SearchRequest(query)), [till.path])
 
     both = await where("total repo:acme")
-    assert not both.is_here and sorted(both.repo) == ["Acme/Till", "acme/other"]
+    assert both == Destination(False, "*")
     till.write(EDITED)
     assert await where("total repo:other") == Destination(False, "*")
     assert await where("total repo:acme/till lang:py") == Destination(
         True, [str(till)], {"q": "total lang:py"}
     )
-    with pytest.raises(InvalidInput, match="about acme/other separately"):
-        await where("total repo:acme")
+    rest = {"repo": "*", "without": "Acme/Till", "q": "total repo:acme"}
+    assert await where("total repo:acme") == Destination(True, [str(till)], {"q": "total"}, rest)
 
 
 async def test_a_folder_that_is_served_with_its_edits_is_not_taken_for_a_clean_clone(

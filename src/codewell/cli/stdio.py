@@ -14,7 +14,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from codewell.app import beside_an_agent, offered_tools, open_core
-from codewell.cli.team_server import Checkouts, Destination, address_of
+from codewell.cli.team_server import Beside, Checkouts, Destination, address_of
 from codewell.errors import CodewellError, Unavailable
 from codewell.model.mcp import REPLY_HEADER, TEXT_ONLY
 from codewell.service.callers import LOCAL_USER
@@ -75,7 +75,8 @@ class Relay:
                 destination = await asyncio.to_thread(self._destination, call)
                 call = replace(call, arguments={**call.arguments, **destination.fields})
                 if destination.is_here:
-                    return await (await self._local_tools()).call(call)
+                    tools, team = await self._local_tools(), Beside(self._settings, destination.rest)
+                    return await replace(tools, session=replace(tools.session, team=team)).call(call)
             params = {"name": call.tool, "arguments": call.arguments}
             result = await self._forward("tools/call", params, with_data=call.with_data)
         except (CodewellError, OSError) as error:

@@ -1,6 +1,7 @@
 """With CODEWELL_URL set: asks the team's server, and decides which questions this machine answers instead.
 
 A question about a checkout means the code that is in it, so the server answers only if it has that code.
+Otherwise this machine does, and asks the server for the rest.
 """
 
 import asyncio
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
+from cachetools import TTLCache
 
 from codewell.app import open_core
 from codewell.errors import CodewellError, InvalidInput, Misconfigured, NotFound, StillIndexing, Unavailable
@@ -32,7 +34,10 @@ from codewell.sources.locations import local_path, repository_around
 Answer = TypeVar("Answer")
 
 REQUEST_SECONDS = 60
+NAMES_SECONDS = 2  # for which the server's list of repositories is kept: about one question
 INDEXING_SECONDS = 600  # how long a command waits for a first index, as it would on this machine
+
+_REFUSALS = {400: InvalidInput, 404: NotFound}
 
 
 def address_of(settings: Settings) -> tuple[str, dict[str, str]]:
@@ -65,7 +70,7 @@ def ask_server(settings: Settings, route: str, request: object, answer_type: typ
                 return msgspec.json.decode(response.content, type=answer_type)
             refusal = response.json()
             if refusal["code"] != StillIndexing.code or time.monotonic() > deadline:
-                raise (InvalidInput if response.status_code == 400 else CodewellError)(refusal["error"])
+                raise _REFUSALS.get(response.status_code, CodewellError)(refusal["error"])
             time.sleep(refusal["retry_after"])
     except (httpx2.HTTPError, httpx2.InvalidURL) as error:
         raise Unavailable(f"cannot reach the server ({error}); check CODEWELL_URL") from error
@@ -87,28 +92,72 @@ class Destination:
     is_here: bool
     repo: Named  # as whoever answers knows it
     reworded: dict[str, str] = field(default_factory=dict)  # other fields of the request, to go with `repo`
+    rest: dict[str, Any] = field(default_factory=dict)  # the server's share of a search that spans both
 
     @property
     def fields(self) -> dict[str, Any]:
         return {"repo": self.repo, **self.reworded}
 
 
+@dataclass(frozen=True)
+class Beside:
+    """The server, as a use case on this machine sees it: a `service.core.TeamServer`."""
+
+    settings: Settings
+    rest: Mapping[str, Any]
+
+    def name_of(self, folder: str) -> str | None:
+        return Checkouts(self.settings).name_of(Git(Path(folder)))
+
+    def ask(self, route: str, request: object, answer_type: type[Answer]) -> Answer:
+        return ask_server(self.settings, route, request, answer_type)
+
+
 class Checkouts:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._folders: dict[Path, Folder] = {}
+        self._names = TTLCache[None, dict[str, str]](1, NAMES_SECONDS)
 
     def destination(self, request: Mapping[str, Any], folders: Sequence[Path] = ()) -> Destination:
         """`request` has the fields of a question. `folders` are where the user works, if not right here."""
         name = "q" if "q" in request else "query"
         query = read_filters(request.get(name) or "", request.get("mode") or "auto")
-        if not query.of_kind("repo"):
-            return self._by_checkouts(request, folders)
-        found = self._by_checkouts(
-            {**request, "repo": self._kept_by(query, request["repo"], folders)}, folders
-        )
+        repo = self._kept_by(query, request["repo"], folders) if query.of_kind("repo") else request["repo"]
+        if request.get(name) and not request.get("ref") and (both := self._spanning(query, repo, folders)):
+            found = replace(both, rest=both.rest and {**both.rest, "q": request[name]})
+        else:
+            found = self._by_checkouts({**request, "repo": repo}, folders)
+        if not found.is_here or not query.of_kind("repo"):
+            return found
         # This machine has other names for them, which `repo:` might not match.
-        return replace(found, reworded={name: query.without_repos()}) if found.is_here else found
+        return replace(found, reworded={name: query.without_repos()})
+
+    def _spanning(self, query: FilteredQuery, repo: Named, folders: Sequence[Path]) -> Destination | None:
+        """For a search of checkouts that differ from the server's, and of the server's other repositories."""
+        meant = _meant(repo, folders)
+        names = [one for one in meant if isinstance(one, str)]
+        if not names:
+            return None
+        roots = [one for one in dict.fromkeys(meant + _meant(None, folders)) if isinstance(one, Path)]
+        differing, twins = [], []
+        for root in roots:
+            twin = self.name_of(Git(root))
+            if root not in meant and not (ALL in names and query.keeps_repo(twin or root.name)):
+                continue
+            if same := self._same_on_server(root, [None]):
+                names.append(same)
+            else:
+                differing.append(str(root))
+                twins += [twin] if twin else []
+        if not differing:
+            return None
+        if ALL not in names:
+            return Destination(True, differing, rest={"repo": names})
+        has_others = any(query.keeps_repo(name) for name in self._served().values() if name not in twins)
+        return Destination(
+            True, differing, rest={"repo": ALL, "without": ",".join(twins)} if has_others else {}
+        )
 
     def _kept_by(self, query: FilteredQuery, repo: Named, folders: Sequence[Path]) -> Named:
         """The checkouts and the server's repositories that `repo:` leaves. The server applies it again."""
@@ -116,14 +165,14 @@ class Checkouts:
         if not any(isinstance(one, Path) for one in meant):
             return repo
         by_name = {
-            (self._name_of(Git(one)) or one.name) if isinstance(one, Path) else one: one for one in meant
+            (self.name_of(Git(one)) or one.name) if isinstance(one, Path) else one: one for one in meant
         }
         if query.names_repos and not repo:
             by_name = {name: name for name in self._served().values()} | by_name
         kept = [one for name, one in by_name.items() if name == ALL or query.keeps_repo(name)]
         if not kept:
             raise no_repo_matches(query, list(by_name))
-        return list(map(str, kept)) if repo or any(isinstance(one, Path) for one in kept) else ALL
+        return list(map(str, kept)) if repo or all(isinstance(one, Path) for one in kept) else ALL
 
     def _by_checkouts(self, request: Mapping[str, Any], folders: Sequence[Path]) -> Destination:
         repo, refs = request["repo"], _refs_of(request)
@@ -148,7 +197,7 @@ class Checkouts:
         """For what only the server can do. A checkout that was not named and is unknown there is left out."""
         names = []
         for one in _meant(repo, folders):
-            if name := self._name_of(Git(one)) if isinstance(one, Path) else one:
+            if name := self.name_of(Git(one)) if isinstance(one, Path) else one:
                 names.append(name)
             elif repo:
                 raise NotFound(
@@ -163,9 +212,9 @@ class Checkouts:
         if not (folder / ".git").exists() or any(_is_local_ref(git, ref) for ref in refs if ref):
             return None
         if None not in refs:
-            return self._name_of(git)
+            return self.name_of(git)
         tree = self._folder(git).scan()
-        if tree.dirty or not tree.commit or not (name := self._name_of(git)):
+        if tree.dirty or not tree.commit or not (name := self.name_of(git)):
             return None
         [served] = status_on_server(self._settings, name).repos
         has_it = any(
@@ -174,14 +223,18 @@ class Checkouts:
         )
         return name if has_it else None
 
-    def _name_of(self, git: Git) -> str | None:
+    def name_of(self, git: Git) -> str | None:
         if not (usual := _usual_names(git)):
             return None
         served = self._served()
         return next((served[one] for one in usual if one in served), None)
 
     def _served(self) -> dict[str, str]:
-        return {repo.name.lower(): repo.name for repo in repos_on_server(self._settings)}
+        if (names := self._names.get(None)) is None:
+            names = self._names[None] = {
+                one.name.lower(): one.name for one in repos_on_server(self._settings)
+            }
+        return names
 
     def _folder(self, git: Git) -> Folder:
         if git.folder not in self._folders:
@@ -237,8 +290,9 @@ def _is_local_ref(git: Git, ref: str) -> bool:
 
 
 def _usual_names(git: Git) -> list[str]:
-    """What a server calls the remotes unless it is told otherwise: `owner/name`, or else `name`."""
+    """What a server calls the remotes unless it is told otherwise: `group/owner/name`, or an end of that."""
     listed = git.line("config", "--get-regexp", r"^remote\..*\.url$") or ""
     urls = sorted(listed.splitlines(), key=lambda line: not line.startswith("remote.origin."))
-    ends = [re.split(r"[/: ]", url.lower().rstrip("/").removesuffix(".git"))[-2:] for url in urls]
-    return ["/".join(end) for end in ends] + [end[-1] for end in ends]
+    paths = [re.split(r"[/: ]", url.lower().rstrip("/").removesuffix(".git")) for url in urls]
+    ends = ["/".join(path[start:]) for path in paths for start in range(len(path) - 1)]
+    return ends + [path[-1] for path in paths]

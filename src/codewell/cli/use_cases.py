@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any, TypeVar, cast, get_type_hints
 
 from codewell.app import open_core
-from codewell.cli.team_server import Checkouts, ask_server
+from codewell.cli.team_server import Beside, Checkouts, ask_server
 from codewell.cli.terminal import progress_bars
 from codewell.service.callers import LOCAL_USER
 from codewell.service.core import Core, Session
@@ -32,12 +32,14 @@ def ask_about_code(
 ) -> Answer:
     """For a request with a `repo`. A checkout that differs from the server's is answered here."""
     settings = load_settings()
+    team = None
     if settings.url:
         destination = Checkouts(settings).destination(vars(request))
         request = replace(cast(Any, request), **destination.fields)
         if not destination.is_here:
             return ask(use_case, request, route)
-    return run_locally(lambda session: use_case(session, request))
+        team = Beside(settings, destination.rest)
+    return run_locally(lambda session: use_case(replace(session, team=team), request))
 
 
 def run_locally(work: Callable[[Session], Awaitable[Answer]]) -> Answer:

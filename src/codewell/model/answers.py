@@ -41,6 +41,7 @@ class SearchRequest:
     explain: bool = False
     group: Group = "function"
     detail: Detail = "full"
+    without: str | None = None  # repositories to leave out, by comma
 
 
 @dataclass(frozen=True)

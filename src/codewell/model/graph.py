@@ -6,6 +6,7 @@ from typing import Literal
 from codewell.model.answers import Scope, SnapshotInfo
 
 MAX_SYMBOL_CHARS = 1000
+MAX_LIMIT = 1000  # rows in one answer
 
 Direction = Literal["in", "out", "both"]
 EdgeKind = Literal["calls", "references", "imports", "inherits", "contains"]

@@ -24,6 +24,10 @@ def doubts(e: Evidence, hits: list[Hit]) -> list[str]:
     return [f"nothing matches well{guess}{detail}"]
 
 
+def is_doubt(warning: str) -> bool:
+    return warning.startswith(("nothing is named ", "nothing matches well"))
+
+
 def similar_names(corpus: Corpus, name: str, limit: int = 3) -> list[str]:
     """Defined names that `name` may be a misspelling of."""
     from rapidfuzz import distance, process

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Coroutine, Hashable, Mapping, S
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from codewell.embeddings.base import Embedder
 from codewell.indexer.build import Indexer
@@ -123,12 +123,26 @@ class Core:
             self.jobs.wanted.set()
 
 
+class TeamServer(Protocol):
+    """It has the other repositories, when this machine answers about a checkout. Its methods block."""
+
+    @property
+    def rest(self) -> Mapping[str, Any]:
+        """For a search that spans both, the fields that differ in the server's share of it."""
+
+    def name_of(self, folder: str) -> str | None:
+        """Its name for the repository that is checked out there."""
+
+    def ask(self, route: str, request: object, answer_type: type[T]) -> T: ...
+
+
 @dataclass(frozen=True)
 class Session:
     core: Core
     caller: Caller
     is_counted: bool = False  # this request has been counted against a rate limit
     folders: tuple[Path, ...] = ()  # where a local caller is working, if not in the current folder
+    team: TeamServer | None = None
 
     def is_at_home(self, repo: Repo) -> bool:
         """Whether the repository is a folder, and the caller is the user of its machine or acts for them."""

@@ -1,5 +1,6 @@
 """One hop in the code graph, the chains between two symbols, and the definition that a name means."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import zip_longest
@@ -12,6 +13,7 @@ from codewell.graph.files import Symbol
 from codewell.graph.graph import Graph
 from codewell.model.code import split_lines
 from codewell.model.graph import (
+    MAX_LIMIT,
     MAX_SYMBOL_CHARS,
     DefinitionAnswer,
     DefinitionRequest,
@@ -25,16 +27,17 @@ from codewell.model.graph import (
 from codewell.model.wording import counted
 from codewell.service.code.places import Place, find_file, find_target
 from codewell.service.core import Session
+from codewell.service.graph import team_edges
 from codewell.service.graph.neighbourhood import Neighbourhood, graph_in, neighbourhood
 from codewell.service.repos.snapshots import Opened, open_snapshots
 
-MAX_LIMIT = 1000
 MAX_CHAINS = 5
 MAX_TEXT_CHARS = 160
 MAX_LINKS = 20_000
 MAX_LINK_COLUMN = 20_000  # in bytes
 
 Way = Literal["in", "out"]
+Directed = tuple[Way, Edge | EdgeInfo]
 
 
 async def traverse(session: Session, request: GraphRequest) -> GraphAnswer:
@@ -43,16 +46,24 @@ async def traverse(session: Session, request: GraphRequest) -> GraphAnswer:
     if request.offset < 0:
         raise InvalidInput("offset must be 0 or more")
     opening = await open_snapshots(session, request.repo, request.ref)
-    place = await _here_or_provided(session, opening.opened, name)
+    try:
+        place = await _here_or_provided(session, opening.opened, name)
+    except NotFound:
+        if session.team and (
+            theirs := await team_edges.of_a_library(session.team, opening.opened[0], request)
+        ):
+            return theirs
+        raise
     wants_users = request.scope == "all" and (request.direction != "out" or bool(request.to))
     around = await neighbourhood(session, place.opened, with_dependents=wants_users)
     graph = await graph_in(session, around)
     answer = await (_chains if request.to else _one_hop)(session, around, graph, place, request)
     shown = [edge for edges in (answer.edges, *answer.paths) for edge in edges]
-    repos = [repo for edge in shown for repo in (edge.repo, edge.other.repo)]
+    repos = [repo for edge in shown for repo in (edge.repo, edge.other.repo) if repo in around.opened]
     warnings = opening.warnings + answer.warnings + around.warnings + around.other_versions(repos)
     warnings += [f"{place.file.path}: {place.file.note}"] if place.file.note else []
-    return replace(answer, snapshots=around.snapshots_of(repos), warnings=list(dict.fromkeys(warnings)))
+    snapshots = around.snapshots_of(repos) + answer.snapshots
+    return replace(answer, snapshots=snapshots, warnings=list(dict.fromkeys(warnings)))
 
 
 async def _here_or_provided(session: Session, opened: list[Opened], target: str) -> Place:
@@ -81,32 +92,47 @@ async def _one_hop(
         return symbol, {way: _hop(graph, symbol, way, request.kind) for way in ways}
 
     symbol, by_way = await session.core.graphs().run(place.opened.view, hops)
-    sides = [
-        [(way, edge) for edge in hop.edges if request.kind in (None, edge.kind)]
-        for way, hop in by_way.items()
-    ]
+    described = describe_symbol(symbol.file.repo, symbol)
+    theirs = GraphAnswer(described, [], 0, [], [])
+    if session.team and request.kind != "contains":
+        theirs = await team_edges.elsewhere(session.team, place.opened, described, request)
+    sides = [_side(way, hop, theirs.edges, request.kind) for way, hop in by_way.items()]
     total, end = sum(map(len, sides)), request.offset + request.limit
     # The two directions take turns, so that a page shows some of each.
     turns = [entry for pair in zip_longest(*(side[:end] for side in sides)) for entry in pair if entry]
     page = sorted(turns[request.offset : end], key=lambda entry: entry[0])
-    notes = [note for hop in by_way.values() for note in hop.notes]
+    notes = [note for hop in by_way.values() for note in hop.limits] + theirs.warnings
+    if not any(edge.direction == "in" for edge in theirs.edges):  # else it is known to be used
+        notes += [note for hop in by_way.values() for note in hop.remarks]
     if total > end:
         notes.append(f"{total - end:,} more edges follow; ask for them with offset {end}")
     elif total and not page:
         notes.append(f"this page is past the last of {counted(total, 'edge')}; start again with offset 0")
     elif request.kind and not page:
         notes.append(f"no edge is of the kind {request.kind}; ask without that filter for the others")
-    looked_in = [symbol.file.repo, *(repo for hop in by_way.values() for repo in hop.looked_in)]
+    looked_in = [
+        symbol.file.repo,
+        *(repo for hop in by_way.values() for repo in hop.looked_in),
+        *theirs.looked_in,
+    ]
     return GraphAnswer(
-        symbol=describe_symbol(symbol.file.repo, symbol),
+        symbol=described,
         edges=await _described(around, page),
         total=total,
-        snapshots=[],
+        snapshots=theirs.snapshots,
         warnings=notes,
         kind=request.kind,
         looked_in=list(dict.fromkeys(looked_in)),
-        unresolved=sum(hop.unresolved for hop in by_way.values()),
+        unresolved=sum(hop.unresolved for hop in by_way.values()) + theirs.unresolved,
     )
+
+
+def _side(way: Way, hop: Hop, theirs: list[EdgeInfo], kind: EdgeKind | None) -> list[Directed]:
+    """With a team server's edges: the resolved of both, and then the possible."""
+    ours = [edge for edge in hop.edges if kind in (None, edge.kind)]
+    edges: list[Edge | EdgeInfo] = [*ours, *(edge for edge in theirs if edge.direction == way)]
+    edges.sort(key=lambda edge: bool(edge.doubt if isinstance(edge, Edge) else edge.reason))
+    return [(way, edge) for edge in edges]
 
 
 def _hop(graph: Graph, symbol: Symbol, way: Way, kind: EdgeKind | None) -> Hop:
@@ -144,27 +170,26 @@ async def _chains(
     )
 
 
-async def _described(around: Neighbourhood, page: list[tuple[Way, Edge]]) -> list[EdgeInfo]:
-    files = list(dict.fromkeys(edge.file for _, edge in page))
+async def _described(around: Neighbourhood, page: Sequence[Directed]) -> list[EdgeInfo]:
+    files = list(dict.fromkeys(edge.file for _, edge in page if isinstance(edge, Edge)))
     stored = [around.opened[file.repo].view.files[file.path] for file in files]
     texts = dict(zip(files, await around.own.view.contents.texts(stored), strict=True))
-    described = []
-    for way, edge in page:
+
+    def describe(way: Way, edge: Edge) -> EdgeInfo:
         other = edge.source if way == "in" else edge.target
-        described.append(
-            EdgeInfo(
-                direction=way,
-                kind=edge.kind,
-                confidence="possible" if edge.doubt else "resolved",
-                file_path=edge.file.path,
-                line=edge.line,
-                text=_line(edge, texts[edge.file]),
-                other=describe_symbol(other.file.repo, other),
-                reason=edge.doubt,
-                repo=edge.file.repo,
-            )
+        return EdgeInfo(
+            direction=way,
+            kind=edge.kind,
+            confidence="possible" if edge.doubt else "resolved",
+            file_path=edge.file.path,
+            line=edge.line,
+            text=_line(edge, texts[edge.file]),
+            other=describe_symbol(other.file.repo, other),
+            reason=edge.doubt,
+            repo=edge.file.repo,
         )
-    return described
+
+    return [describe(way, edge) if isinstance(edge, Edge) else edge for way, edge in page]
 
 
 def _line(edge: Edge, text: bytes) -> str:

@@ -60,7 +60,7 @@ class Neighbourhood:
 async def neighbourhood(session: Session, own: Opened, *, with_dependents: bool) -> Neighbourhood:
     core, name, cache = session.core, own.repo.name, session.core.graphs().projects
     others = {repo.name: repo for repo in await choose(session, ALL) if repo.id != own.repo.id}
-    if not others:
+    if not others or session.team:  # a team's server has the repositories that count
         return Neighbourhood(own, {name: own}, Dependencies({}, {}), with_dependents, [])
     defaults = await core.database.read(snapshots.defaults)
     heads = {one: defaults[repo.id].snapshot_id for one, repo in others.items() if repo.id in defaults}

@@ -28,6 +28,7 @@ class Filter:
         path, lang = request.path, request.lang
         self.query = read_filters(request.q, request.mode)
         self._repo, self._ref = request.repo, request.ref and checked_ref(request.ref)
+        self._without = comma_list((request.without or "").lower())
         self._languages = {language for name in comma_list(lang) for language in languages_named(name)}
         self._paths = path_filter(path) if path else None
         self._typed = self.query.of_kind("file", "lang")
@@ -67,7 +68,8 @@ class Filter:
             candidates = await self._on_this_machine(session)
         else:
             candidates = await choose(session, self._repo)
-        if chosen := [repo for repo in candidates if self.query.keeps_repo(repo.name)]:
+        kept = (repo for repo in candidates if repo.name.lower() not in self._without)
+        if chosen := [repo for repo in kept if self.query.keeps_repo(repo.name)]:
             return await open_chosen(session, chosen, self._ref)
         raise no_repo_matches(self.query, [repo.name for repo in candidates])
 
@@ -83,7 +85,7 @@ class Filter:
 
 
 def no_repo_matches(query: FilteredQuery, names: list[str]) -> NotFound:
-    typed = " and ".join(one.typed for one in query.of_kind("repo"))
+    typed = " and ".join(one.typed for one in query.of_kind("repo")) or "the request"
     more = f" and {len(names) - 10} more" if len(names) > 10 else ""
     return NotFound(f"no repository matches {typed}, among {', '.join(names[:10])}{more}")
 

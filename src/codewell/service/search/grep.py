@@ -7,15 +7,15 @@ import asyncio
 import base64
 import heapq
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
 import msgspec
 
 from codewell.credentials import blank
 from codewell.errors import InvalidInput
 from codewell.languages.table import language_of_path
-from codewell.model.answers import SearchAnswer, SearchRequest, Span
+from codewell.model.answers import SearchAnswer, SearchRequest, SearchResult, Span
 from codewell.model.code import split_lines
 from codewell.model.index import HISTORY, File
 from codewell.model.wording import counted
@@ -27,6 +27,7 @@ from codewell.service.search.results import result_at, symbol_at
 from codewell.snapshots.cache import View
 
 MAX_COUNTED = 100_000
+_CAPPED = "output is capped at"
 
 Place = tuple[str, str, int]  # repository, path, line
 
@@ -91,7 +92,7 @@ async def grep(
         )
         for (repo, file, line, _), layout in zip(page, layouts, strict=True)
     ]
-    warnings, cursor = list(opening.warnings), None
+    warnings = list(opening.warnings)
     if not searched:
         warnings.append(wanted.nothing_matches() if wanted.key else "there are no files to search")
     if skipped:
@@ -101,17 +102,35 @@ async def grep(
         )
     if blank(request.q) != request.q:
         warnings.append("that looks like a credential, and those are blanked before anything is stored")
-    if len(tally.page) > len(page):
-        last = results[-1]
-        cursor = base64.urlsafe_b64encode(
-            msgspec.msgpack.encode((last.repo, last.file_path, last.start_line))
-        ).decode()
-        total = f"{MAX_COUNTED:,} or more" if tally.total >= MAX_COUNTED else f"{tally.total:,}"
-        unit = "files" if tally.by_file else "lines"
-        warnings.append(
-            f"output is capped at {len(page)} of {total} matching {unit}; the cursor gives the next"
-        )
-    return SearchAnswer(request.q, results, opening.infos, warnings, min(tally.total, MAX_COUNTED), cursor)
+    answer = SearchAnswer(request.q, results, opening.infos, warnings, min(tally.total, MAX_COUNTED))
+    return _with_cursor(answer, request) if len(tally.page) > len(page) else answer
+
+
+def joined(answers: Sequence[SearchAnswer], request: SearchRequest) -> SearchAnswer:
+    """One page from the pages that several indexes gave for the same cursor."""
+    results = sorted((result for answer in answers for result in answer.results), key=_place)
+    ends = [_place(answer.results[-1]) for answer in answers if answer.cursor]
+    page = [result for result in results if not ends or _place(result) <= min(ends)][: request.limit]
+    answer = SearchAnswer(
+        answers[0].query,
+        page,
+        [info for answer in answers for info in answer.snapshots],
+        [one for answer in answers for one in answer.warnings if not one.startswith(_CAPPED)],
+        min(sum(answer.total or 0 for answer in answers), MAX_COUNTED),
+    )
+    return _with_cursor(answer, request) if ends or len(results) > len(page) else answer
+
+
+def _place(result: SearchResult) -> Place:
+    return result.repo, result.file_path, result.start_line
+
+
+def _with_cursor(answer: SearchAnswer, request: SearchRequest) -> SearchAnswer:
+    cursor = base64.urlsafe_b64encode(msgspec.msgpack.encode(_place(answer.results[-1]))).decode()
+    total = f"{answer.total:,}" + (" or more" if answer.total == MAX_COUNTED else "")
+    unit = "files" if request.group == "file" else "lines"
+    warning = f"{_CAPPED} {len(answer.results)} of {total} matching {unit}; the cursor gives the next"
+    return replace(answer, warnings=[*answer.warnings, warning], cursor=cursor)
 
 
 def _searchable(view: View) -> Iterable[File]:

@@ -28,13 +28,16 @@ from codewell.service.search.grep import grep
 from codewell.service.search.meaning import embedding, meaning_of
 from codewell.service.search.results import results_of, term_weights
 from codewell.service.search.symbols import Narrowed, listing, narrowed
+from codewell.service.search.team import with_team
 from codewell.snapshots.segments import computed
 
 
 async def search(session: Session, request: SearchRequest, *, most: int = MAX_RESULTS) -> SearchAnswer:
     check_query(request.q, blanks_count=request.mode != "auto")
     limit, wanted = checked_limit(request.limit, most), Filter(request)
-    answer = await _answer(session, wanted, replace(request, q=wanted.query.text, limit=limit))
+    here = _answer(session, wanted, replace(request, q=wanted.query.text, limit=limit))
+    team = session.team
+    answer = await (with_team(team, replace(request, limit=limit), here) if team and team.rest else here)
     if wanted.query.filters:
         answer = replace(answer, query=request.q)
     if request.detail == "brief":

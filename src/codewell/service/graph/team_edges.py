@@ -1,0 +1,91 @@
+"""A checkout's edges to and from the repositories on the team's server. Only a symbol's name is sent."""
+
+import asyncio
+from dataclasses import replace
+from itertools import count
+
+from codewell.errors import CodewellError, NotFound
+from codewell.model.graph import MAX_LIMIT, EdgeInfo, GraphAnswer, GraphRequest, SymbolInfo
+from codewell.service.core import TeamServer
+from codewell.service.repos.snapshots import Opened
+
+_ROUTE = "GET /api/code/graph"
+
+
+async def elsewhere(team: TeamServer, own: Opened, symbol: SymbolInfo, request: GraphRequest) -> GraphAnswer:
+    """All the edges that the server knows between the symbol and other repositories."""
+    nothing = GraphAnswer(symbol, [], 0, [], [])
+    try:
+        if not (twin := await asyncio.to_thread(team.name_of, own.repo.source)):
+            return replace(nothing, warnings=[unknown_there(own)])
+        asked = GraphRequest(
+            address(symbol), twin, None, request.direction, request.kind, scope=request.scope
+        )
+        theirs = await asyncio.to_thread(_every_page, team, asked)
+    except NotFound:
+        why = f"the server's copy has no {symbol.name} in that file, so other repositories were not looked in"
+        return replace(nothing, warnings=[why])
+    except CodewellError as error:
+        return replace(nothing, warnings=[f"other repositories were not looked in: {error}"])
+    edges = [edge for edge in theirs.edges if edge.other.repo != twin]
+    users = [edge for edge in edges if edge.direction == "in"]
+    uses = await _still_written(own, symbol, [edge for edge in edges if edge.direction == "out"])
+    others = [name for name in theirs.looked_in if name != twin]
+    shown = [info for info in theirs.snapshots if info.repo != twin]
+    names = [*others, *(info.repo for info in shown)]
+    warnings = [
+        one for one in theirs.warnings if "not indexed yet" in one or any(name in one for name in names)
+    ]
+    if request.direction != "in":
+        warnings.append("calls into other repositories are followed only on lines that the server has too")
+    unresolved = sum(edge.confidence == "possible" for edge in users)
+    return GraphAnswer(symbol, users + uses, 0, shown, warnings, None, others, unresolved)
+
+
+async def of_a_library(team: TeamServer, own: Opened, request: GraphRequest) -> GraphAnswer | None:
+    """For a name that the checkout does not have. None unless another repository has it."""
+    try:
+        twin = await asyncio.to_thread(team.name_of, own.repo.source)
+        asked = replace(request, repo=twin, ref=None)
+        theirs = await asyncio.to_thread(team.ask, _ROUTE, asked, GraphAnswer) if twin else None
+    except CodewellError:
+        return None
+    if theirs is None or theirs.symbol.repo == twin:
+        return None
+    return replace(
+        theirs, warnings=[*theirs.warnings, f"the uses in {twin} are the server's, without your edits"]
+    )
+
+
+def address(symbol: SymbolInfo) -> str:
+    is_file = symbol.name == symbol.file_path
+    return symbol.file_path if is_file else f"{symbol.file_path}:{symbol.name}@{symbol.start_line}"
+
+
+def unknown_there(own: Opened) -> str:
+    return f"no remote of {own.repo.name} is on the team's server, so its repositories were not looked in"
+
+
+def _every_page(team: TeamServer, request: GraphRequest) -> GraphAnswer:
+    edges: list[EdgeInfo] = []
+    snapshots = {}
+    for offset in count(0, MAX_LIMIT):
+        page = team.ask(_ROUTE, replace(request, limit=MAX_LIMIT, offset=offset), GraphAnswer)
+        edges += page.edges
+        snapshots |= {info.repo: info for info in page.snapshots}
+        if offset + MAX_LIMIT >= page.total:
+            break
+    return replace(page, edges=edges, snapshots=list(snapshots.values()))
+
+
+async def _still_written(own: Opened, symbol: SymbolInfo, uses: list[EdgeInfo]) -> list[EdgeInfo]:
+    """At the lines that they have here."""
+    [text] = await own.view.contents.texts([own.view.files[symbol.file_path]])
+    lines = list(enumerate(text.decode().split("\n"), 1))[symbol.start_line - 1 : symbol.end_line]
+    moved = (
+        replace(edge, repo=symbol.repo, line=number)
+        for edge in uses
+        for number, line in lines
+        if edge.file_path == symbol.file_path and line.strip()[: len(edge.text) + 1] == edge.text
+    )
+    return list(dict.fromkeys(moved))

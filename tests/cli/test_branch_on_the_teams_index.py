@@ -1,0 +1,117 @@
+"""A checkout that differs from the server's, and the server's other repositories, in one answer."""
+
+from contextlib import asynccontextmanager
+
+import pytest
+
+from codewell.cli.stdio import relayed_tools
+from codewell.settings import load_settings
+from codewell.tools.server import Call
+from tests.graph.test_repositories import BANK, COINS
+from tests.support.github import Remote
+from tests.support.running import COLLABORATOR_TOKEN, OWNER_TOKEN, mcp_over_http
+from tests.support.searching import index
+from tests.support.stored import stored_bytes
+
+pytestmark = [pytest.mark.one_database, pytest.mark.parametrize("variables", [{"CODEWELL_TOOLSETS": "all"}])]
+
+PURSE = "src/coins/purse.py"
+UNPUSHED = "def unpushed_zebra():\n    return open_purse()\n"
+
+
+@pytest.fixture
+async def checkouts(session, tmp_path):
+    remotes = [Remote(tmp_path, "acme/coins", COINS, 1), Remote(tmp_path, "acme/bank", BANK, 2)]
+    for remote in remotes:
+        await index(session, remote.url, remote.name)
+    return [remote.work for remote in remotes]
+
+
+@pytest.fixture
+def agent_in(environment, server, tmp_path):
+    laptop = {
+        "CODEWELL_URL": server,
+        "CODEWELL_TOKEN": COLLABORATOR_TOKEN,
+        "CODEWELL_HOME": str(tmp_path / "laptop"),
+    }
+
+    @asynccontextmanager
+    async def connected(checkout, **changes):
+        settings = load_settings(environment | laptop | changes)
+        async with relayed_tools(settings) as relay:
+
+            async def call(tool, **arguments):
+                result = await relay.call(Call(tool, arguments, True, (checkout.path,)))
+                assert not result.is_error, result
+                return result.structured_content
+
+            yield call
+
+    return connected
+
+
+def places(rows):
+    return [f"{row['repo']} {row['file_path']}:{row.get('line') or row['start_line']}" for row in rows]
+
+
+async def test_search_and_callers(checkouts, agent_in):
+    coins, bank = checkouts
+    coins.write({PURSE: UNPUSHED + COINS[PURSE]})
+    async with agent_in(coins) as call:
+        found = await call("search_code", query="unpushed zebra", repo="*")
+        assert found["results"][0]["symbol"] == "unpushed_zebra" and not found["warnings"]
+        assert [info["repo"] for info in found["snapshots"]] == ["coins", "acme/bank"]
+        assert (await call("search_code", query="withdraw", repo="*"))["results"][0]["repo"] == "acme/bank"
+
+        lines, cursor = [], None
+        for _ in range(4):
+            page = await call(
+                "search_code", query="open_purse", repo="*", mode="exact", limit=1, cursor=cursor
+            )
+            lines, cursor = lines + places(page["results"]), page["cursor"]
+        assert lines == [
+            "acme/bank bank.py:7",
+            "coins src/coins/__init__.py:1",
+            f"coins {PURSE}:2",
+            f"coins {PURSE}:8",
+        ]
+        assert (page["total"], cursor) == (4, None)
+
+        users = await call("traverse_code_graph", symbol="open_purse", direction="in", kind="calls")
+        assert places(users["edges"]) == [f"coins {PURSE}:2", "acme/bank bank.py:7"]
+        assert (users["looked_in"], users["warnings"]) == (["coins", "acme/bank"], [])
+
+    bank.write({"bank.py": "\n\n" + BANK["bank.py"]})
+    async with agent_in(bank) as call:
+        [edge] = (await call("traverse_code_graph", symbol="withdraw", direction="out"))["edges"]
+        assert (edge["repo"], edge["line"], edge["other"]["repo"]) == ("bank", 9, "acme/coins")
+        assert (await call("traverse_code_graph", symbol="Purse.empty"))["symbol"]["repo"] == "acme/coins"
+
+    async with agent_in(coins, CODEWELL_TOKEN="revoked") as call:
+        users = await call("traverse_code_graph", symbol="open_purse", direction="in", kind="calls")
+        assert places(users["edges"]) == [f"coins {PURSE}:2"]
+        assert users["warnings"][0].startswith("other repositories were not looked in")
+
+
+async def test_impact_and_notes_store_nothing_on_the_server(checkouts, agent_in, server, session):
+    coins, _ = checkouts
+    async with mcp_over_http(server, OWNER_TOKEN) as mcp:
+        note = {
+            "title": "Purses",
+            "text": "Banks open these.",
+            "repo": "acme/coins",
+            "anchors": ["open_purse"],
+        }
+        assert not (await mcp.call_tool("remember", note)).is_error
+    coins.commit({"zebra.py": UNPUSHED})
+    coins.write({PURSE: COINS[PURSE].replace("open_purse()", "open_purse(owner)")})
+    async with agent_in(coins) as call:
+        answer = await call("analyze_change_impact")
+        [broken] = [one for one in answer["findings"] if one["level"] == "error"]
+        assert (broken["kind"], places(broken["uses"])) == ("call_no_longer_fits", ["acme/bank bank.py:7"])
+        assert [one["title"] for one in answer["notes"]] == ["Purses"]
+        assert any("the last pushed commit" in warning for warning in answer["warnings"])
+        assert "acme/bank bank.py:7" in places(
+            (await call("analyze_change_impact", symbol="open_purse"))["users"]
+        )
+    assert b"zebra" not in await stored_bytes(session.core)
