@@ -15,7 +15,7 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from calls import GO, JEDI, TYPESCRIPT, compare, row
+from calls import GO, JEDI, TYPESCRIPT, compare, row, show
 
 from codewell.app import open_core
 from codewell.graph.files import Symbol
@@ -39,7 +39,9 @@ def reference_sites(user, library, answers):
     sites, prefix = [json.loads(line) for line in saved.read_text().splitlines()], f"../{library.name}/"
     for site in sites:
         first_is_theirs = bool(site["targets"]) and site["targets"][0][0].startswith(prefix)
-        theirs = [[path.removeprefix(prefix), *rest] for path, *rest in site["targets"] if path.startswith(prefix)]
+        theirs = [
+            [path.removeprefix(prefix), *rest] for path, *rest in site["targets"] if path.startswith(prefix)
+        ]
         site.update(targets=theirs, counts=site["counts"] and first_is_theirs)
     return sites
 
@@ -71,16 +73,15 @@ async def verdicts_of(user, library, answers, home):
 
 
 def main(options, scratch):
-    print("| User, library | Calls | Precision | Recall | Method calls | Precision | Recall | Unjudged edges |")
+    print(
+        "| User, library | Calls | Precision | Recall | Method calls | Precision | Recall | Unjudged edges |"
+    )
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
     for number, pair in enumerate(options.pairs):
         user, library = ((options.folder / name).resolve() for name in pair.split(":"))
         verdicts = asyncio.run(verdicts_of(user, library, options.answers or scratch, f"{scratch}/{number}"))
         print(row(f"{user.name}, {library.name}", verdicts), flush=True)
-        for verdict in options.show:
-            for site, symbol in verdicts[verdict]:
-                ours = f"{symbol.file.path}:{symbol.definition.qualified}" if symbol else "-"
-                print(f"{verdict} {site['path']}:{site['line']} {site['name']}: ours {ours}; theirs {site['targets'][:2]}")
+        show(verdicts, options.show)
 
 
 if __name__ == "__main__":

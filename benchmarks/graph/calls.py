@@ -118,6 +118,14 @@ def row(name, verdicts):
     return f"| {name} | {' | '.join(cells)} | {len(verdicts['unjudged']):,} |"
 
 
+def show(verdicts, wanted):
+    for verdict in wanted:
+        for site, symbol in verdicts[verdict]:
+            place = f"{site['path']}:{site['line']} {site['name']}"
+            ours = f"{symbol.file.path}:{symbol.definition.qualified}" if symbol else "-"
+            print(f"{verdict} {place}: ours {ours}; theirs {site['targets'][:2]}")
+
+
 async def main(options, scratch):
     print("| Repository | Calls | Precision | Recall | Method calls | Precision | Recall | Unjudged edges |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
@@ -133,11 +141,7 @@ async def main(options, scratch):
                 sites, await asyncio.to_thread(our_edges, graph, {site["path"] for site in sites})
             )
             print(row(name, verdicts), flush=True)
-            for verdict in options.show:
-                for site, symbol in verdicts[verdict]:
-                    place = f"{site['path']}:{site['line']} {site['name']}"
-                    ours = f"{symbol.file.path}:{symbol.definition.qualified}" if symbol else "-"
-                    print(f"{verdict} {place}: ours {ours}; theirs {site['targets'][:2]}")
+            show(verdicts, options.show)
 
 
 if __name__ == "__main__":

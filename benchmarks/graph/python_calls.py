@@ -27,7 +27,11 @@ def sites(root, path, project, sources):
         found = answer(script.goto, callee.end_lineno, column, follow_imports=True)
         is_alias = any(one.type in ("statement", "param") for one in found)
         values = answer(script.infer, callee.end_lineno, column) if is_alias else []
-        inside = [one for one in found + values if one.module_path and any(map(one.module_path.is_relative_to, sources))]
+        inside = [
+            one
+            for one in found + values
+            if one.module_path and any(map(one.module_path.is_relative_to, sources))
+        ]
         yield {
             "path": str(path.relative_to(root)),
             "line": callee.end_lineno,

@@ -96,20 +96,16 @@ async def test_search_and_callers(checkouts, agent_in):
 async def test_impact_and_notes_store_nothing_on_the_server(checkouts, agent_in, server, session):
     coins, _ = checkouts
     async with mcp_over_http(server, OWNER_TOKEN) as mcp:
-        note = {
-            "title": "Purses",
-            "text": "Banks open these.",
-            "repo": "acme/coins",
-            "anchors": ["open_purse"],
-        }
-        assert not (await mcp.call_tool("remember", note)).is_error
+        note = {"project_slug": "coins", "entry_type": "handoff", "content": "Banks open these."}
+        note |= {"repo": "acme/coins", "anchor": "open_purse"}
+        assert not (await mcp.call_tool("write_t4_entry", note)).is_error
     coins.commit({"zebra.py": UNPUSHED})
     coins.write({PURSE: COINS[PURSE].replace("open_purse()", "open_purse(owner)")})
     async with agent_in(coins) as call:
         answer = await call("analyze_change_impact")
         [broken] = [one for one in answer["findings"] if one["level"] == "error"]
         assert (broken["kind"], places(broken["uses"])) == ("call_no_longer_fits", ["acme/bank bank.py:7"])
-        assert [one["title"] for one in answer["notes"]] == ["Purses"]
+        assert [one["gist"] for one in answer["notes"]] == ["Banks open these."]
         assert any("the last pushed commit" in warning for warning in answer["warnings"])
         assert "acme/bank bank.py:7" in places(
             (await call("analyze_change_impact", symbol="open_purse"))["users"]
