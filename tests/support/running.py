@@ -95,9 +95,9 @@ class _Server(uvicorn.Server):
 
 
 @asynccontextmanager
-async def serving(core, **options):
+async def serving(core, port=0, **options):
     """The real server on a loopback port, in this process. Yields its URL."""
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+    with socket.create_server(("127.0.0.1", port)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer waits 40 ms
         server = _Server(uvicorn.Config(web_server(core, **options), log_config=None, proxy_headers=False))
         task = asyncio.create_task(server.serve([listener]))
