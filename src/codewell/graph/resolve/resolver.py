@@ -160,7 +160,9 @@ class Resolver:
                 space = expression.space & space or expression.space
                 return self._followed(file, names.lookup(self, file, expression, index, bound, space))
             case ir.Member(name, _, of, own_space):
-                return self.member(self.evaluate(file, of, bound), name, own_space & space or own_space)
+                owner = self.evaluate(file, of, bound)
+                found = self.member(owner, name, own_space & space or own_space)
+                return rules.member_meant(file, index, owner, found)
             case ir.Import():
                 return self._followed(file, rules.module(file, expression))
             case ir.Call(callee):

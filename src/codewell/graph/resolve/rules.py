@@ -90,6 +90,10 @@ class Rules:
     def package_member(self, package: Package, name: str, space: int) -> Value:
         return None
 
+    def member_meant(self, file: File, index: int, owner: Value, found: Value) -> Value:
+        """What a member's site means, given what its owner has of that name."""
+        return found
+
     def module_member(self, module: Entity, name: str, space: int) -> Value:
         """A member that the module does not declare."""
         return None
