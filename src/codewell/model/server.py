@@ -1,29 +1,6 @@
 """What a team server stores. Times are Unix seconds."""
 
-import time
-from typing import Literal
-
 from msgspec import Struct, field
-
-
-class Token(Struct, frozen=True):
-    id: str  # not secret; it names the token in lists
-    digest: str
-    user_id: str
-    role: str
-    grants: list[str] | None  # repository ids; None is all
-    project: str | None
-    agent: str | None
-    powers: list[str]
-    created_at: float
-    expires_at: float | None
-    revoked_at: float | None = None
-
-    @property
-    def state(self) -> Literal["active", "expired", "revoked"]:
-        if self.revoked_at:
-            return "revoked"
-        return "expired" if self.expires_at is not None and self.expires_at <= time.time() else "active"
 
 
 class Sync(Struct, frozen=True):

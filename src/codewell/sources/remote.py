@@ -13,7 +13,7 @@ from codewell.sources.git import Git, complaint, empty_repository
 from codewell.sources.hosts.table import Hosts
 from codewell.sources.locations import is_url
 
-LIST_REFS_SECONDS = 60
+LIST_REFS_SECONDS, FETCH_ONE_SECONDS = 60, 300
 
 _NOT_GIT = "the remote answered with a web page, not with git's refs; check the URL, and any proxy or sign-in"
 # How versions 2 and 0 of git's protocol name the branch that HEAD is on.
@@ -43,6 +43,11 @@ class Remote:
         refspecs = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
         options = ("--quiet", "--prune", "--update-shallow", "--no-write-fetch-head")
         self._output(self._git(clone).attempt("fetch", *options, "--", self._location, *refspecs))
+
+    def fetch_one(self, clone: Path, ref: str) -> None:
+        options = ("--quiet", "--no-tags", "--no-auto-gc", "--no-write-fetch-head")
+        git, refspec = self._git(clone), f"+{ref}:{ref}"
+        self._output(git.attempt("fetch", *options, "--", self._location, refspec, timeout=FETCH_ONE_SECONDS))
 
     def _head_among(self, branches: list[str], packets: str) -> str | None:
         """`ls-remote` cannot ask for HEAD without asking for every ref, so it is the last resort."""

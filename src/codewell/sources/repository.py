@@ -52,8 +52,9 @@ class Source:
     def __init__(self, repo: Repo, settings: Settings, hosts: Hosts) -> None:
         self.location = repo.source
         self.is_remote = is_url(repo.source)
-        self._settings, self._repo_id = settings, repo.id
-        self._remote = Remote(repo.source, settings, hosts)
+        self._settings, self._hosts, self._repo_id = settings, hosts, repo.id
+        self._followed_id = repo.host_id if repo.followed else None
+        self.remote = Remote(repo.source, settings, hosts)
         self._clone = settings.home / "clones" / f"{repo.id}.git"
         self._hashes_file = settings.home / "cache" / repo.id / "hashes"
 
@@ -117,7 +118,7 @@ class Source:
 
     def heads(self) -> Heads:
         """Asks the source itself, without fetching."""
-        return Heads(*self._remote.list_refs())
+        return Heads(*self.remote.list_refs())
 
     def fetch(self, heads: Heads | None = None) -> Heads:
         """Brings a remote's clone up to date, and returns the refs as the clone now has them."""
@@ -131,14 +132,25 @@ class Source:
             if not is_bare(self._clone):
                 make_bare(self._clone)
             if self._cloned_heads() != heads.commits:
+                self._refuse_namesake()
                 self._prepare_clone(heads)
-                self._remote.fetch_into(self._clone)
+                self.remote.fetch_into(self._clone)
             if heads.default and self.git.line("symbolic-ref", "HEAD") != heads.default:
                 self.git.run("symbolic-ref", "HEAD", heads.default)
             return Heads(heads.default, self._cloned_heads())
 
     def discard_caches(self) -> None:
         discard_caches(self._settings, self._repo_id)
+
+    def _refuse_namesake(self) -> None:
+        """After a rename, another repository may take the URL, and its readers are not this one's."""
+        if self._followed_id is None or not (located := self._hosts.locate(self.location)):
+            return
+        host, name = located
+        if host.credentials and host.api().repository(name).id != self._followed_id:
+            raise SourceError(
+                f"{name} is now another repository on {host.title}; the next listing will find it"
+            )
 
     def _cloned_heads(self) -> dict[str, str]:
         output = self.git.run("for-each-ref", "--format=%(refname) %(objectname) %(*objectname)")

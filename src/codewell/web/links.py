@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, urlencode, urlsplit
 
 from codewell.model.answers import SnapshotInfo
 from codewell.model.graph import MAX_SYMBOL_CHARS
@@ -57,6 +57,10 @@ def with_ref(route: str, asked: Mapping[str, str], suggested: str) -> str:
 
     changed = {name: mended(asked[name]) for name in ("ref", "base", "head") if name in asked}
     return url(route, **{**asked, **changed})
+
+
+def is_loopback(address: str) -> bool:
+    return urlsplit(address).hostname in ("localhost", "127.0.0.1", "::1")
 
 
 def host_title(snapshot: SnapshotInfo) -> str:

@@ -1,5 +1,8 @@
 """Adding, listing and removing a server's repositories. Indexing is left to a job."""
 
+from msgspec.structs import replace
+from sqlalchemy import Connection
+
 from codewell.errors import CodewellError, InvalidInput
 from codewell.model.index import Repo
 from codewell.model.status import AddRepoRequest, Removed, RemoveRepoRequest, RepoInfo, RepoList
@@ -8,9 +11,11 @@ from codewell.service.core import Session
 from codewell.service.repos import catalogue
 from codewell.service.repos.catalogue import existing
 from codewell.service.repos.default_ref import FOLLOW
+from codewell.service.sync import identity
 from codewell.service.sync.freshness import sync_info
 from codewell.service.sync.updates import Indexed, forget, forget_if_never_read, update
 from codewell.sources.git import checked_ref
+from codewell.sources.locations import is_url
 from codewell.sources.repository import short_ref
 from codewell.store import repos, runs, snapshots, syncs
 
@@ -27,9 +32,19 @@ async def add_repo(session: Session, request: AddRepoRequest) -> RepoInfo:
         changes["rebuild"] = True
     ref = FOLLOW if request.ref == "HEAD" else request.ref or None
     repo = await catalogue.register(session, request.source.strip(), request.name, ref)
+    await _note_added_by_hand(session, repo, request.source.strip())
     await session.core.database.write(syncs.request, repo.id, **changes)
     session.core.wake_jobs()
     return (await _describe(session, [repo]))[0]
+
+
+async def _note_added_by_hand(session: Session, repo: Repo, source: str) -> Repo:
+    """To give the URL of one that a listing has is to want whatever is there, with or without the listing."""
+    if not repo.host or not is_url(source) or repo.name.lower() == source.lower():
+        return repo
+    changes = {"kept": True} if repo.followed else dict.fromkeys(("host", "host_id", "visibility"))
+    await session.core.database.write_durably(repos.change, repo.id, **changes)
+    return replace(repo, **changes)
 
 
 async def choices_of(session: Session, name: str) -> AddRepoRequest:
@@ -56,6 +71,8 @@ async def reindex(
     if default is None and ref and not before.registered:
         default = ref
     repo = await catalogue.register(session, source, name, default)
+    repo = await _note_added_by_hand(session, repo, source)
+    await identity.confirm(core, repo)
     earlier = {run.id for run in await core.database.read(runs.recent, repo.id)}
     try:
         held, snapshot = await update(core, repo, ref, full=full, fetch=True)
@@ -127,5 +144,17 @@ async def remove(session: Session, name: str) -> Repo:
     """Forgets a repository and its index. The source is not touched."""
     repo = await existing(session, name)
     session.caller.require_owner("remove a repository")
+    if repo.followed and (located := session.core.hosts.locate(repo.source)):
+        await session.core.database.write_durably(_exclude, repo, located[1])
     await forget(session.core, repo)
     return repo
+
+
+def _exclude(connection: Connection, repo: Repo, hosted_name: str) -> None:
+    """Or the next listing would bring it back."""
+    from codewell.store import orgs
+
+    repos.lock(connection)
+    for org in orgs.list_all(connection):
+        if org.host == repo.host and org.wants_name(hosted_name):
+            orgs.change(connection, org.id, exclude=[*org.exclude, hosted_name])

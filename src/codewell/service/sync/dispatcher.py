@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from codewell.errors import StoreError
 from codewell.model.index import WORKING_TREE, Repo
+from codewell.model.server import Sync
 from codewell.service.core import Core, JobQueue
 from codewell.service.sync.chores import job_boundary
 from codewell.service.sync.freshness import is_due
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 LOOK_EVERY_SECONDS = 1
 RUNS_AT_ONCE = 4
+MAX_QUEUED = 16  # of imports, and of polls, so that a push does not wait behind hundreds
 GRACE_SECONDS = 8  # for runs under way at shutdown; the rest are left to the next process
 FORGET_EVERY_SECONDS = 3600
 
@@ -77,9 +79,7 @@ class Dispatcher:
             self._has_caught_up = True
         self._jobs.wanted.clear()
         due = {}
-        for repo, state in await core.database.read(syncs.registered):
-            if not is_due(core, repo, state):
-                continue
+        for repo, state in _in_turn(core, await core.database.read(syncs.registered)):
             if core.source(repo).is_remote:
                 # The key changes when a run ends, so a push that came during it gets a job of its own.
                 due[f"{repo.id}:{state.synced_at}:{state.failures}"] = repo.id
@@ -108,3 +108,20 @@ class Dispatcher:
             with job_boundary("updating a repository"):
                 if not self._is_ending:
                     await sync(self._core, repo_id)
+
+
+def _in_turn(core: Core, registered: list[tuple[Repo, Sync]]) -> list[tuple[Repo, Sync]]:
+    """What is due: changes, then the imports that were pushed to most recently, then polls."""
+    changes, imports, polls = [], [], []
+    for repo, state in registered:
+        if not is_due(core, repo, state):
+            continue
+        if repo.followed and state.synced_at is None:
+            imports.append((repo, state))
+        elif state.is_waiting:
+            changes.append((repo, state))
+        else:
+            polls.append((repo, state))
+    imports.sort(key=lambda pair: (pair[1].failures, -(pair[0].pushed_at or 0)))
+    polls.sort(key=lambda pair: (pair[1].failures, pair[1].polled_at))
+    return [*changes, *imports[:MAX_QUEUED], *polls[:MAX_QUEUED]]

@@ -9,7 +9,7 @@ from codewell.errors import NotFound, RateLimited, SourceError
 from codewell.model.index import Repo
 from codewell.model.server import Sync
 from codewell.service.core import Core
-from codewell.store import orgs, repos
+from codewell.store import repos
 
 log = logging.getLogger("codewell")
 
@@ -52,12 +52,14 @@ async def confirm(core: Core, repo: Repo) -> None:
     if now.id != repo.host_id or now.name != name:
         await core.database.write(_list_again, repo)
     if now.id != repo.host_id:
-        cure = "the next listing will find it" if repo.org_id else "remove this one, or register it again"
+        cure = "the next listing will find it" if repo.followed else "remove this one, or add its URL again"
         raise SourceError(f"{name} is now another repository on {host.title}; {cure}")
     if now.visibility != repo.visibility:
         await core.database.write(repos.change, repo.id, visibility=now.visibility)
 
 
 def _list_again(connection: Connection, repo: Repo) -> None:
+    from codewell.store import orgs
+
     if repo.org_id:
         orgs.request_listing(connection, repo.org_id)

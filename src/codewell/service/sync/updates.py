@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from sqlalchemy import Connection
@@ -120,12 +120,26 @@ async def forget_if_never_read(core: Core, repo: Repo) -> None:
 
 async def forget(core: Core, repo: Repo) -> None:
     """Checks no permission, and does not wait for a run under way, which stops at its next write."""
+    forgotten = Forgotten()
+    await core.database.write(forgotten.withdraw, repo)
+    await forgotten.erase(core)
 
-    def delete(connection: Connection) -> list[bytes]:
-        manifests = snapshots.withdraw(connection, [one.id for one in snapshots.list_of(connection, repo.id)])
+
+@dataclass
+class Forgotten:
+    """Repositories that a write has removed, and whose content is to be erased after it."""
+
+    repos: list[Repo] = field(default_factory=list)
+    manifests: list[bytes] = field(default_factory=list)
+
+    def withdraw(self, connection: Connection, repo: Repo) -> None:
+        stored = snapshots.list_of(connection, repo.id)
+        self.manifests += snapshots.withdraw(connection, [one.id for one in stored])
         repos.remove(connection, repo.id)
-        return manifests
+        self.repos.append(repo)
 
-    manifests = await core.database.write(delete)
-    await asyncio.to_thread(core.source(repo).discard_caches)
-    await erase(core.database, manifests)
+    async def erase(self, core: Core) -> None:
+        for repo in self.repos:
+            await asyncio.to_thread(core.source(repo).discard_caches)
+        if self.repos:
+            await erase(core.database, self.manifests)

@@ -67,12 +67,14 @@ class Rest:
     def raw(self, route: str, accept: str) -> bytes:
         return self._get(route, accept).body
 
-    def pages(self, route: str, kind: type[T], within: str | None = None) -> Iterator[list[T]]:
+    def pages(
+        self, route: str, kind: type[T], within: str | None = None, *, may_be_partial: bool = False
+    ) -> Iterator[list[T]]:
         """Of a list of `kind`, or of an object that has one under the key `within`."""
         for number in range(1, MAX_PAGES + 1):
             # Counted here and not taken from a link, which behind a proxy may name another address.
             answer = self._get(f"{route}{'&' if '?' in route else '?'}per_page={PER_PAGE}&page={number}")
-            if answer.is_partial:
+            if answer.is_partial and not may_be_partial:
                 raise SourceError(f"{self._title} gave only a part; authorise {self._whose} for SSO")
             body = answer.body
             if within:

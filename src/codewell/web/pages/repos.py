@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from typing import Annotated
-from urllib.parse import urlsplit
 
 from fastapi import Query, Response
 
@@ -13,7 +12,7 @@ from codewell.service.repos.registration import add_repo, choices_of, list_repos
 from codewell.service.repos.status import status
 from codewell.settings import comma_list
 from codewell.sources.locations import is_url
-from codewell.web.links import url
+from codewell.web.links import is_loopback, url
 from codewell.web.router import Field, page_router, see_other
 from codewell.web.visits import SignedIn, Visit
 
@@ -89,8 +88,7 @@ async def files_left_out(visit: SignedIn, repo: Name) -> Response:
 @router.get("/repos/webhook")
 async def webhook(visit: SignedIn) -> Response:
     setup = await webhook_setup(visit.session, str(visit.request.base_url))
-    is_loopback = urlsplit(setup.payload_url).hostname in ("localhost", "127.0.0.1", "::1")
-    return visit.render("webhook.html", setup=setup, is_loopback=is_loopback)
+    return visit.render("webhook.html", setup=setup, is_loopback=is_loopback(setup.payload_url))
 
 
 async def _list_page(visit: Visit, typed: AddRepoRequest, failure: CodewellError | None = None) -> Response:
