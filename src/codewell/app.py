@@ -53,6 +53,7 @@ COMMANDS: Modules = tuple(
         "server": ["serve", "worker", "doctor"],
         "coding_agents": ["mcp", "setup"],
         "tokens": ["token"],
+        "orgs": ["org"],
         "access": ["access"],
         "login": ["login", "logout"],
     }.items()
@@ -182,25 +183,38 @@ async def beside_an_agent(core: "Core") -> AsyncIterator["Core"]:
 
 def web_server(core: "Core", *, takes_jobs: bool = True) -> "FastAPI":
     """A worker that also answers requests. One that takes no jobs leaves them to other workers."""
-    from codewell.api.routes import access, code, graph, operations, repos, tokens
+    from codewell.api.routes import access, code, graph, operations, orgs, repos, tokens
     from codewell.api.server import make_app
     from codewell.service.auth import providers
     from codewell.web.pages import access as access_pages
     from codewell.web.pages import api_reference, assets, files, impact, search, sign_in, symbols
+    from codewell.web.pages import orgs as org_pages
     from codewell.web.pages import repos as repo_pages
     from codewell.web.site import NavigationEntry, Site
 
     core = _with_job_queue(core)
     _ = core.environment_users, core.limiter()  # a wrong setting stops the start, not a request
     providers.check_settings(core)
-    routes = access, code, graph, operations, repos, tokens
-    pages = access_pages, api_reference, assets, files, impact, repo_pages, search, sign_in, symbols
+    routes = access, code, graph, operations, orgs, repos, tokens
+    pages = (
+        access_pages,
+        api_reference,
+        assets,
+        files,
+        impact,
+        org_pages,
+        repo_pages,
+        search,
+        sign_in,
+        symbols,
+    )
     site = Site(
         [module.router for module in (*routes, *pages)],
         [
             NavigationEntry("Search", "/", 10),
             NavigationEntry("Impact", "/impact", 20),
             NavigationEntry("Repositories", "/repos", 30),
+            NavigationEntry("Organisations", "/orgs", 80, access_pages.is_owner),
             NavigationEntry("Access", "/access", 90, access_pages.is_owner),
         ],
     )
@@ -225,14 +239,19 @@ def _with_job_queue(core: "Core") -> "Core":
 async def _working(core: "Core", *, takes_jobs: bool) -> AsyncIterator[None]:
     """Looks after every registered repository."""
     from codewell.service.auth.standing import look_after_people
+    from codewell.service.hosts.orgs import follow_orgs
+    from codewell.service.hosts.pull_requests import review_pull_requests
     from codewell.service.sync import chores
 
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(SERVING_THREADS))
     work = [_dispatching(core, takes_jobs=takes_jobs), look_after_people(core), *_common_chores(core)]
+    work.append(follow_orgs(core))
     work += [chore for feature in features().values() for chore in feature.server_chores(core)]
     if takes_jobs:
         work.append(chores.fill_vectors(core, lambda repo: repo.registered))
         work.append(chores.collect_garbage(core, THOROUGH_COLLECTION_SECONDS))
+    if takes_jobs and core.server_settings.review:
+        work.append(review_pull_requests(core))
     async with chores.doing(work):
         yield
 

@@ -26,8 +26,9 @@ class Repo(Struct, frozen=True):
     host_id: int | None = None
     visibility: Visibility | None = None
     followed: bool = False  # it came from following an organisation
-    org_id: str | None = None  # whose listing may remove it; None if an owner has added it by hand
+    org_id: str | None = None  # that one, whose listing may remove it
     pushed_at: float | None = None  # as its host said when it came
+    kept: bool = False  # an owner has added it by hand since, so no listing removes it
 
     @property
     def is_restricted(self) -> bool:

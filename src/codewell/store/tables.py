@@ -44,6 +44,7 @@ repos = Table(
     Column("followed", Boolean, nullable=False, server_default=false()),
     Column("org_id", Text),
     Column("pushed_at", Double),
+    Column("kept", Boolean, nullable=False, server_default=false()),
 )
 
 # Wide columns come last, and the most read of them first: SQLite reads a row from its start.

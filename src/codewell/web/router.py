@@ -15,9 +15,17 @@ from codewell.errors import CodewellError, InvalidInput, Unauthenticated, explai
 from codewell.web.html import Labels, html_response
 from codewell.web.visits import COOKIE, Visit, sign_in_page
 
+
+def policy(forms_to: str = "") -> str:
+    """`forms_to` is another site to which this page's forms may be sent."""
+    return (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        f"base-uri 'none'; frame-ancestors 'none'; form-action 'self' {forms_to}".rstrip()
+    )
+
+
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Content-Security-Policy": policy(),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cache-Control": "private, no-cache",
