@@ -1,3 +1,5 @@
+import pytest
+
 from tests.graph.marked import check, edges, graph_of
 
 CART = """
@@ -125,12 +127,52 @@ def test_scope_this_and_super():
     assert edges(graph, "a.ts:Base", "in") == ["calls Job.constructor", "inherits Job"]
 
 
-def test_a_component_that_is_not_parsed_still_shows_as_possible():
-    graph = check({
-        "util.ts": "export function format() {}\nformat();  // -> format\n",
-        "Page.vue": "<template>{{ format(price) }}</template>\n",
+@pytest.mark.parametrize(
+    "export",
+    [
+        "export default memo(Row);",
+        "export default React.memo(forwardRef(Row)) as typeof Row;",
+        "export default connect(pick, act)(Row);",
+        "export default compose(withTheme, memo)(withRouter(Row));",
+        "module.exports = observer(Row);",
+    ],
+)
+def test_a_wrapped_default_export_is_what_it_wraps(export):
+    check({
+        "Row.tsx": f"function Row() {{ return <li />; }}\n{export}\n",
+        "List.tsx": 'import Entry from "./Row";\nconst list = <Entry />;  // -> Row.tsx:Row\n',
     })  # fmt: skip
-    assert edges(graph, "util.ts:format", "in") == ["calls util.ts", "?references Page.vue"]
+
+
+def test_any_other_wrapper_is_a_step_on_the_way():
+    graph = check({
+        "store.js": "function reducer() {}\nexport default createStore(reducer);\n",
+        "Field.jsx": "export default forwardRef((props, ref) => <input />);\n",
+        "list.js": "export default handler(function list() {});\n",
+        "Page.jsx": "export default function Page() {}\n",
+        "Card.jsx": """
+            function Head() {}
+            export const Card = memo(() => null);
+            Card.Head = Head;
+            export const Tabs = Object.assign(Card, { Tab: Head });
+            export const Later = lazy(() => import("./Page"));
+        """,
+        "app.jsx": """
+            import store from "./store";
+            import Field from "./Field";
+            import show from "./list";
+            import { Card, Tabs } from "./Card";
+            store();  // -> store.js:default
+            show();  // -> list.js:list
+            <Field />;  // -> Field.jsx:default
+            <Card />;  // -> Card
+            <Card.Head />;  // -> Head
+            <Tabs.Tab />;  // -> Head
+        """,
+    })  # fmt: skip
+    assert edges(graph, "store.js:reducer", "in") == ["references default"]
+    assert edges(graph, "Page.jsx:Page", "in") == ["references Later"]
+    assert graph.files["Card.jsx"].named["Card"][0].definition.kind == "function"
 
 
 def test_properties_of_an_intersection():

@@ -85,10 +85,9 @@ def parse(source: bytes, language: str) -> Parsed | None:
     row = LANGUAGES[language]
     if not row.grammar:
         return None
-    if row.dialect:
-        row = LANGUAGES[row.dialect(source)]
-    grammar = _grammar(row.name)
-    tree = grammar.parser.parse(row.repair(source) if row.repair else source)
+    dialect = LANGUAGES[row.dialect(source)] if row.dialect else row
+    grammar, repair = _grammar(dialect.name), dialect.repair or row.repair
+    tree = grammar.parser.parse(repair(source) if repair else source)
     matches = _Matches(grammar.query, tree)
     outline = _Outline(source, matches.comments, matches.prefixes, grammar.clause_patterns)
     for item in matches.in_source_order():

@@ -10,7 +10,7 @@ from codewell.languages.elixir import ELIXIR
 from codewell.languages.go import GO
 from codewell.languages.haskell import HASKELL
 from codewell.languages.java import JAVA
-from codewell.languages.javascript import JAVASCRIPT, TSX, TYPESCRIPT
+from codewell.languages.javascript import ASTRO, JAVASCRIPT, SVELTE, TSX, TYPESCRIPT, VUE
 from codewell.languages.kotlin import KOTLIN
 from codewell.languages.lua import LUA
 from codewell.languages.php import PHP
@@ -23,7 +23,7 @@ from codewell.languages.zig import ZIG
 from codewell.model.language import Language, Languages
 
 LANGUAGES = Languages(
-    *(PYTHON, JAVASCRIPT, TYPESCRIPT, TSX, GO, RUST, JAVA),
+    *(PYTHON, JAVASCRIPT, TYPESCRIPT, TSX, VUE, SVELTE, ASTRO, GO, RUST, JAVA),
     *(C, CPP, CSHARP, RUBY, PHP, KOTLIN, SWIFT, SCALA, ELIXIR, HASKELL, LUA, BASH, ZIG),
     Language("markdown", "md markdown mdx", content="documentation"),
     Language("rst", "rst", aliases="restructuredtext", content="documentation"),
@@ -44,9 +44,6 @@ LANGUAGES = Languages(
     Language("sql", "sql"),
     Language("graphql", "graphql gql"),
     Language("proto", "proto", aliases="protobuf protocol-buffer"),
-    Language("vue", "vue"),
-    Language("svelte", "svelte"),
-    Language("astro", "astro"),
     Language("notebook", "ipynb", aliases="jupyter jupyter-notebook"),
     Language("dockerfile", "dockerfile", file_names="dockerfile containerfile", aliases="docker"),
     Language("make", "mk mak", file_names="makefile gnumakefile kbuild", interpreters="make"),

@@ -1,4 +1,6 @@
-"""JavaScript, TypeScript and TSX, which share an extractor, rules and a version."""
+"""JavaScript, TypeScript and the components written in them, which share rules and a version."""
+
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -9,13 +11,14 @@ JAVASCRIPT = Language(
     extensions="js jsx mjs cjs",
     file_names="jakefile",
     interpreters="node nodejs bun",
+    version=1,
     grammar="tree_sitter_javascript",
     folder="javascript",
     extractor=deferred("codewell.languages.javascript.extractor:EcmaExtractor"),
     rules=deferred("codewell.languages.javascript.rules:EcmaRules"),
+    review=deferred("codewell.languages.javascript.review:JavaScriptReview"),
     naming=Naming(constructors=("constructor",)),
     family="javascript",
-    embedded_in="vue svelte astro",
     conventions=Conventions(
         test_paths=(r"(?i:(?:^|/)__(?:tests|mocks)__/)",),
         generated_paths=(r"(?i:(?:^|/)node_modules/)", r"\.snap$"),
@@ -32,13 +35,29 @@ TYPESCRIPT = replace(
     interpreters="deno ts-node tsx",
     includes="tsx",
     grammar="tree_sitter_typescript:language_typescript",
+    review=deferred("codewell.languages.javascript.review:TypeScriptReview"),
 )
 TSX = replace(
-    JAVASCRIPT,
+    TYPESCRIPT,
     name="tsx",
     extensions="tsx",
-    file_names="",
     interpreters="",
+    includes="",
     grammar="tree_sitter_typescript:language_tsx",
-    embedded_in="",
 )
+
+
+def _component(name: str) -> Language:
+    templates = "codewell.languages.javascript.templates"
+    return replace(
+        TSX,
+        name=name,
+        extensions=name,
+        dialect=partial(deferred(f"{templates}:script_language"), name),
+        repair=partial(deferred(f"{templates}:only_scripts"), name),
+        extractor=partial(deferred("codewell.languages.javascript.components:ComponentExtractor"), name),
+        is_component=True,
+    )
+
+
+VUE, SVELTE, ASTRO = _component("vue"), _component("svelte"), _component("astro")

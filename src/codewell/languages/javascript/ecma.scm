@@ -11,6 +11,23 @@
 (export_statement "default" @name value: [(arrow_function) (function_expression)]) @function
 (export_statement "default" @name value: (class)) @class
 
+; What a wrapper is given stands for what it returns: `memo(function Line() {})`, `withAuth(() => {})`.
+(export_statement
+  "default"
+  value: (call_expression arguments: (arguments . (function_expression name: (_) @name)))) @function
+(export_statement
+  "default" @name
+  value: (call_expression arguments: (arguments . [(arrow_function) (function_expression !name)]))) @function
+(export_statement
+  "default" @name
+  value: (call_expression arguments: (arguments . [(identifier) (call_expression)]))) @variable
+((variable_declarator
+  name: (identifier) @name
+  value: (call_expression
+    function: [(identifier) @_wrapper (member_expression property: (_) @_wrapper)]
+    arguments: (arguments . [(arrow_function) (function_expression) (call_expression)]))) @function
+  (#any-of? @_wrapper "memo" "forwardRef" "observer"))
+
 (variable_declarator
   name: (identifier) @name
   value: [(arrow_function) (function_expression) (generator_function)]) @function

@@ -7,6 +7,8 @@ from codewell.graph.ir import UNKNOWN, VALUE, Body, Kind, Step
 from codewell.languages.extractor import Extractor
 from codewell.languages.javascript.modules import EcmaModules
 
+_OPTIONS = frozenset({"methods", "computed", "watch", "mixins", "extends"})
+
 
 class EcmaExpressions(EcmaModules):
     LEAVES = (
@@ -59,7 +61,13 @@ class EcmaExpressions(EcmaModules):
         if function.type == "super" and (owner := self.enclosing(Kind.CLASS)) >= 0:
             self._call_base(self.scopes[owner], function)
         types = self.each(node.child_by_field_name("type_arguments"))
-        call = self.call(callee, self.each(listed), types)
+        arguments = self.each(listed)
+        call = self.call(callee, arguments, types)
+        if len(arguments) > 1 and self.source.endswith((b".component", b".assign"), 0, function.end_byte):
+            if self.text(function) == "Object.assign":
+                return self.intersection(arguments)
+            if arguments[0] == ir.STRING:
+                self.register(self.text(listed.named_child(0))[1:-1], arguments[1])
         return self.derive(Step.AWAIT, call) if awaits else call
 
     def _call_base(self, owner: ir.Scope, keyword: Node) -> None:
@@ -114,27 +122,48 @@ class EcmaExpressions(EcmaModules):
     def on_array(self, node: Node) -> int:
         return self.builtin("list", self.union(self.each(node)))
 
-    def on_object(self, node: Node) -> int:
+    def on_object(self, node: Node, owner: int = UNKNOWN) -> int:
+        """`owner` is what `this` means in its methods, if that is not the object itself."""
         outer = self.scope
         scope = self.open(Kind.OBJECT)
         body = self.add(Body(self.scope))
+        this = owner or body
         for part in node.named_children:
             kind = part.type
             if kind == "pair":
                 key, written = part.child_by_field_name("key"), part.child_by_field_name("value")
-                self.next_this = body if written and written.type == "function_expression" else UNKNOWN
-                value = self.visit(written)
+                self.next_this = this if written and written.type == "function_expression" else UNKNOWN
+                name = self.text(key)
+                value = (
+                    self._option(name, written, body) if written and name in _OPTIONS else self.visit(written)
+                )
                 self.bind_member(key, value).is_alias = type(self.expressions[value]) is ir.Name
                 self.expect_member(value, body, key)
             elif kind == "shorthand_property_identifier":
                 self.bind(part, self.name(part)).is_alias = True
             elif kind == "method_definition":
-                self.next_this = body
+                self.next_this = this
                 self.expect_member(self.visit(part), body, part.child_by_field_name("name"))
             elif kind == "spread_element":
                 scope.bases = (self.last(part), *scope.bases)
         self.scope = outer
         return body
+
+    def _option(self, key: str, written: Node, options: int) -> int:
+        """A Vue component has the members of its `methods`, of its `computed`, and of its mixins."""
+        members: tuple[int, ...]
+        if written.type == "object":
+            value = self.on_object(written, options)
+            members = () if key == "watch" else (value,)
+        elif written.type == "array" and key == "mixins":
+            members = self.each(written)
+            value = self.builtin("list", self.union(members))
+        else:
+            value = self.visit(written)
+            members = (value,) if key == "extends" else ()
+        scope = self.scopes[self.scope]
+        scope.bases = (*members, *scope.bases) if written.type == "object" else (*scope.bases, *members)
+        return value
 
     def expect_member(self, value: int, holder: int, key: Node | None) -> None:
         if literal := self.literal(value):

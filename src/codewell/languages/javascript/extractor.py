@@ -10,6 +10,7 @@ from codewell.languages.extractor import Extractor
 from codewell.languages.javascript.expressions import EcmaExpressions
 
 _EXPORTING = re.compile(rb"\(?(?:exports ?= ?)?module\.exports ?=")
+_COMPONENT_PART = re.compile(rb"[A-Z]\w*\.[A-Z]\w* = [A-Z]\w*")  # `Card.Header = Header`
 _ARROWS = frozenset({"arrow_function", "function_type", "constructor_type"})
 
 
@@ -64,7 +65,8 @@ class EcmaExtractor(EcmaExpressions):
         if of is not None and of.type == "this":
             return self._assign_field(left, name, self.visit(right))
         is_export = self.source.endswith(b"exports.", 0, name.start_byte)
-        adds_member = is_export or name.start_byte in self.definition_at
+        is_part = self.scope == 0 and _COMPONENT_PART.fullmatch(self.source, *node.byte_range)
+        adds_member = is_export or is_part or name.start_byte in self.definition_at
         holder = self.holder_of(of) if adds_member else -1
         target = self.visit(left) if holder < 0 else UNKNOWN
         if holder >= 0 and right is not None and right.type == "function_expression":
@@ -148,6 +150,9 @@ class EcmaExtractor(EcmaExpressions):
             self.each(body)
         else:
             self._returns.append(self.visit(body))
+            if body is not None and isinstance(self.expressions[self._returns[-1]], ir.Import):
+                # `() => import("./Page")` is how a framework is given a default export to load later.
+                self.add(ir.Member(ir.DEFAULT_EXPORT, body.start_byte, self._returns[-1]))
         scope.type_parameters, scope.result = variables, declared if written else self._inferred(node)
         for value in self._returns:
             if literal := self.literal(value):

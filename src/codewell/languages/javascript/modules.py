@@ -1,10 +1,19 @@
 """JavaScript's imports and exports, in both module systems, and objects built by assignment."""
 
+import re
+
 from tree_sitter import Node, Tree
 
 from codewell.graph import ir
 from codewell.graph.ir import ANY, UNKNOWN, WHOLE_MODULE, Body, Kind, Step
 from codewell.languages.javascript.annotations import EcmaTypes
+from codewell.languages.javascript.spelling import REGISTERED, kebab_case, pascal_case
+
+# Functions that give their first argument back in a form that is used in its place.
+_WRAPPER = re.compile(
+    r"memo|forwardRef|observer|hot|pure|Radium|CSSModules|markRaw|defineComponent|(?:with|inject)[A-Z]\w*"
+    r"|create(?:Fragment|Refetch|Pagination)Container|memoize|debounce|throttle|once|cache|promisify"
+)
 
 
 class EcmaModules(EcmaTypes):
@@ -13,6 +22,7 @@ class EcmaModules(EcmaTypes):
         self.facts.exports = self._exports = len(self.scopes)
         self.scopes.append(ir.Scope(Kind.OBJECT, 0, {}))
         self._additions: dict[tuple[int, Kind], int] = {}
+        self._components = ir.Scope(Kind.OBJECT, 0, {})
 
     def imported(self, source: Node) -> int:
         return self.add(ir.Import(self.text(source)[1:-1], source.start_byte))
@@ -58,7 +68,7 @@ class EcmaModules(EcmaTypes):
         elif "default" in keywords or "=" in keywords:
             value = self.visit(node.child_by_field_name("value") or node.named_children[-1])
             keyword = keywords.get("default")
-            self._export("default" if keyword else WHOLE_MODULE, value, keyword)
+            self.export("default" if keyword else WHOLE_MODULE, value, keyword)
         else:
             source = node.child_by_field_name("source")
             module = self.imported(source) if source else UNKNOWN
@@ -77,15 +87,41 @@ class EcmaModules(EcmaTypes):
             return self._declared_names(inner)
         return [name for child in node.named_children for name in self._declared_names(child)]
 
-    def _export(self, exported: str, value: int, name: Node | None) -> None:
+    def export(self, exported: str, value: int, name: Node | None) -> None:
+        if exported in ir.MODULE_NAMES:
+            value = self._unwrapped(value)
         expression, literal = self.expressions[value], self.literal(value)
         if isinstance(expression, ir.Name):
             expression.space = ANY
         binding = self.bind_alias(exported, value, self._exports)
         if not isinstance(expression, ir.Name | ir.Member):
             binding.definition = self.definition_at.get(name.start_byte, -1) if name else -1
+            if exported == ir.DEFAULT_EXPORT and isinstance(expression, ir.Call) and expression.arguments:
+                literal = self.literal(expression.arguments[0])  # `handler(function list() {})`
             if literal and literal.definition >= 0:
                 binding.definition = literal.definition
+
+    def _unwrapped(self, value: int) -> int:
+        """To its importers, `memo(Line)` or `connect(…)(Line)` is `Line`, which has no other name."""
+        call = self.expressions[value]
+        if not isinstance(call, ir.Call) or not call.arguments:
+            return value
+        inner, callee = self._unwrapped(call.arguments[0]), self.expressions[call.callee]
+        wrapped, literal = self.expressions[inner], self.literal(inner)
+        if isinstance(callee, ir.Call):
+            is_wrapper = not isinstance(wrapped, ir.Name) or wrapped.name[:1].isupper()
+        else:
+            is_wrapper = isinstance(callee, ir.Name | ir.Member) and bool(_WRAPPER.fullmatch(callee.name))
+        is_function = isinstance(wrapped, ir.Name) or (literal is not None and literal.kind != Kind.OBJECT)
+        return inner if is_wrapper and is_function else value
+
+    def register(self, tag: str, component: int) -> None:
+        """`app.component("line-item", Line)` lets every template use it."""
+        if not self._components.names:
+            self.scopes.append(self._components)
+            self.bind_as(REGISTERED, ir.Binding(self.add(Body(len(self.scopes) - 1))), self._exports)
+        for name in (pascal_case(tag), kebab_case(tag)):
+            self._components.names[name] = [ir.Binding(component, ANY, is_alias=True)]
 
     def holder_of(self, target: Node | None) -> int:
         """The scope that gains a member by `target.name = …`, or -1."""
@@ -106,13 +142,13 @@ class EcmaModules(EcmaTypes):
 
     def assign_member(self, holder: int, name: Node, value: int) -> None:
         if holder == self._exports:
-            self._export(self.text(name), value, name)
-        elif self.text(name) not in self.scopes[holder].names and name.start_byte in self.definition_at:
-            self.bind(name, value, scope=holder)
+            self.export(self.text(name), value, name)
+        elif self.text(name) not in self.scopes[holder].names:
+            self.bind(name, value, scope=holder).is_alias = name.start_byte not in self.definition_at
 
     def assign_module(self, name: Node, value: int) -> int:
         """`module.exports = value`. A variable assigned from this is the module, and later gains members."""
-        self._export(WHOLE_MODULE, value, name)
+        self.export(WHOLE_MODULE, value, name)
         return value
 
     def share_exports(self, binding: ir.Binding) -> None:

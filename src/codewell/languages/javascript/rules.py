@@ -1,27 +1,21 @@
-"""JavaScript's and TypeScript's modules: relative paths, tsconfig `paths` and workspace packages."""
+"""JavaScript's and TypeScript's modules, and the names that a file uses without importing them."""
 
-import json
-import posixpath
 import re
-from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Any
 
 from codewell.graph import ir
-from codewell.graph.files import File, closeness, folders_above, join
-from codewell.graph.ir import WHOLE_MODULE
+from codewell.graph.files import File, Symbol, closeness, folders_above, join
+from codewell.graph.ir import DEFAULT_EXPORT, WHOLE_MODULE
 from codewell.graph.resolve.rules import Rules, by_word, methods_of
-from codewell.graph.resolve.values import Entity, Outside, Value, both
+from codewell.graph.resolve.values import OPAQUE, Entity, Outside, Package, Value, both, either
+from codewell.languages.javascript.automatic import Automatic
+from codewell.languages.javascript.specifiers import Specifiers
+from codewell.languages.javascript.spelling import REGISTERED, TAG, camel_case, kebab_case
 
-_LANGUAGES = ("javascript", "typescript", "tsx")
-_EXTENSIONS = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".d.ts")
-_WRITTEN_EXTENSION = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
-_BUILD_FOLDER = re.compile(r"^(?:\./)?(?:dist|build|lib|out|es|esm|cjs)/(?:(?:esm|cjs|types|src)/)?")
-_COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*+")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
-_TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+")|,(?=\s*[}\]])')
-_MAX_EXTENDS = 16
-
-Json = dict[str, Any]
+_NOT_SOURCE = re.compile(
+    r"\.(?:s?css|sass|less|styl|pcss|json5?|ya?ml|toml|mdx?|html|txt|csv|graphql|gql|wasm|node|svg|png|jpe?g"
+    r"|gif|webp|avif|ico|woff2?|ttf|mp[34])$|/\$types(?:\.js)?$|^#(?:app|build)\b"
+)
 
 
 class EcmaRules(Rules):
@@ -46,163 +40,140 @@ class EcmaRules(Rules):
     )
 
     @cached_property
-    def _configs(self) -> dict[str, Json]:
-        return {}
+    def _specifiers(self) -> Specifiers:
+        return Specifiers(self.files)
 
     def module(self, file: File, site: ir.Import) -> Value:
-        name = site.name
-        is_relative = name.startswith(".")
-        if found := self._first_module(
-            [join(file.folder, name)] if is_relative else self._mapped(file, name)
-        ):
-            return found
-        return None if is_relative or name.startswith(("@/", "~", "#")) else Outside(name, package=name)
+        name = site.name.rpartition("!")[2].partition("?")[0]  # as in `loader!./task?worker`
+        if path := self._specifiers.path_of(file.path, name):
+            return self._module_at(path)
+        if name in ("#imports", "#components") and self._automatic(file.path):
+            return Package("javascript", file.path, name)
+        if not self._specifiers.looks_local(file.path, name):
+            return Outside(name, package=name)
+        # An alias may also stand for a checkout beside this one.
+        return OPAQUE if _NOT_SOURCE.search(name) else self.resolver.provided(file.language.name, name)
 
     def provided(self, folder: str, package: str) -> Value:
-        """The source module that `name` or `name/sub/path` means, for the package in `folder`."""
-        subpath = package.split("/")[2 if package.startswith("@") else 1 :]
-        return self._first_module(self._entries(folder, "/".join([".", *subpath])))
+        path = self._specifiers.entry_of(folder, package)
+        return self._module_at(path) if path else None
 
-    def _first_module(self, stems: Iterable[str]) -> Value:
-        for stem in stems:
-            if path := self._file_at(posixpath.normpath(stem)):
-                target = self.files[path]
-                return Entity(target, target.facts.exports)
-        return None
-
-    def _file_at(self, path: str, follows_manifest: bool = True) -> str | None:
-        path = "" if path == "." else path
-        stem = _WRITTEN_EXTENSION.sub("", path)  # `./a.js` may be written for `a.ts`
-        options = [
-            path,
-            *(stem + end for end in _EXTENSIONS),
-            *(join(path, "index" + end) for end in _EXTENSIONS),
-        ]
-        found = next((option for option in options if self.files.languages.get(option) in _LANGUAGES), None)
-        if found is None and follows_manifest and join(path, "package.json") in self.files:
-            entries = (self._file_at(posixpath.normpath(entry), False) for entry in self._entries(path, "."))
-            return next(filter(None, entries), None)
-        return found
-
-    def _mapped(self, file: File, name: str) -> Iterator[str]:
-        """The places that a bare specifier may mean, the likeliest first."""
-        for folder in folders_above(file.path):
-            for title in ("tsconfig.json", "jsconfig.json", "tsconfig.app.json"):
-                base, paths, paths_base = self._compiler_options(join(folder, title), _MAX_EXTENDS)
-                for target in _matches(paths, name):
-                    yield join(paths_base if base is None else base, target)
-                if base is not None:
-                    yield join(base, name)
-            if name.startswith("#"):
-                imports = _table(self._json(join(folder, "package.json")), "imports")
-                yield from (join(folder, target) for target in _matches(imports, name))
-        parts = name.split("/")
-        length = 2 if name.startswith("@") else 1
-        folders = self._packages.get("/".join(parts[:length]), [])
-        for folder in sorted(folders, key=lambda folder: -closeness(folder, file.path)):
-            yield from self._entries(folder, "/".join([".", *parts[length:]]))
-
-    def _compiler_options(self, path: str, depth: int) -> tuple[str | None, Json, str]:
-        """`baseUrl`, `paths`, and the folder of the file that set `paths`."""
-        config, folder = self._json(path), path.rpartition("/")[0]
-        base, paths, paths_base = None, dict[str, Any](), folder
-        for parent in list(_strings(config.get("extends")))[:4] if depth else ():
-            inherited = posixpath.normpath(join(folder, parent.removesuffix(".json") + ".json"))
-            if inherited in self.files and not paths:
-                base, paths, paths_base = self._compiler_options(inherited, depth // 2)
-        options = _table(config, "compilerOptions")
-        if isinstance(options.get("baseUrl"), str):
-            base = join(folder, options["baseUrl"])
-        return (base, _table(options, "paths"), folder) if "paths" in options else (base, paths, paths_base)
-
-    def _entries(self, folder: str, subpath: str) -> Iterator[str]:
-        """A package's entry files. Those in a build folder are looked for in `src` too."""
-        manifest = self._json(join(folder, "package.json"))
-        targets = list(_matches(_table(manifest, "exports"), subpath))
-        if subpath == "." and not targets:
-            keys = ("exports", "source", "main", "module", "types")
-            targets = list(_strings([manifest.get(key) for key in keys]))
-        for target in [*targets, subpath]:
-            yield join(folder, "src/" + _BUILD_FOLDER.sub("", target))
-            yield join(folder, target)
-
-    @cached_property
-    def _packages(self) -> dict[str, list[str]]:
-        manifests = self.files.by_file_name.get("package.json", [])
-        for path, text in self.files.reader.texts(manifests).items():
-            self._configs[path] = _parsed(text)
-        packages: dict[str, list[str]] = {}
-        for path in manifests:
-            packages.setdefault(str(self._json(path).get("name")), []).append(path.rpartition("/")[0])
-        return packages
-
-    def _json(self, path: str) -> Json:
-        if path in self.files and path not in self._configs:
-            self._configs[path] = _parsed(self.files.reader.texts([path])[path])
-        return self._configs.get(path, {})
+    def _module_at(self, path: str) -> Entity:
+        return Entity(self.files[path], self.files[path].facts.exports)
 
     def module_member(self, module: Entity, name: str, space: int) -> Value:
-        """An `import` of a CommonJS module."""
+        """An `import` of a CommonJS module, or of a component."""
         if WHOLE_MODULE not in module.scope.names or name == WHOLE_MODULE:
-            return module if name == "default" else None
+            return module if name == DEFAULT_EXPORT else None
         whole = self.resolver.member(module, WHOLE_MODULE)
-        if name == "default":
+        if name == DEFAULT_EXPORT:
             return both((whole, module))
         return self.resolver.member(self.resolver.force(whole), name, space)
 
     def is_exported(self, module: Entity, name: str) -> bool:
-        return name != "default"
-
-    def global_name(self, file: File, name: str, space: int) -> Value:
-        """A script that neither imports nor exports may use the functions of another."""
-        is_script = not file.scopes[file.facts.exports].names and not self._imports_anything(file)
-        return None if is_script and name not in self.shapes else Outside(name)
-
-    def _imports_anything(self, file: File) -> bool:
-        are_imports = (type(site) is ir.Import for _, site in file.sites)
-        return bool(self.resolver.remembered((file, "imports"), any, are_imports))
+        return name != DEFAULT_EXPORT
 
     def likely_importers(self, file: File) -> set[str]:
         importers = super().likely_importers(file)
         if file.path.rpartition("/")[2].startswith("index."):
             importers |= self.importers_of_folder(file)
-        for name, folders in self._packages.items():
-            entries = (
-                posixpath.normpath(entry) for folder in folders for entry in self._entries(folder, ".")
-            )
-            if file.path.startswith(tuple(folders)) and file.path in map(self._file_at, entries):
-                importers.update(self.files.reader.files_mentioning(name.rpartition("/")[2]))
-                importers.update(path for path in self.files.languages if path.startswith(tuple(folders)))
+        for name in self._specifiers.names_of(file.path) if file.repo == self.files.repo else ():
+            importers.update(self.files.reader.files_mentioning(name.rpartition("/")[2]))
+            if name.startswith(("#", "~")) or name == "@":
+                continue
+            package = self._specifiers.projects_above(file.path)[:1]  # its own files may write `..`
+            importers.update(p for one in package for p in self.files.languages if p.startswith(one.folder))
         return importers
 
+    # Names that are not imported
 
-def _parsed(text: str) -> Json:
-    """A configuration file that cannot be read maps no imports, which then show as `possible`."""
-    try:
-        config = json.loads(_TRAILING_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text)))
-    except (ValueError, RecursionError):
-        return {}
-    return config if isinstance(config, dict) else {}
+    def global_name(self, file: File, name: str, space: int) -> Value:
+        """A script that neither imports nor exports may use the functions of another."""
+        if space == TAG:
+            found = self._component(file.path, name) or self._registered(file, name)
+        else:
+            found = self._auto_imported(file.path, name, space)
+        is_script = not file.scopes[file.facts.exports].names and not self._imports_anything(file)
+        may_be_ours = is_script and not file.language.is_component and name not in self.shapes
+        return found or (None if may_be_ours else Outside(name))
+
+    def _imports_anything(self, file: File) -> bool:
+        are_imports = (type(site) is ir.Import for _, site in file.sites)
+        return bool(self.resolver.remembered((file, "imports"), any, are_imports))
+
+    def package_member(self, package: Package, name: str, space: int) -> Value:
+        """Nuxt's `#imports` and `#components`, for the file at `package.place`."""
+        if package.name == "#components":
+            return self._component(package.place, name) or Outside(name)
+        return self._auto_imported(package.place, name, space) or Outside(name)
+
+    def _automatic(self, path: str) -> list[Automatic]:
+        return [one for folder in folders_above(path) for one in self._automatic_by_folder.get(folder, ())]
+
+    @cached_property
+    def _automatic_by_folder(self) -> dict[str, list[Automatic]]:
+        """A Nuxt application also has what its `layers` have. Only projects that use Vue are read."""
+        tools = {path for word in ("nuxt", "unplugin") for path in self.files.reader.files_mentioning(word)}
+        tools.update(
+            path for end in ("ts", "js") for path in self.files.by_file_name.get(f"nuxt.config.{end}", ())
+        )
+        found: dict[str, list[Automatic]] = {}
+        for folder, project in sorted(self._specifiers.projects.items()):
+            titles = ("package.json", "nuxt.config.ts", "nuxt.config.js")
+            if any(join(folder, title) in tools for title in titles):
+                found[folder] = [Automatic(self.files, project)]
+                if layer := re.fullmatch(r"(?:(.*)/)?layers/[^/]+", folder):
+                    found.setdefault(layer[1] or "", []).append(found[folder][0])
+        return found
+
+    def _component(self, user: str, name: str) -> Value:
+        paths = next(filter(None, (one.components.get(name) for one in self._automatic(user))), ())
+        return either(self.resolver.member(self._module_at(path), DEFAULT_EXPORT) for path in paths)
+
+    def _auto_imported(self, user: str, name: str, space: int) -> Value:
+        for automatic in self._automatic(user):
+            question = tuple(automatic.modules_for(user)), name, space
+            if found := self.resolver.remembered(question, self._exported_by, *question):
+                return found
+        return None
+
+    def _exported_by(self, modules: tuple[str, ...], name: str, space: int) -> Value:
+        """A default export goes by the name of its file."""
+        mentioning, found = set(self.files.reader.files_mentioning(name)) if modules else set(), []
+        for path in modules:
+            stem = _stem(path)
+            if path in mentioning or stem == "index":
+                found.append(self.resolver.member(self._module_at(path), name, space))
+            if camel_case(stem) == name and DEFAULT_EXPORT in self._module_at(path).scope.names:
+                found.append(self.resolver.member(self._module_at(path), DEFAULT_EXPORT, space))
+        return either(one for one in found if not isinstance(one, Outside))
+
+    def _registered(self, file: File, name: str) -> Value:
+        """What the nearest `app.component(name, …)` gave that name."""
+        mentioning = self.files.reader.files_mentioning
+        paths = {*mentioning(name), *mentioning(kebab_case(name))}.intersection(mentioning("component"))
+        found: dict[int, list[Value]] = {}
+        for path in sorted(paths):
+            language = self.files.language_of(path)
+            if language.family == file.language.family and not language.is_component:
+                holder = self.resolver.force(self.resolver.member(self._module_at(path), REGISTERED))
+                if isinstance(holder, Entity) and (component := self.resolver.member(holder, name)):
+                    found.setdefault(closeness(path, file.path), []).append(component)
+        return either(found[max(found)]) if found else None
+
+    def other_names(self, symbol: Symbol) -> set[str]:
+        """Those that a framework gives a default export, from the path of its file."""
+        file, names = symbol.file, set()
+        renamings = file.renamings.get(symbol.definition.name, ())
+        if symbol.number >= 0 and all(renaming.name != DEFAULT_EXPORT for renaming in renamings):
+            return set()
+        for automatic in self._automatic(file.path):
+            tags = [name for name, paths in automatic.components.items() if file.path in paths]
+            names.update(tags, map(kebab_case, tags))
+            if file.path in automatic.modules_for(file.path):
+                names.add(camel_case(_stem(file.path)))
+        return names
 
 
-def _table(config: Json, key: str) -> Json:
-    value = config.get(key)
-    return value if isinstance(value, dict) else {}
-
-
-def _strings(value: object) -> Iterator[str]:
-    """The strings in a target, which may be a list or a table of conditions."""
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, list | dict):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _strings(inner)
-
-
-def _matches(patterns: Json, name: str) -> Iterator[str]:
-    yield from _strings(patterns.get(name))
-    for pattern in sorted(patterns, key=lambda pattern: -pattern.find("*")):
-        before, star, after = pattern.partition("*")
-        if star and name.startswith(before) and name.endswith(after):
-            matched = name[len(before) : len(name) - len(after)]
-            yield from (target.replace("*", matched) for target in _strings(patterns[pattern]))
+def _stem(path: str) -> str:
+    return path.rpartition("/")[2].partition(".")[0]
