@@ -203,3 +203,22 @@ def test_a_package_provides_the_source_of_its_built_entries():
     assert rules.provided("tax", "@acme/tax").file.path == "tax/src/index.ts"
     assert rules.provided("tax", "@acme/tax/state").file.path == "tax/src/by/state.ts"
     assert rules.provided("tax", "@acme/tax/county") is None
+
+
+def test_a_callback_takes_its_types_from_a_rest_parameter():
+    check({"web.ts": """
+        class Reply { text() {} }
+        class Fault { code() {} }
+        type Step = (reply: Reply) => void;
+        interface Route {
+          (...steps: [(fault: Fault) => void, (fault: Fault) => void]): Array<Reply>
+          // No semicolon ends the one above.
+          <M extends Step>(path: string, ...steps: [Step & M, Step]): void
+          (path: string, ...steps: Step[]): void;
+        }
+        declare const get: Route;
+        get(() => {}, (fault) => fault.code());  // -> get, Fault.code
+        get("/", (reply) => reply.text(), () => {});  // -> get, Reply.text
+        get("/", (reply) => reply.text());  // -> get, Reply.text
+        get("/", a, b, (reply) => reply.text());  // -> get, Reply.text
+    """})  # fmt: skip

@@ -86,8 +86,9 @@ def parse(source: bytes, language: str) -> Parsed | None:
     if not row.grammar:
         return None
     dialect = LANGUAGES[row.dialect(source)] if row.dialect else row
-    grammar, repair = _grammar(dialect.name), dialect.repair or row.repair
-    tree = grammar.parser.parse(repair(source) if repair else source)
+    code = row.repair(source) if row.is_component and row.repair else source  # without its markup
+    grammar = _grammar(dialect.name)
+    tree = grammar.parser.parse(dialect.repair(code) if dialect.repair else code)
     matches = _Matches(grammar.query, tree)
     outline = _Outline(source, matches.comments, matches.prefixes, grammar.clause_patterns)
     for item in matches.in_source_order():

@@ -35,6 +35,7 @@ TYPESCRIPT = replace(
     interpreters="deno ts-node tsx",
     includes="tsx",
     grammar="tree_sitter_typescript:language_typescript",
+    repair=deferred("codewell.languages.javascript.repairs:separate_signatures"),
     review=deferred("codewell.languages.javascript.review:TypeScriptReview"),
 )
 TSX = replace(

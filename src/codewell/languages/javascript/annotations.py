@@ -1,5 +1,7 @@
 """TypeScript's types, and the signatures and patterns that it shares with JavaScript."""
 
+import re
+
 from tree_sitter import Node
 
 from codewell.graph import ir
@@ -13,6 +15,7 @@ _PRIMITIVES = {
     "void": ir.NULL,
     "never": ir.NULL,
 }
+_OPEN_TUPLE = re.compile(r"\.\.\.|\?\s*[,:\]]")
 
 
 class EcmaTypes(Extractor):
@@ -157,7 +160,7 @@ class EcmaTypes(Extractor):
             position = len(scope.parameters)
             value = declared if written else fallback or self.derive(Step.PARAMETER, function, position)
             if pattern.type == "rest_pattern":
-                scope.is_variadic = True
+                self._rest(scope, declared, self.text(written))
             else:
                 scope.parameters += (declared,)
                 if not default and parameter.type not in ("optional_parameter", "assignment_pattern"):
@@ -165,6 +168,19 @@ class EcmaTypes(Extractor):
             self.destructure(pattern, value, is_declared=written is not None)
             if pattern.start_byte in self.definition_at and (owner := self.enclosing(Kind.CLASS)) >= 0:
                 self.bind(pattern, value, scope=owner).is_declared = True  # `constructor(private cart: Cart)`
+
+    def _rest(self, scope: ir.Scope, declared: int, written: str) -> None:
+        """`...rest: [A, B]` is two more parameters, and `...rest: A[]` any number."""
+        type_ = self.expressions[declared]
+        if isinstance(type_, ir.Builtin) and type_.name == "tuple" and not _OPEN_TUPLE.search(written):
+            scope.parameters += type_.arguments
+            scope.required = len(scope.parameters)
+            return
+        scope.is_variadic = True
+        if isinstance(type_, ir.Builtin) and type_.name == "list":
+            fixed = [ir.Parameter("", at >= scope.required) for at in range(len(scope.parameters))]
+            scope.signature = (*fixed, ir.Parameter("", is_variadic=True))
+            scope.parameters += type_.arguments
 
     def destructure(
         self, pattern: Node | None, value: int, is_declared: bool = False, imports: bool = False
