@@ -12,7 +12,16 @@ from typing import ClassVar
 from msgspec import msgpack
 from tree_sitter import Language, Node, Parser
 
-from codewell.graph.review.syntax import Call, Declaration, Habits, Parameter, Question, Signature, Syntax
+from codewell.graph.review.syntax import (
+    Call,
+    Declaration,
+    Habits,
+    Parameter,
+    Question,
+    Signature,
+    Syntax,
+    about,
+)
 from codewell.languages.table import LANGUAGES
 
 _MAX_CLIMB = 5  # from a name to its call or its declaration
@@ -128,11 +137,10 @@ class SignatureReader(Habits):
 
     def _is_guarded(self, site: Node) -> bool:
         for node in ancestors(site):
-            pattern = self.guards.get(node.type)
-            if pattern is not None and re.search(
-                pattern.encode(), self.source[node.start_byte : node.end_byte]
-            ):
-                return True
+            if node.type in self.guards:
+                pattern = about(self.text(site), self.guards[node.type]).encode()
+                if re.search(pattern, self.source[node.start_byte : node.end_byte]):
+                    return True
         if not self.guard_comment:
             return False
         line_start = self.source.rfind(b"\n", 0, site.start_byte)

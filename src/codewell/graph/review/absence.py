@@ -13,7 +13,7 @@ from codewell.graph import ir
 from codewell.graph.files import File, Symbol, nearest
 from codewell.graph.resolve.values import Entity, Outside, Package, Value, parts_of
 from codewell.graph.review.sides import Sides
-from codewell.graph.review.syntax import Habits
+from codewell.graph.review.syntax import Habits, about
 
 _MAX_ALIASES = 12  # followed from one name
 _MAX_FILES = 200  # searched for an assignment or a subclass's member
@@ -162,12 +162,16 @@ def _lacking(sides: Sides, file: File, holders: list[Value], site: ir.Name | ir.
     entities = [one for one in _with_ancestors(sides, file, holders) if isinstance(one, Entity)]
     owners = frozenset(_symbol(one).definition.qualified for one in entities)
     is_free = all(not isinstance(holder, Entity) or _is_module(holder) for holder in holders)
-    doubt = why_open(sides, file, holders) or (_supplied(sides, file, site.name) if is_free else None)
+    doubt = why_open(sides, file, holders, site.name) or (
+        _supplied(sides, file, site.name) if is_free else None
+    )
     return Missing(doubt, owners=owners)
 
 
-def why_open(sides: Sides, file: File, holders: list[Value], *, inherits: bool = True) -> str | None:
-    """Why these types or modules may have members that the graph does not see."""
+def why_open(
+    sides: Sides, file: File, holders: list[Value], name: str, *, inherits: bool = True
+) -> str | None:
+    """Why these types or modules may have a member of this name that the graph does not see."""
     habits, rules = sides.habits(file), sides.graph_of(file).resolver.rules_of(file)
     if habits is None:
         return f"what else {file.language.name} may supply is not known"
@@ -176,21 +180,21 @@ def why_open(sides: Sides, file: File, holders: list[Value], *, inherits: bool =
             if one.name not in habits.known_bases and one.name not in rules.empty_bases:
                 return f"{one.name}, from outside the repository, may have it"
         elif isinstance(one, Entity):
-            if doubt := _why_entity_is_open(sides, one, habits):
+            if doubt := _why_entity_is_open(sides, one, name, habits):
                 return doubt
         elif not isinstance(one, Package):
             return "it may be inherited from something that could not be resolved"
     return None
 
 
-def _why_entity_is_open(sides: Sides, entity: Entity, habits: Habits) -> str | None:
+def _why_entity_is_open(sides: Sides, entity: Entity, name: str, habits: Habits) -> str | None:
     symbol = _symbol(entity)
     if not entity.file.facts.is_complete:
         return f"{entity.file.path} nests too deeply to be followed to its end"
     pattern = habits.open_modules if _is_module(entity) else habits.open_types
     exports_a_value = ir.WHOLE_MODULE in entity.scope.names and not _is_plain_export(entity)
     takes_any = entity.scope.kind == ir.Kind.FUNCTION or "[]" in entity.scope.names or exports_a_value
-    if takes_any or (pattern and re.search(pattern, sides.text(symbol), re.MULTILINE)):
+    if takes_any or (pattern and re.search(about(name, pattern), sides.text(symbol), re.MULTILINE)):
         return f"{symbol.definition.qualified} may have members that it does not declare"
     return None
 

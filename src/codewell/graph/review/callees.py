@@ -116,7 +116,7 @@ def _why_more_overloads(sides: Sides, place: Place, target: Symbol, holders: lis
     hierarchy, habits = sides.graph_of(target.file).hierarchy, sides.habits(file)
     if hierarchy.is_constructor(target):
         own = _entity(hierarchy.holder(target))
-        return why_open(sides, file, [own], inherits=False)
+        return why_open(sides, file, [own], site.name, inherits=False)
     if habits and site.name in habits.inherited:
         return "the standard library has a method of that name"
     scope = site.scope if isinstance(site, ir.Name) else -1
@@ -124,7 +124,7 @@ def _why_more_overloads(sides: Sides, place: Place, target: Symbol, holders: lis
         if file.scopes[scope].kind in (ir.Kind.CLASS, ir.Kind.INTERFACE):
             holders = [Entity(file, scope, is_instance=True)]
         scope = file.scopes[scope].parent
-    return why_open(sides, file, holders)
+    return why_open(sides, file, holders, site.name)
 
 
 def _entity(symbol: Symbol) -> Entity | None:
@@ -151,5 +151,9 @@ def _constructors(sides: Sides, user: File, built: Symbol) -> Callees:
             symbols += [Symbol(one.file, number) for number in own if number >= 0]
             break
     is_bare = all(symbol.definition.kind in TYPE_KINDS for symbol in symbols)
-    doubt = None if are_inherited and not is_bare else why_open(sides, user, [entity], inherits=False)
+    doubt = (
+        None
+        if are_inherited and not is_bare
+        else why_open(sides, user, [entity], rules.constructor, inherits=False)
+    )
     return Callees(list(dict.fromkeys(symbols)), doubt, takes_nothing=is_bare and not doubt)

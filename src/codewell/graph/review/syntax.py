@@ -3,6 +3,7 @@
 It is read from the few files that a finding is about. `languages/signatures.py` does the reading.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from typing import ClassVar, NamedTuple
 
@@ -71,7 +72,10 @@ ReadSyntax = Callable[[Sequence[Source]], Sequence[Syntax | None]]  # None where
 
 
 class Habits:
-    """What may make a use work although the graph sees no way. Lists are words; patterns are regular."""
+    """What may make a use work although the graph sees no way. The strings are regular expressions.
+
+    In a pattern about a missing name, `NAME` stands for that.
+    """
 
     # Calls
     checks_calls: ClassVar[bool] = True  # else any call runs, whatever it passes
@@ -91,6 +95,10 @@ class Habits:
     open_types: ClassVar[str] = ""  # in the text of a type that has members which it does not declare
     open_modules: ClassVar[str] = ""  # the same, for a file
     stand_ins: ClassVar[str] = ""  # in a file that defines what a library has too, or has on some systems
+
+
+def about(name: str, pattern: str) -> str:
+    return pattern.replace("NAME", re.escape(name))
 
 
 def words(text: str) -> frozenset[str]:

@@ -30,7 +30,7 @@ class PhpReview(SignatureReader):
     argument_lists, keyword_arguments = words("arguments"), words("argument")
     spreads = words("variadic_unpacking variadic_placeholder")
     guards = {  # noqa: RUF012
-        "if_statement": r"\A[^{]*\b(?:function|method|class|interface)_exists\(",
+        "if_statement": r"\A[^{]*\b(?:function|method|class|interface)_exists\([^{]*\bNAME\b",
         "method_declaration": r"expectException\(\\?(?:ArgumentCount|Type)?Error::",
     }
 

@@ -19,6 +19,8 @@ _PLAIN = words(
 _EXCEPTIONS = frozenset(name for name in dir(builtins) if name.endswith(("Error", "Exception", "Warning")))
 _FAILURES = r"\b(?:Import|ModuleNotFound|Attribute|Name|Type)Error\b"
 _UNUSUAL_FIELDS = re.compile(r"\binit=|KW_ONLY|InitVar|kw_only")
+_SHAPES = words("Dict FrozenSet List Set Tuple Type")
+_VAGUE = words("Annotated Any Callable Collection Iterable Literal Mapping Self Sequence object")
 _OPAQUE = Signature(is_opaque=True)
 
 
@@ -32,7 +34,7 @@ class PythonReview(SignatureReader):
     )
     open_types = r"\A\s*@(?!(?:\w+\.)?(?:dataclass|final|total_ordering)\b)|metaclass=(?!(?:abc\.)?ABCMeta)"
     open_types += r"|\b(?:__getattr__|__getattribute__|__dict__|setattr)\b"
-    open_modules = r"^def __getattr__\b|\bglobals\(\)|\bsys\.modules\[__name__\]|^\s*global "
+    open_modules = r"^def __getattr__\b|\bglobals\(\)|\bsys\.modules\[__name__\]|^\s*global .*\bNAME\b"
 
     functions = words("function_definition")
     manners = words("async")
@@ -41,7 +43,7 @@ class PythonReview(SignatureReader):
     guards = {  # noqa: RUF012
         "try_statement": rf"except[^:]*{_FAILURES}",
         "with_statement": rf"\A[^:]*{_FAILURES}",
-        "if_statement": r"\A[^:]*\b(?:hasattr|version_info)\b",
+        "if_statement": r"\A[^:]*\b(?:hasattr\(.*\bNAME|version_info)\b",
     }
 
     def signature(self, name: Node) -> Signature | None:
@@ -54,6 +56,8 @@ class PythonReview(SignatureReader):
         if signature is None:
             return None
         decorators, parameters = self._decorators(node), signature.parameters
+        if any(one.endswith(("property", "setter", "deleter")) for one in decorators):
+            return Signature(manner="a property", is_opaque=True)
         holders = (one.type for one in ancestors(node) if one.type in ("class_definition", *self.functions))
         is_bound = next(holders, None) == "class_definition" and "staticmethod" not in decorators
         if is_bound and parameters and not parameters[0].is_rest:
@@ -62,7 +66,7 @@ class PythonReview(SignatureReader):
             signature,
             parameters=parameters,
             has_receiver=is_bound and "classmethod" not in decorators and self.text(name) != "__new__",
-            manner="a property" if any(one.endswith("property") for one in decorators) else signature.manner,
+            result=_outline_of(signature.result),
             is_opaque=signature.is_opaque or not _PLAIN.issuperset(decorators),
         )
 
@@ -77,7 +81,7 @@ class PythonReview(SignatureReader):
         by_position = True
         for node in named_children(listed):
             name = self.text(node.child_by_field_name("name") or node).partition(":")[0].strip()
-            written = self.field(node, "type")
+            written = _outline_of(self.field(node, "type"))
             if name == "/":
                 found = [replace(one, by_keyword=False) for one in found]
             elif name.startswith("**"):
@@ -113,8 +117,26 @@ class PythonReview(SignatureReader):
             if node and written and "ClassVar" not in written:
                 value = self.field(node, "right")
                 is_required = not value or (re.match(r"(?:\w+\.)?field\(", value) and "default" not in value)
-                yield Parameter(self.field(node, "left"), written, not is_required, by_keyword=True)
+                yield Parameter(
+                    self.field(node, "left"), _outline_of(written), not is_required, by_keyword=True
+                )
 
     def call(self, node: Node, given: list[Node]) -> Call:
         listed = node.child_by_field_name("arguments")
         return super().call(node, [listed] if listed and listed.type == "generator_expression" else given)
+
+
+def _outline_of(annotation: str) -> str:
+    """`Cart | list | None` for `t.Optional[Union["Cart", List[int]]]`: all its spellings give the same."""
+    names, is_listing = [], [True]  # for each open bracket, whether alternatives stand in it
+    for token in re.findall(r"[\w.]+\[?|\[|\]", annotation):
+        name = token.rstrip("[").rpartition(".")[2]
+        if token == "]":
+            is_listing = is_listing[:-1] or [True]
+        elif is_listing[-1] and name not in ("", "Union"):
+            names.append("None" if name == "Optional" else name.lower() if name in _SHAPES else name)
+        if token.endswith("["):
+            is_listing.append(is_listing[-1] and name in ("Optional", "Union"))
+    if not _VAGUE.isdisjoint(names):
+        return ""
+    return " | ".join(sorted(set(names), key=lambda name: (name == "None", name)))

@@ -1,10 +1,11 @@
-"""What a change touches, for two refs, a symbol or a pasted diff."""
+"""What a change breaks and touches, for two refs, a symbol or a pasted diff."""
 
 from typing import Annotated, Literal
 
 from fastapi import Form, Response
 
 from codewell.errors import CodewellError
+from codewell.model.answers import Scope
 from codewell.model.impact import ImpactAnswer, ImpactRequest
 from codewell.service.graph.edges import MAX_LIMIT
 from codewell.service.graph.impact import impact
@@ -28,11 +29,12 @@ async def impact_page(
     symbol: str = "",
     depth: int = 2,
     limit: int = 50,
+    scope: Scope = "all",
     of: Subject | None = None,
 ) -> Response:
     """`of` asks for an empty form of that kind."""
     request = ImpactRequest(
-        base.strip() or None, head.strip() or None, None, symbol or None, repo, depth, limit
+        base.strip() or None, head.strip() or None, None, symbol or None, repo, depth, limit, scope
     )
     if of or not repo:
         return await _page(visit, request, of or ("symbol" if symbol else "refs"))
@@ -47,10 +49,11 @@ async def impact_of_diff(
     head: Field = "",
     depth: Number = 2,
     limit: Number = 50,
+    scope: Annotated[Scope, Form()] = "all",
 ) -> Response:
     """A diff is too long for an address."""
     return await _answered(
-        visit, ImpactRequest(None, head.strip() or None, diff, None, repo, depth, limit), "diff"
+        visit, ImpactRequest(None, head.strip() or None, diff, None, repo, depth, limit, scope), "diff"
     )
 
 
@@ -103,4 +106,4 @@ def _refs(request: ImpactRequest, answer: ImpactAnswer) -> dict[str, str | None]
             refs[one.snapshot_id] = one.commit
         else:
             refs[one.snapshot_id] = request.head if one is answer.snapshots[-1] else one.snapshot_id
-    return refs
+    return refs | {one.snapshot_id: None if one.dirty else one.commit for one in answer.other_snapshots}
