@@ -17,15 +17,8 @@
 (local_function_statement name: (_) @name) @function
 
 (property_declaration name: (_) @name) @field
+(record_declaration (parameter_list (parameter name: (_) @name) @field))
 (event_declaration name: (_) @name) @field
 (field_declaration (variable_declaration (variable_declarator name: (_) @name))) @field
 (event_field_declaration (variable_declaration (variable_declarator name: (_) @name))) @field
 (enum_member_declaration name: (_) @name) @constant
-
-(local_declaration_statement (variable_declaration (variable_declarator name: (_) @binds)))
-(invocation_expression function: [(identifier) @call (generic_name (identifier) @call)])
-(invocation_expression
-  function: (member_access_expression expression: _ @receiver name: [(identifier) @call (generic_name (identifier) @call)]))
-(object_creation_expression type: [(identifier) @call (generic_name (identifier) @call)])
-(base_list [(identifier) @inherits (generic_name (identifier) @inherits)])
-(using_directive (qualified_name) @import)
