@@ -24,6 +24,7 @@ from tree_sitter import Language, Parser, Query, QueryCursor
 
 ROOT = Path(sys.argv[1]).resolve()
 RUST = Language(tree_sitter_rust.language())
+OFFLINE = {"CARGO_NET_OFFLINE": "true"}
 CALLED = """[
     (identifier) @function (scoped_identifier name: (identifier) @function)
     (field_expression field: (field_identifier) @method)]"""
@@ -66,14 +67,31 @@ def project():
             ],
         })  # fmt: skip
     sysroot = subprocess.check_output(["rustc", "--print", "sysroot"], text=True).strip()
-    return {"sysroot": sysroot, "sysroot_src": os.environ["RUST_SRC_PATH"], "crates": crates}
+    source = os.environ["RUST_SRC_PATH"]
+    return {"sysroot": sysroot, "sysroot_src": source, "sysroot_project": standard(source), "crates": crates}
+
+
+def standard(source):
+    """Listed here, since cargo would fetch the standard library's own dependencies to list it."""
+    names = ["core", "alloc", "std"]
+    crates = [
+        {
+            "display_name": name,
+            "root_module": f"{source}/{name}/src/lib.rs",
+            "edition": "2024",
+            "is_workspace_member": False,
+            "deps": [{"crate": number, "name": earlier} for number, earlier in enumerate(names[:position])],
+        }
+        for position, name in enumerate(names)
+    ]
+    return {"crates": crates}
 
 
 def definitions():
     """For each (path, row, column) that holds a name, the same for its definitions."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "rust-project.json").write_text(json.dumps(project()))
-        dump = subprocess.check_output(["rust-analyzer", "lsif", folder])
+        dump = subprocess.check_output(["rust-analyzer", "lsif", folder], env=os.environ | OFFLINE)
     paths, starts, owners = {}, {}, {}
     result_sets, results, items = {}, {}, defaultdict(list)
     for entry in map(json.loads, dump.splitlines()):

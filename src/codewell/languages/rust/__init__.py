@@ -30,6 +30,7 @@ RUST = Language(
     "rust",
     extensions="rs",
     interpreters="rust-script",
+    version=1,
     grammar="tree_sitter_rust",
     repair=_unwrap_items,
     extractor=deferred("codewell.languages.rust.extractor:RustExtractor"),

@@ -5,16 +5,16 @@ from tree_sitter import Node
 from codewell.graph import ir
 from codewell.graph.ir import METHOD, TYPE, UNKNOWN, VALUE, Body, Kind, Step
 from codewell.languages.extractor import Extractor
-from codewell.languages.rust.items import RustItems
+from codewell.languages.rust.macros import RustMacros
 
 _WRAPPERS = frozenset({"Some", "Ok"})
 
 
-class RustExtractor(RustItems):
+class RustExtractor(RustMacros):
     LEAVES = (
         (UNKNOWN, "line_comment block_comment attribute_item inner_attribute_item lifetime label"),
         (UNKNOWN, "visibility_modifier where_clause"),
-        (ir.OPAQUE, "primitive_type unit_type"),
+        (ir.OPAQUE, "unit_type"),
         (ir.STRING, "string_literal raw_string_literal"),
         (ir.NUMBER, "integer_literal float_literal"),
         (ir.BOOLEAN, "boolean_literal"),
@@ -80,7 +80,7 @@ class RustExtractor(RustItems):
                 if self.text(written) in _WRAPPERS:
                     self._match(part, self.derive(Step.UNWRAP, value))
                 else:
-                    self._match(part, self.derive(Step.ARGUMENT, self.add(ir.Call(variant)), position))
+                    self._match(part, self._payload(variant, value, position))
         elif kind == "struct_pattern":
             matched = self.field(pattern, "type")
             for part in pattern.named_children:
@@ -95,6 +95,17 @@ class RustExtractor(RustItems):
                 self._match(part, self.derive(Step.ELEMENT, value) if kind == "slice_pattern" else value)
         elif pattern.is_named:
             self.visit(pattern)
+
+    def _payload(self, variant: int, subject: int, position: int) -> int:
+        """Of a tuple struct, or of a variant. The subject's own variant knows the enum's type arguments."""
+        site = self.expressions[variant]
+        own = self.silent_member(subject, site.name) if isinstance(site, ir.Member) else UNKNOWN
+        parts = [
+            self.derive(Step.ARGUMENT, self.add(ir.Call(one)), position) for one in (own, variant) if one
+        ]
+        if isinstance(site, ir.Name):
+            parts.append(self.silent_member(self.add(ir.Instance(variant)), str(position)))
+        return self.intersection(parts)
 
     def on_if_expression(self, node: Node) -> int:
         outer = self.scope
@@ -166,53 +177,3 @@ class RustExtractor(RustItems):
 
     def on_array_expression(self, node: Node) -> int:
         return self.builtin("list", *self.each(node)[:1])
-
-    # Macros
-
-    def on_macro_invocation(self, node: Node) -> int:
-        name = node.child_by_field_name("macro")
-        self.mark(self.path(name, ir.MACRO), ir.CALL)
-        values = self._tokens(node.named_children[-1]) if node.named_child_count else ()
-        return self.builtin("list", *values[:1]) if self.text(name) == "vec" else UNKNOWN
-
-    def _tokens(self, tree: Node) -> tuple[int, ...]:
-        """A macro's arguments are bare tokens. This follows the chains in them, such as `a::b(c).d()?`."""
-        outer, tokens = self.scope, tree.children
-        kinds = [token.type for token in tokens] + ["", ""]
-        values, value, in_closure_head = [], UNKNOWN, False
-        for index, token in enumerate(tokens):
-            kind, before, after = kinds[index], kinds[index - 1], kinds[index + 1]
-            if kind == "|":
-                in_closure_head = not in_closure_head and before != "identifier" and before != "token_tree"
-            elif (
-                kind == "identifier"
-                and (in_closure_head or before in ("let", "mutable_specifier", "fn") or after == "=")
-                and before != "."
-            ):
-                if self.scope == outer:
-                    self.open(Kind.BLOCK)
-                self.bind_local(token, UNKNOWN)
-            elif kind == "identifier" and after != ":":
-                is_call = after == "token_tree" and self.source.startswith(b"(", token.end_byte)
-                space = ir.MACRO if after == "!" else TYPE if after == "::" else VALUE
-                if before == ".":
-                    value = self.member(value, token, METHOD if is_call or after == "::" else VALUE)
-                elif before == "::":
-                    value = self.member(value, token, space | METHOD | TYPE)
-                else:
-                    value = self.name(token, space | TYPE if self.text(token)[:1].isupper() else space)
-                self.mark(value, ir.CALL if after == "!" else ir.READ)
-            elif kind in ("self", "crate", "super"):
-                value = self.path(token, TYPE) if after == "::" else self.receiver()
-            elif kind == "token_tree":
-                arguments = self._tokens(token)
-                is_call = before == "identifier" and self.source.startswith(b"(", token.start_byte)
-                value = self.call(value, arguments) if is_call else UNKNOWN
-            elif kind in ("?", "await"):
-                value = self.derive(Step.UNWRAP if kind == "?" else Step.AWAIT, value)
-            elif kind not in (".", "::"):
-                if kind in (",", ")", "]"):
-                    values.append(value)
-                value = UNKNOWN
-        self.scope = outer
-        return tuple(values)

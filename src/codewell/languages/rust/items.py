@@ -2,13 +2,14 @@
 
 import re
 
-from tree_sitter import Node
+from tree_sitter import Node, Tree
 
 from codewell.graph import ir
 from codewell.graph.ir import ANY, METHOD, TYPE, UNKNOWN, VALUE, Body, Kind
 from codewell.languages.extractor import Extractor
+from codewell.languages.rust.modules import MACRO_USE
 
-_PATH_ATTRIBUTE = re.compile(r'#\[path\s*=\s*"([^"]+)"')
+_PATH_ATTRIBUTE = re.compile(r'\bpath\s*=\s*"([^"]+)"')
 _ROOTS = frozenset({"crate", "super", "self"})
 
 
@@ -16,7 +17,38 @@ class RustItems(Extractor):
     on_reference_type = on_pointer_type = on_dynamic_type = on_abstract_type = Extractor.last
     on_type_binding = on_higher_ranked_trait_bound = Extractor.last
 
+    def __init__(self, source: bytes, tree: Tree, definition_at: dict[int, int]) -> None:
+        super().__init__(source, tree, definition_at)
+        self.grammar = tree.language
+        self._conditional: set[int] = set()  # wildcard imports under `cfg`
+
+    def run(self) -> ir.Facts:
+        super().run()
+        for number, scope in enumerate(self.scopes):
+            if scope.kind == Kind.MODULE and (
+                twins := [base for base in scope.bases if self._has_twin(scope, base)]
+            ):
+                either = ir.Import(f"either {' '.join(map(str, twins))}", 0, number, ir.SILENT)
+                scope.bases = (*(base for base in scope.bases if base not in twins), self.add(either))
+        return self.facts
+
+    def _has_twin(self, scope: ir.Scope, wildcard: int) -> bool:
+        site = self.expressions[wildcard]
+        namesakes = scope.names.get(site.name, ()) if isinstance(site, ir.Site) else ()
+        return wildcard in self._conditional or sum(bool(one.space & TYPE) for one in namesakes) > 1
+
+    def attributes(self, item: Node) -> str:
+        found, node = [], item.prev_named_sibling
+        while node is not None and (node.is_extra or node.type == "attribute_item"):
+            found += [] if node.is_extra else [self.text(node)]
+            node = node.prev_named_sibling
+        return " ".join(found)
+
     # Paths and types
+
+    def on_primitive_type(self, node: Node) -> int:
+        name = self.text(node)
+        return ir.STRING if name == "str" else ir.BOOLEAN if name == "bool" else self.builtin(name)
 
     def path(self, node: Node | None, space: int) -> int:
         """The expression that names what a path does. Only its last segment is looked up in `space`."""
@@ -31,13 +63,23 @@ class RustItems(Extractor):
                 return self.add(ir.Import(self.text(node), node.start_byte, self.scope, ir.SILENT))
             if before is None:
                 return self.add(ir.Import("::" + self.text(name), name.start_byte, self.scope, ir.SILENT))
-            return self.member(self.path(before, TYPE), name, space | METHOD if space == VALUE else space)
+            return self.member(self._qualifier(before), name, space | METHOD if space == VALUE else space)
         if kind.startswith("generic_type"):
-            self.field(node, "type_arguments")
-            return self.path(node.child_by_field_name("type"), space)
+            return self.on_generic_type(node)
         if kind in ("bracketed_type", "qualified_type"):
             return self.intersection(self.each(node))
         return self.name(node, space)
+
+    def _qualifier(self, node: Node) -> int:
+        """In `T::parse` and `Self::parse`, what the variable or the trait's `Self` stands for."""
+        name, scope = self.text(node), self.scope
+        while scope > 0 and node.type == "identifier" and name not in self.scopes[scope].names:
+            if name == "Self" and self.scopes[scope].kind == Kind.INTERFACE:
+                return self.add(ir.Receiver(scope))
+            scope = self.scopes[scope].parent
+        bindings = self.scopes[scope].names.get(name, ())
+        is_variable = any(type(self.expressions[one.value]) is ir.TypeVariable for one in bindings)
+        return self.add(ir.Instance(self.path(node, TYPE))) if is_variable else self.path(node, TYPE)
 
     def on_type_identifier(self, node: Node) -> int:
         if self.text(node) == "Self":
@@ -98,7 +140,11 @@ class RustItems(Extractor):
     # Modules
 
     def on_use_declaration(self, node: Node) -> int:
+        scope = self.scopes[self.scope]
+        known = len(scope.bases)
         self._use(node.child_by_field_name("argument") or node, UNKNOWN)
+        if len(scope.bases) > known and "#[cfg(" in self.attributes(node):
+            self._conditional.update(scope.bases[known:])
         return UNKNOWN
 
     def _use(self, node: Node, prefix: int) -> None:
@@ -119,6 +165,8 @@ class RustItems(Extractor):
             alias = self.text(node.child_by_field_name("alias"))
             if isinstance(site, ir.Site) and (alias or not isinstance(site, ir.Name)):
                 self.bind_alias(alias or site.name, value)
+            elif isinstance(site, ir.Name) and site.name not in self.scopes[self.scope].names:
+                self.bind_alias(site.name, value)  # a crate or a macro, which others may now find here
 
     def _imported(self, index: int) -> int:
         site = self.expressions[index]
@@ -139,23 +187,27 @@ class RustItems(Extractor):
     def on_extern_crate_declaration(self, node: Node) -> int:
         name = node.child_by_field_name("name") or node
         crate = self.add(ir.Import("::" + self.text(name), name.start_byte))
-        self.bind_alias(self.text(node.child_by_field_name("alias") or name), crate)
+        binding = self.bind_alias(self.text(node.child_by_field_name("alias") or name), crate)
+        binding.modifiers = MACRO_USE if "macro_use" in self.attributes(node) else 0
         return UNKNOWN
 
     def on_mod_item(self, node: Node) -> int:
         outer, name = self.scope, node.child_by_field_name("name") or node
-        body = node.child_by_field_name("body")
+        body, attributes = node.child_by_field_name("body"), self.attributes(node)
+        modifiers = MACRO_USE if "macro_use" in attributes else 0
         if body is None:
-            moved = _PATH_ATTRIBUTE.match(self.text(node.prev_named_sibling)[:200])
-            place = f"path {moved[1]}" if moved else f"mod {self.text(name)}"
-            file = self.add(ir.Import(place, name.start_byte, outer))
-            self.bind_alias(self.text(name), file).space = TYPE
+            places = [f"path {path}" for path in _PATH_ATTRIBUTE.findall(attributes)]
+            if not places or "cfg_attr" in attributes:
+                places.append(f"mod {self.text(name)}")
+            for place in places:
+                file = self.add(ir.Import(place, name.start_byte, outer))
+                self.bind_as(self.text(name), ir.Binding(file, TYPE, is_alias=True, modifiers=modifiers))
             return UNKNOWN
         self.open(Kind.MODULE, name)
         module = self.add(Body(self.scope))
         self.each(body)
         self.scope = outer
-        self.bind(name, module, TYPE)
+        self.bind(name, module, TYPE).modifiers = modifiers
         return UNKNOWN
 
     # Items
@@ -191,9 +243,12 @@ class RustItems(Extractor):
             scope = self.open(Kind.FUNCTION)
             scope.result = value
             scope.parameters = tuple(map(self.visit, body.children_by_field_name("type")))
+            value = self.add(Body(self.scope))
             if not scope.parameters:
+                self.open(Kind.OBJECT)  # of its named fields
+                value = self.intersection((value, self.add(Body(self.scope))))
                 self.each(body)
-            value, self.scope = self.add(Body(self.scope)), outer
+            self.scope = outer
         self.bind(node.child_by_field_name("name") or node, value, VALUE | TYPE)
         return UNKNOWN
 
@@ -234,7 +289,3 @@ class RustItems(Extractor):
         return self.on_field_declaration(node)
 
     on_static_item = on_const_item
-
-    def on_macro_definition(self, node: Node) -> int:
-        self.bind(node.child_by_field_name("name") or node, UNKNOWN, ir.MACRO)
-        return UNKNOWN
