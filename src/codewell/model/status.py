@@ -39,14 +39,15 @@ class SyncInfo:
 
 @dataclass(frozen=True)
 class DeliveryInfo:
-    id: str  # GitHub's
+    id: str  # the host's
     event: str
-    repo: str | None  # as GitHub names it
+    repo: str | None  # as its host names it
     ref: str | None
     commit: str | None
     skipped: str | None  # why nothing was queued
     received_at: str
     state: DeliveryState = "queued"
+    error: str | None = None  # why its pull request has no comment yet
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,7 @@ class Removed:
 
 @dataclass(frozen=True)
 class WebhookSetup:
-    """What to enter in GitHub's form, but for the secret, and what has arrived."""
+    """What to enter in a host's form, but for the secret, and what has arrived."""
 
     payload_url: str
     content_type: str
