@@ -113,7 +113,8 @@ async def serving(core, port=0, **options):
 
 def http_client(url, token=OWNER_TOKEN):
     headers = {"Authorization": f"Bearer {token}"} if token else {}
-    return httpx2.AsyncClient(base_url=url, headers=headers, timeout=60, trust_env=False)
+    # It is plain HTTP on loopback, and reading the certificates would cost each client 30 ms.
+    return httpx2.AsyncClient(base_url=url, headers=headers, timeout=60, trust_env=False, verify=False)
 
 
 @asynccontextmanager
