@@ -26,7 +26,7 @@ _USES = """\
 - To find where something is done, or what raised an error, use search_code before grep: describe it, \
 name it, or paste the message or stack trace. For every occurrence of a string, use mode exact or regex.
 - To learn who calls a function, or what it calls, use traverse_code_graph: grep matches names, not symbols.
-- Before or after a change, analyze_change_impact gives its users and the tests to run.
+- Before you call a change done, analyze_change_impact says what it breaks and which tests to run.
 - Use outline_code to see a file or folder's shape, and read_code to read one symbol instead of a whole file.
 Each answer names its commit. Heed its warnings: they say when it is stale, partial or a weak match."""
 STDIO_INSTRUCTIONS = f"""\

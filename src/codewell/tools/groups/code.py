@@ -130,13 +130,15 @@ async def analyze_change_impact(
     ] = None,
     repo: RepoName = None,
     depth: Annotated[int, Field(description="How many steps of users to list, 1 to 5.")] = 2,
+    scope: UsersScope = "all",
 ) -> Reply:
-    """List the symbols that a change touches, what uses them, and the tests to run, the likeliest first.
+    """Check a change before you call it done: what it breaks (removed but still used, calls that no longer
+    fit, untested code), then what uses it and the tests to run, the likeliest first.
     With no arguments it looks at the uncommitted changes, which a server reached over HTTP cannot see:
     give that one the output of git diff as diff."""
     return await _as_many_as_fit(
-        lambda limit: impact(session, ImpactRequest(base, head, diff, symbol, repo, depth, limit)),
-        20,
+        lambda limit: impact(session, ImpactRequest(base, head, diff, symbol, repo, depth, limit, scope)),
+        10,
         impact_text,
     )
 
