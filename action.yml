@@ -74,6 +74,7 @@ runs:
       shell: bash
       working-directory: ${{ inputs.path }}
       env:
+        CODEWELL_EMBEDDINGS: none
         CODEWELL_HOME: ${{ runner.temp }}/codewell/home
         INPUT_BASE: ${{ inputs.base }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}

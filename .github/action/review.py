@@ -1,6 +1,5 @@
 """The step of the GitHub Action that reviews: it finds the base, fetches what is lacking, and reports."""
 
-import asyncio
 import base64
 import json
 import os
@@ -9,17 +8,15 @@ import sys
 from pathlib import Path
 from typing import Any, cast, get_args
 
-from codewell.app import open_core
+from codewell.cli.use_cases import ask_about_code
 from codewell.errors import CodewellError, InvalidInput, NotFound, SourceError
 from codewell.indexer.collector import collect
+from codewell.model.graph import MAX_LIMIT
 from codewell.model.impact import ImpactAnswer, ImpactRequest, Level, Runner
-from codewell.service.callers import LOCAL_USER
 from codewell.service.core import Session
-from codewell.service.graph.edges import MAX_LIMIT
 from codewell.service.graph.impact import impact
 from codewell.service.graph.markdown import impact_markdown
 from codewell.service.graph.sarif import impact_sarif
-from codewell.settings import load_settings
 
 DEPTHS = (50, 500, 5000)  # to which a shallow history is fetched, until it shows where the branches parted
 MAX_ANNOTATIONS = 50  # all that GitHub shows of a job
@@ -87,12 +84,12 @@ def find_base(checkout: Checkout, given: str, event: dict[str, Any]) -> str:
     return checkout.fork_point(event["repository"]["default_branch"])
 
 
-async def review(request: ImpactRequest) -> ImpactAnswer:
-    """What the index no longer needs goes now, so that the cache neither grows nor is saved mid-write."""
-    async with open_core(load_settings({**os.environ, "CODEWELL_EMBEDDINGS": "none"})) as core:
-        answer = await impact(Session(core, LOCAL_USER), request)
-        await collect(core.database, core.settings.keep_seconds)
-        return answer
+async def review(session: Session, request: ImpactRequest) -> ImpactAnswer:
+    """What the index no longer needs goes now, and not in the background while the cache is being saved."""
+    answer, core = await impact(session, request), session.core
+    await collect(core.database, core.settings.keep_seconds)
+    core.backlog.has_garbage = False
+    return answer
 
 
 def command(name: str, message: str, **properties: object) -> str:
@@ -112,9 +109,11 @@ def annotations(answer: ImpactAnswer) -> list[str]:
     for finding in answer.findings:
         for use in finding.uses:
             message = f"{finding.message} ({use.reason})" if use.reason else finding.message
-            found.append(
-                command(finding.level, message, file=use.file_path, line=use.line, title=finding.kind)
-            )
+            place = {"file": use.file_path, "line": use.line}
+            if use.repo != answer.snapshots[-1].repo:
+                message += f": {use.repo} {use.file_path}:{use.line}"
+                place = {"file": finding.file_path, "line": finding.line}
+            found.append(command(finding.level, message, **place, title=finding.kind))
     return found[:MAX_ANNOTATIONS]
 
 
@@ -156,7 +155,7 @@ def main() -> None:
     request = ImpactRequest(
         base, checkout.head, limit=MAX_LIMIT, tests=cast(Runner, runner) or None, notes=False
     )
-    report(asyncio.run(review(request)), checkout.head, fail_on)
+    report(ask_about_code(review, request, "POST /api/code/impact"), checkout.head, fail_on)
 
 
 if __name__ == "__main__":

@@ -10,8 +10,8 @@ from codewell.cli.arguments import JsonOption, RepoOption, ScopeOption
 from codewell.cli.trees import print_tree
 from codewell.cli.use_cases import ask_about_code
 from codewell.errors import InvalidInput
+from codewell.model.graph import MAX_LIMIT
 from codewell.model.impact import ImpactAnswer, ImpactRequest, Runner
-from codewell.service.graph.edges import MAX_LIMIT
 from codewell.service.graph.impact import impact
 from codewell.service.graph.markdown import impact_markdown
 from codewell.service.graph.sarif import impact_sarif

@@ -34,6 +34,7 @@ from codewell.service.core import Session
 from codewell.service.graph.comparison import Comparison, compare
 from codewell.service.graph.edges import check_limit, describe_symbol
 from codewell.service.graph.findings import findings_of, outdated_notes, syntax_reader
+from codewell.service.graph.team_impact import with_team
 
 MAX_DEPTH = 5
 
@@ -49,6 +50,8 @@ async def impact(session: Session, request: ImpactRequest) -> ImpactAnswer:
     answer = await session.core.graphs().run(opened.view, analyse)
     if request.notes:
         answer = await _with_notes(session, request, answer)
+    if session.team:
+        answer = await with_team(session, request, answer)
     return _within(answer, request.limit)
 
 

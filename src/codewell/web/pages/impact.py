@@ -6,8 +6,8 @@ from fastapi import Form, Response
 
 from codewell.errors import CodewellError
 from codewell.model.answers import Scope
+from codewell.model.graph import MAX_LIMIT
 from codewell.model.impact import ImpactAnswer, ImpactRequest
-from codewell.service.graph.edges import MAX_LIMIT
 from codewell.service.graph.impact import impact
 from codewell.service.repos.catalogue import readable
 from codewell.web import links
