@@ -12,11 +12,3 @@
 (property_promotion_parameter name: (variable_name (name) @name)) @member
 (const_declaration (const_element . (name) @name)) @constant
 (enum_case name: (_) @name) @constant
-
-(function_call_expression function: (name) @call)
-(member_call_expression object: (_) @receiver name: (name) @call)
-(nullsafe_member_call_expression object: (_) @receiver name: (name) @call)
-(scoped_call_expression scope: (_) @receiver name: (name) @call)
-(object_creation_expression (name) @call)
-([(base_clause (name) @inherits) (class_interface_clause (name) @inherits) (use_declaration (name) @inherits)])
-(namespace_use_clause (qualified_name) @import)
