@@ -104,11 +104,11 @@ class HostServer(LoopbackServer):
         self.seen = []  # the path, Authorization header and status of each request
         self.exchanges = []  # each request to a route, with that route, the status and the body
         self._routes, self._numbers = [], itertools.count(1000)
-        self._folder, self._shared = tempfile.TemporaryDirectory(), None
+        self._scratch, self._shared = tempfile.TemporaryDirectory(), None
 
     def __exit__(self, *failure):
         super().__exit__(*failure)
-        self._folder.cleanup()
+        self._scratch.cleanup()
 
     def route(self, method, template, handler):
         """`{name}` is a part of the path, and `{name:path}` the rest of it. The latest route wins, or returns None."""
@@ -141,7 +141,7 @@ class HostServer(LoopbackServer):
         if project.owner not in self.accounts:
             self.add_org(project.owner)
         if files is not None:
-            project.git = Repository(Path(self._folder.name, str(number)), files)
+            project.git = Repository(Path(self._scratch.name, str(number)), files)
         return project
 
     def named(self, name):
@@ -151,7 +151,7 @@ class HostServer(LoopbackServer):
 
     def git_of(self, project):
         if project.git is None and self._shared is None:
-            self._shared = Repository(Path(self._folder.name, "shared"), TINY)
+            self._shared = Repository(Path(self._scratch.name, "shared"), TINY)
         return project.git or self._shared
 
     def tree(self, project, ref):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from codewell.service.hosts import orgs
+from codewell.service.hosts import orgs, pull_requests
 from codewell.service.sync import chores
 from codewell.store import repos
 from tests.support.github import until
@@ -26,8 +26,9 @@ def variables(host):
 
 @pytest.fixture(autouse=True)
 def hurried(monkeypatch):
-    """A server looks for listings to do many times a second."""
+    """A server looks for listings and reviews to do many times a second."""
     monkeypatch.setattr(orgs, "LOOK_EVERY_SECONDS", 0)
+    monkeypatch.setattr(pull_requests, "LOOK_EVERY_SECONDS", 0)
     monkeypatch.setattr(chores, "LEAST_REST_SECONDS", 0.1)
 
 

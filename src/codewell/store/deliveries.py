@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 from msgspec.structs import asdict
 from sqlalchemy import Connection, delete, exists, func, insert, select, update
 
-from codewell.model.server import REJECTIONS, Delivery, Sync
+from codewell.model.server import REJECTIONS, Delivery, Review, Sync
 from codewell.store import syncs
 from codewell.store.sql import upsert
-from codewell.store.tables import deliveries, tallies
+from codewell.store.tables import deliveries, reviews, tallies
 
 KEPT, KEPT_REJECTED = 5000, 10
 
@@ -21,6 +21,7 @@ _IS_REJECTED = func.coalesce(deliveries.c.skipped, "").in_(REJECTIONS)
 class Received(NamedTuple):
     delivery: Delivery
     sync: Sync | None  # of its repository, now
+    review: Review | None  # of its pull request, if that still waits
 
 
 def add(connection: Connection, delivery: Delivery) -> None:
@@ -54,7 +55,12 @@ def recent(connection: Connection, count: int, repo_id: str | None = None) -> li
     rejected = connection.execute(query.where(_IS_REJECTED, deliveries.c.received_at >= since))
     found = sorted([*signed, *(Delivery(*row) for row in rejected)], key=lambda one: -one.received_at)
     states = syncs.by_id(connection, {one.repo_id for one in found if one.repo_id})
-    return [Received(one, states.get(one.repo_id or "")) for one in found]
+    waiting = (Review(*row) for row in connection.execute(select(*reviews.c[Review.__struct_fields__])))
+    by_ref = {(one.repo_id, f"#{one.number}"): one for one in waiting}
+    return [
+        Received(one, states.get(one.repo_id or ""), by_ref.get((one.repo_id or "", one.ref or "")))
+        for one in found
+    ]
 
 
 def count(connection: Connection, outcome: Outcome) -> None:

@@ -110,8 +110,9 @@ class _Review:
                 Session(self.core, Caller("review", Role.COLLABORATOR, grants), True), request
             )
             # A comment stays, so the host is asked about each that it would name.
-            text = impact_markdown(answer).replace("\\", "").lower()
-            used = {one.repo for one in answer.snapshots} | {name for name in others if name.lower() in text}
+            text = impact_markdown(answer).lower()
+            used = {one.repo for one in answer.other_snapshots}
+            used |= {name for name in others if name.lower() in text}
             closed = [name for name in used & others.keys() if not await self._is_public(others[name])]
             if not closed:
                 return answer
@@ -129,7 +130,7 @@ class _Review:
     def _text(self, proposal: Proposal, answer: ImpactAnswer | None) -> str:
         if answer is None:
             return f"Codewell found no changes in {proposal.head}."
-        footer = f"Reviewed at {proposal.head}. Of other repositories, only public ones were looked at."
+        footer = f"Reviewed at {proposal.head}. Of the other repositories, only public ones were looked at."
         if (address := self.core.server_settings.public_url) and proposal.is_on_branch:
             query = urlencode({"repo": self.repo.name, "base": proposal.base, "head": proposal.head})
             footer += f" [See it with all that you may read]({address.rstrip('/')}/impact?{query})."

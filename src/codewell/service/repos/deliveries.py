@@ -7,11 +7,11 @@ from sqlalchemy import Connection
 
 from codewell.errors import Misconfigured
 from codewell.model.answers import timestamp
-from codewell.model.server import REJECTIONS, Delivery, Sync
+from codewell.model.server import REJECTIONS, Delivery, Review, Sync
 from codewell.model.status import DeliveryInfo, DeliveryState, WebhookSetup, WebhookState
 from codewell.service.core import Core, Session
 from codewell.settings import comma_list
-from codewell.store import deliveries
+from codewell.store import deliveries, repos
 
 if TYPE_CHECKING:
     from codewell.sources.hosts.base import Host
@@ -25,10 +25,15 @@ async def webhook_setup(session: Session, base_url: str) -> WebhookSetup:
     """`base_url` is where the caller reached us, which CODEWELL_PUBLIC_URL overrides."""
     session.caller.require_owner("see the webhook's settings")
     core, settings = session.core, session.core.server_settings
+    events = ["push"]
+    if any(repo.followed for repo in await core.database.read(repos.list_all)):
+        events.append("repository")
+    if settings.review:
+        events.append("pull_request")
     return WebhookSetup(
         payload_url=(settings.public_url or base_url).rstrip("/") + WEBHOOK_PATH,
         content_type="application/json",
-        events=["push"],
+        events=events,
         auto_register=comma_list(settings.auto_register),
         state=await webhook_state(core),
         deliveries=[delivery_info(one) for one in await core.database.read(deliveries.recent, LISTED)],
@@ -76,14 +81,22 @@ def delivery_info(received: deliveries.Received) -> DeliveryInfo:
         commit=delivery.commit_id,
         skipped=delivery.skipped,
         received_at=timestamp(delivery.received_at),
-        state=_state(delivery, received.sync),
+        state=_state(*received),
+        error=received.review.error if received.review else None,
     )
 
 
-def _state(delivery: Delivery, sync: Sync | None) -> DeliveryState:
+def _state(delivery: Delivery, sync: Sync | None, review: Review | None) -> DeliveryState:
     """A run serves every request that came before it began, so those from `waiting_since` on are left."""
     if delivery.skipped:
         return "rejected" if delivery.skipped in REJECTIONS else "skipped"
-    if sync and sync.requested > sync.done and delivery.received_at >= (sync.waiting_since or 0):
+    if review:
+        return "failing" if review.error else "queued"
+    if (
+        delivery.commit_id
+        and sync
+        and sync.requested > sync.done
+        and delivery.received_at >= (sync.waiting_since or 0)
+    ):
         return "failing" if sync.error else "queued"
     return "done"
