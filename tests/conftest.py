@@ -83,6 +83,7 @@ def environment(request, database_kind, variables, tmp_path):
     environment = inherited_variables() | {
         "CODEWELL_HOME": str(tmp_path / "home"),
         "CODEWELL_EMBEDDINGS": "none",
+        "CODEWELL_RESIDENT_SECONDS": "0",
         "CODEWELL_SEARCH_RATE_LIMIT": "off",
         "CODEWELL_USER_RATE_LIMIT": "off",
         "USER_TOKEN_OWNER": OWNER_TOKEN,

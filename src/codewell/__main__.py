@@ -1,3 +1,3 @@
-from codewell.cli import main
+from codewell.resident.client import main
 
 main()

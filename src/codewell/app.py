@@ -130,10 +130,10 @@ def _all_tools() -> Modules:
 async def open_core(settings: Settings) -> AsyncIterator["Core"]:
     """What a one-off command has. It waits for indexing, and asks remotes itself."""
     from codewell.embeddings import make_embedder
+    from codewell.home import machine_id, make_home
     from codewell.indexer.build import ANALYSER_VERSION, Indexer
     from codewell.service.auth.stored_apps import load_stored_apps
     from codewell.service.core import Core
-    from codewell.settings.home import machine_id, make_home
     from codewell.snapshots.cache import SnapshotCache
     from codewell.sources.caches import discard_caches_before
     from codewell.sources.hosts.table import Hosts
@@ -165,6 +165,17 @@ async def open_core(settings: Settings) -> AsyncIterator["Core"]:
         closing.push_async_callback(core.tasks.cancel)
         await load_stored_apps(core)
         yield core
+
+
+async def resume(core: "Core") -> None:
+    """For the resident process's next command, which must see all that a new process would."""
+    from codewell.service.auth.stored_apps import load_stored_apps
+    from codewell.service.core import Backlog
+
+    core.backlog, core.embedder_outage = Backlog(), (0, "")
+    core.cache.vectors.forget_tables()
+    await core.database.migrate()
+    await load_stored_apps(core)
 
 
 @asynccontextmanager

@@ -75,22 +75,27 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-def main() -> None:
-    gc.set_threshold(100_000)  # importing makes many objects and little garbage
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and slow the rest of a search
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)  # few locales can spell all code
+def run(arguments: list[str]) -> None:
+    """Ends by raising `SystemExit`."""
     try:
-        arguments = sys.argv[1:]  # a shell that asks for completions gives none
+        # A shell that asks for completions gives no arguments.
         app = make_app(arguments[0]) if arguments else _app_for_completion() or make_app()
-        app(prog_name="codewell")
+        app(arguments, prog_name="codewell")
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit()
     except Exception as error:
         known = explain(error)
         if type(known) is CodewellError and known is not error:
             raise  # a defect of ours, for which the traceback is the report
         print(f"codewell: {' '.join(inert(str(known)).split())}", file=sys.stderr)
         sys.exit(2 if known.status == 400 else 1)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)  # few locales can spell all code
+    try:
+        run(sys.argv[1:])
     finally:
         gc.freeze()  # spares the interpreter a last walk through all that we imported

@@ -43,15 +43,27 @@ def ask_about_code(
 
 
 def run_locally(work: Callable[[Session], Awaitable[Answer]]) -> Answer:
+    answer: Answer = runner(work)
+    return answer
+
+
+def _on_a_new_core(work: Callable[[Session], Awaitable[Answer]]) -> Answer:
     async def run() -> Answer:
         async with open_core(load_settings()) as core:
-            with progress_bars() as core.on_progress:
-                answer = await work(Session(core, LOCAL_USER))
-            if core.backlog.unembedded or core.backlog.has_garbage:
-                await _leave_the_rest(core)
-            return answer
+            return await run_on(core, work)
 
     return asyncio.run(run())
+
+
+runner: Callable[..., Any] = _on_a_new_core  # the resident process puts its own here
+
+
+async def run_on(core: Core, work: Callable[[Session], Awaitable[Answer]]) -> Answer:
+    with progress_bars() as core.on_progress:
+        answer = await work(Session(core, LOCAL_USER))
+    if core.backlog.unembedded or core.backlog.has_garbage:
+        await _leave_the_rest(core)
+    return answer
 
 
 async def _leave_the_rest(core: Core) -> None:

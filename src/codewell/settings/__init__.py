@@ -14,6 +14,7 @@ import msgspec
 from msgspec import Meta, field
 
 from codewell.errors import Misconfigured
+from codewell.home import home_of
 
 LOGIN_FILE = "login.json"  # in the home folder, once `codewell login` has been run
 
@@ -84,6 +85,9 @@ class Settings(Section, frozen=True, kw_only=True):
     keep_seconds: Annotated[
         float, Meta(ge=0, description="How long a replaced snapshot still answers to its id.")
     ] = 3600
+    resident_seconds: Annotated[
+        int, Meta(ge=0, description="How long a process stays ready for the next command. 0 keeps none.")
+    ] = 900
     toolsets: Annotated[str, Meta(description="MCP tool groups, by comma, or `all`.")] = "code"
     url: Annotated[
         str | None, Meta(description="The CLI's team server, or `none`. Default: that of `codewell login`.")
@@ -95,11 +99,7 @@ class Settings(Section, frozen=True, kw_only=True):
 
     @property
     def home(self) -> Path:
-        if self.home_folder:
-            return Path(self.home_folder).expanduser().absolute()
-        import platformdirs
-
-        return platformdirs.user_data_path("codewell", appauthor=False)
+        return home_of(self.home_folder)
 
     def section(self, section: type[SectionT]) -> SectionT:
         """Another section, read from the same environment."""

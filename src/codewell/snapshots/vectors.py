@@ -57,6 +57,9 @@ class VectorCache:
             self._tables = await self._database.read(list_tables)
         return is_known()
 
+    def forget_tables(self) -> None:
+        self._tables = []
+
     async def index_if_needed(self, table: VectorTable, snapshot: Snapshot) -> None:
         if self._needs_index(table, snapshot):
             await self._database.index_vectors(table)

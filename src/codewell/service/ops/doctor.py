@@ -9,13 +9,13 @@ from functools import partial
 
 from codewell.embeddings import make_embedder
 from codewell.errors import CodewellError, Misconfigured, Unavailable, explain
+from codewell.home import make_home
 from codewell.indexer.jobs import Job
 from codewell.indexer.pool import ParsePool
 from codewell.languages.table import LANGUAGES
 from codewell.model.wording import counted
 from codewell.service.core import Core
 from codewell.settings import Settings
-from codewell.settings.home import make_home
 from codewell.sources.git import Git
 from codewell.store import repos
 

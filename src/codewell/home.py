@@ -1,9 +1,16 @@
 """The home folder, and the id that tells this installation from others on the same database."""
 
 import os
-import secrets
 from contextlib import suppress
 from pathlib import Path
+
+
+def home_of(setting: str | None) -> Path:
+    if setting:
+        return Path(setting).expanduser().absolute()
+    import platformdirs
+
+    return platformdirs.user_data_path("codewell", appauthor=False)
 
 
 def make_home(home: Path) -> None:
@@ -18,7 +25,7 @@ def make_home(home: Path) -> None:
 def machine_id(home: Path) -> str:
     path = home / "machine"
     if not path.exists():
-        draft = path.with_name(f"machine.{secrets.token_hex(8)}")
+        draft = path.with_name(f"machine.{os.urandom(8).hex()}")
         draft.write_text(draft.suffix[1:])
         with suppress(FileExistsError):  # another process was first
             os.link(draft, path)
