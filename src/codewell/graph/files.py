@@ -121,7 +121,8 @@ class File:
         return expression.name if isinstance(expression, ir.Name | ir.Member) else None
 
     @cached_property
-    def _innermost(self) -> list[int]:
+    def owners_of_lines(self) -> list[int]:
+        """By line, the number of the innermost definition that holds it. It ends with the last."""
         holders = [-1] * (max((found.end_line for found in self.definitions), default=0) + 1)
         for index, found in enumerate(self.definitions):
             outer = self.definitions[found.parent] if found.parent >= 0 else None
@@ -136,7 +137,7 @@ class File:
 
     def symbol_at(self, line: int) -> "Symbol":
         """The innermost definition that holds a line, or else the file."""
-        return Symbol(self, self._innermost[line] if 0 < line < len(self._innermost) else -1)
+        return Symbol(self, self.owners_of_lines[line] if 0 < line < len(self.owners_of_lines) else -1)
 
     @cached_property
     def named(self) -> dict[str, list["Symbol"]]:

@@ -11,6 +11,7 @@ from codewell.model.code import TYPE_KINDS
 class Hierarchy:
     def __init__(self, resolver: Resolver) -> None:
         self._resolver = resolver
+        self._overridden: dict[Symbol, list[Symbol]] = {}
 
     def _entity(self, symbol: Symbol) -> Entity | None:
         file = symbol.file
@@ -71,8 +72,11 @@ class Hierarchy:
         """The declarations that it replaces, the nearest first."""
         if not member.file.is_deep:
             return []
-        implemented = self._resolver.ask(lambda: self._resolver.rules_of(member.file).implemented(member))
-        return [*(implemented or ()), *self._overridden_in_ancestors(member)]
+        if member not in self._overridden:
+            rules = self._resolver.rules_of(member.file)
+            implemented = self._resolver.ask(lambda: rules.implemented(member)) or ()
+            self._overridden[member] = [*implemented, *self._overridden_in_ancestors(member)]
+        return self._overridden[member]
 
     def _overridden_in_ancestors(self, member: Symbol) -> list[Symbol]:
         owner, name = self._owner(member), member.definition.name

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from codewell.graph import ir
 from codewell.graph.edges import BY_NAME, BY_TEXT, DISPATCH, KIND_OF_ROLE, Edge, Hop, doubt_of, in_order
@@ -305,23 +305,43 @@ def _mentions(files: Files, symbol: Symbol, paths: Iterable[str], *, quoted_in: 
     In the languages `quoted_in`, whose sites are all known, only a mention in a string counts.
     """
     name = symbol.definition.name
-    word = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])")
+    escaped = re.escape(name)
+    word = re.compile(rf"{escaped}(?<![\w$]{escaped})(?![\w$])")  # a search is fast if it starts with letters
     quoted = re.compile(rf"""["'`][\w.:/#-]{{0,200}}{word.pattern}["'`(]""")
     chosen = nearest(paths, symbol.file.path, MAX_MENTIONING)
     texts = files.reader.texts(chosen)
+    lines = {
+        path: [
+            (number, line)
+            for number, line in _lines_with(word, texts[path])
+            if (files.languages[path] not in quoted_in or quoted.search(line)) and not _COMMENT.match(line)
+        ]
+        for path in chosen
+    }
     edges = []
-    for file in files.load(path for path in chosen if word.search(texts[path])):
+    for file in files.load(path for path in chosen if lines[path]):
         if name in (file.facts.public or ()):
             continue
-        pattern = quoted if file.language.name in quoted_in else word
         explained = {file.line_at(site.at) for _, site in file.sites_named.get(name, ())}
         declared = {found.signature for found in file.definitions if found.name == name}
-        for number, line in enumerate(texts[file.path].split("\n"), 1):
-            if name in line and number not in explained and pattern.search(line) and not _COMMENT.match(line):
-                text = " ".join(line.split()).rstrip("{:;, ")
-                if not any(text in signature or signature in text for signature in declared):
-                    edges.append(Edge("references", file.symbol_at(number), symbol, number, BY_TEXT))
+        for number, line in lines[file.path]:
+            text = " ".join(line.split()).rstrip("{:;, ")
+            if number not in explained and not any(text in one or one in text for one in declared):
+                edges.append(Edge("references", file.symbol_at(number), symbol, number, BY_TEXT))
     return edges
+
+
+def _lines_with(word: re.Pattern[str], text: str) -> Iterator[tuple[int, str]]:
+    """Each with its number."""
+    number, end = 1, 0
+    while match := word.search(text, end):
+        start = text.rfind("\n", 0, match.start()) + 1
+        number += text.count("\n", end, start)
+        end = text.find("\n", match.end())
+        end = len(text) if end < 0 else end
+        yield number, text[start:end]
+        if end == len(text):
+            return
 
 
 def _stands_for(imported: Symbol, file: File) -> bool:
