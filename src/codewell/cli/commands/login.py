@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from codewell.cli import terminal
 from codewell.cli.team_server import ask_server
 from codewell.errors import InvalidInput
+from codewell.home import make_home
 from codewell.model.access import Me
 from codewell.model.wording import counted
 from codewell.settings import LOGIN_FILE, Settings, load_settings
-from codewell.settings.home import make_home
 from codewell.settings.login import read_logins, save_logins, site_of
 
 app = typer.Typer()
