@@ -53,17 +53,19 @@ def _own_lines(version: Version | None) -> dict[Symbol, list[str]]:
     if version is None:
         return {}
     file, lines = version.file, version.text.split("\n")
-    symbols = file.symbols() if file.language.grammar else []
-    owners = [file.symbol_at(number) if symbols else Symbol(file, -1) for number in range(len(lines) + 1)]
-    for symbol in symbols:
-        first, last = symbol.definition.doc_line, symbol.definition.start_line
-        if last < len(owners) and owners[last] == symbol:
-            owners[first:last] = [symbol] * (last - first)
-    own: dict[Symbol, list[str]] = {symbol: [] for symbol in [Symbol(file, -1), *symbols]}
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            own[owners[number]].append(line.rstrip())
-    return {symbol: found or [symbol.definition.signature] for symbol, found in own.items()}
+    definitions = file.definitions if file.language.grammar else []
+    owners = (file.owners_of_lines if definitions else [])[: len(lines) + 1]
+    owners += [-1] * (len(lines) + 1 - len(owners))
+    for number, found in enumerate(definitions):
+        first, last = found.doc_line, found.start_line
+        if last < len(owners) and owners[last] == number:
+            owners[first:last] = [number] * (last - first)
+    own: dict[int, list[str]] = {number: [] for number in range(-1, len(definitions))}
+    for owner, line in zip(owners[1:], map(str.rstrip, lines), strict=True):
+        if line:
+            own[owner].append(line)
+    symbols = (Symbol(file, number) for number in own)
+    return {symbol: own[symbol.number] or [symbol.definition.signature] for symbol in symbols}
 
 
 def _pair(old: list[Symbol], new: list[Symbol]) -> dict[Symbol, Symbol]:
