@@ -1,0 +1,1 @@
+"""HTTP routes: from the sketch of each file to a table of full paths, and to the code that requests them."""
