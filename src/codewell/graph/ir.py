@@ -190,6 +190,7 @@ class Facts(Struct, array_like=True, omit_defaults=True, gc=False):
     public: tuple[str, ...] | None = None  # the names that a wildcard import brings, if the file lists them
     is_complete: bool = True  # false if the code nests too deeply to follow
     conditions: tuple[tuple[int, int, str], ...] = ()  # lines first to last need this build flag
+    routes: bytes = b""  # a `routes.sketch.Sketch`, if it may declare any
 
 
 _DECODER = msgpack.Decoder(Facts)

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from importlib import import_module
 from itertools import chain
 from typing import Any, Literal
@@ -11,6 +12,13 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from codewell.model.code import Definition
+
+# In any language.
+TEST_PATHS = (
+    r"(?i:(?:^|/)(?:tests?|specs?|testdata|fixtures|e2e|[^/]*[._-]tests?|tests?[_-][^/]*)/)",
+    r"[a-z]Tests?/|(?:^|/)(?:test_[^/]*|tests\.\w+)$|[._-](?:tests?|spec|unittest)\.\w+$",
+    r"[a-z0-9](?:Tests?|Spec|Suite)\.\w+$|_test_[^/]*$",
+)
 
 
 class Conventions(Struct, frozen=True, cache_hash=True):
@@ -94,6 +102,7 @@ class Language(Struct, frozen=True):
     # The graph
     rules: Callable[..., Any] | None = None  # a `graph.resolve.rules.Rules`
     review: Callable[..., Any] | None = None  # a `languages.signatures.SignatureReader`
+    routes: Callable[..., Any] | None = None  # a `graph.routes.frameworks.Frameworks`, with its `syntax`
     naming: Naming = Naming()
     family: str = ""  # languages of one family can name each other's definitions
     embedded_in: str = ""  # the languages whose files hold its code, which is not parsed there
@@ -118,6 +127,13 @@ class Languages:
     def __getitem__(self, name: str) -> Language:
         """A name that the table lacks is a language of which nothing is known."""
         return self._by_name.get(name) or Language(name)
+
+    def is_test_path(self, path: str) -> bool:
+        return self._test_path.search(path) is not None
+
+    @cached_property
+    def _test_path(self) -> re.Pattern[str]:
+        return re.compile("|".join(TEST_PATHS + self.conventions.test_paths))
 
     def family(self, language: Language) -> set[str]:
         """The languages whose code can name this one's definitions."""

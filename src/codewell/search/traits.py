@@ -6,7 +6,7 @@ from enum import IntFlag
 from functools import cache
 
 from codewell.model.code import Definition
-from codewell.model.language import Conventions, Language, Languages
+from codewell.model.language import TEST_PATHS, Conventions, Language, Languages
 
 
 class Trait(IntFlag):
@@ -44,12 +44,7 @@ def traits_of_content(source: bytes, language: Language, definitions: Sequence[D
 @cache
 def _by_path(conventions: Conventions) -> list[tuple[Trait, re.Pattern[str]]]:
     patterns = {
-        Trait.TEST: (
-            _folders(r"tests?|specs?|testdata|fixtures|e2e|[^/]*[._-]tests?|tests?[_-][^/]*"),
-            r"[a-z]Tests?/|(?:^|/)(?:test_[^/]*|tests\.\w+)$|[._-](?:tests?|spec|unittest)\.\w+$",
-            r"[a-z0-9](?:Tests?|Spec|Suite)\.\w+$|_test_[^/]*$",
-            *conventions.test_paths,
-        ),
+        Trait.TEST: TEST_PATHS + conventions.test_paths,
         Trait.EXAMPLE: (
             _folders(r"_?examples?|samples?|demos?|docs?_src|bench(?:es|marks?)?|sandbox|playground"),
             r"[._-]bench(?:mark)?\.\w+$",

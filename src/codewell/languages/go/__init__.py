@@ -10,6 +10,7 @@ GO = Language(
     extractor=deferred("codewell.languages.go.extractor:GoExtractor"),
     rules=deferred("codewell.languages.go.rules:GoRules"),
     review=deferred("codewell.languages.go.review:GoReview"),
+    routes=deferred("codewell.languages.go.routes:GoRoutes"),
     conventions=Conventions(
         test_names=("Benchmark", "Example", "Fuzz"),
         version_marks=(r"@v.*",),  # gin@v1.9.1/tree.go

@@ -11,6 +11,7 @@ PYTHON = Language(
     extractor=deferred("codewell.languages.python.extractor:PythonExtractor"),
     rules=deferred("codewell.languages.python.rules:PythonRules"),
     review=deferred("codewell.languages.python.review:PythonReview"),
+    routes=deferred("codewell.languages.python.routes:PythonRoutes"),
     naming=Naming(constructors=("__init__", "__new__")),
     embedded_in="notebook",
     conventions=Conventions(
