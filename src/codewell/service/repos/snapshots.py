@@ -13,6 +13,7 @@ from codewell.errors import CodewellError, Gone, NotFound, SourceError, StillInd
 from codewell.model.answers import SnapshotInfo, timestamp
 from codewell.model.index import SNAPSHOT_PREFIX, WORKING_TREE, Ref, Repo, Snapshot
 from codewell.model.server import Sync
+from codewell.model.wording import listed
 from codewell.service.core import Core, Session
 from codewell.service.repos.catalogue import Named, choose
 from codewell.service.repos.reach import may_reach, may_see
@@ -83,6 +84,8 @@ async def open_chosen(
     held = await core.database.read(snapshots.refs_of, [one.id for one in chosen])
     deadline = None if core.patience is None else time.monotonic() + core.patience
     opening, failures = Opening([], []), []
+    if not ref and core.jobs:
+        chosen = _without_imports(chosen, followed, held, opening.warnings)
     for one in chosen:
         try:
             wanted = ref or (None if as_served else await _own_working_tree(session, one))
@@ -104,6 +107,23 @@ async def open_chosen(
     if not opening.opened:
         raise failures[0]
     return opening
+
+
+def _without_imports(
+    chosen: list[Repo], followed: dict[str, "Followed"], held: list[Held], warnings: list[str]
+) -> list[Repo]:
+    """An organisation may bring hundreds that are not read yet. They get one warning, if others answer."""
+    with_refs = {ref.repo_id for ref, _ in held}
+    unread = {
+        repo_id: one
+        for repo_id, one in followed.items()
+        if one.repo.followed and repo_id not in with_refs and not one.sync.error
+    }
+    if not unread or not with_refs:
+        return chosen
+    if waiting := [one.repo.name for one in unread.values() if one.sync.is_waiting]:  # the rest are empty
+        warnings.append(f"left out, since they are still being imported: {listed(waiting)}")
+    return [repo for repo in chosen if repo.id not in unread]
 
 
 async def _own_working_tree(session: Session, repo: Repo) -> str | None:
