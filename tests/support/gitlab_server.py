@@ -13,6 +13,7 @@ TOKEN, TOKEN_LOGIN = "glpat-test0123456789", "indexer"
 SECRET = "whsec_" + base64.b64encode(b"the signing key, of 32 bytes....").decode()
 NOT_FOUND = 404, {"message": "404 Not Found"}
 
+_SIMPLE_FIELDS = "id", "path_with_namespace", "namespace", "default_branch", "last_activity_at"
 _SYSTEM_EVENTS = {"created": "create", "deleted": "destroy", "renamed": "rename", "transferred": "transfer"}
 
 
@@ -122,7 +123,12 @@ class GitLabServer(HostServer):
             for one in list(self.projects.values())
             if one.owner == name or (is_deep == "true" and one.owner.startswith(f"{name}/"))
         )
-        return self.paged(request, (self.describe(one) for one in inside if self.can_see(request.token, one)))
+        archived = request.query.get("archived")
+        chosen = (one for one in inside if archived in (None, str(one.archived).lower()))
+        described = [self.describe(one) for one in chosen if self.can_see(request.token, one)]
+        if not request.token:
+            described = [{name: one[name] for name in _SIMPLE_FIELDS} for one in described]
+        return self.paged(request, described)
 
     def _file(self, request, project, path):
         project = self._project(request, project)

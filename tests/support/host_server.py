@@ -9,6 +9,7 @@ import os
 import re
 import subprocess
 import tempfile
+import threading
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.message import Message
@@ -105,6 +106,7 @@ class HostServer(LoopbackServer):
         self.exchanges = []  # each request to a route, with that route, the status and the body
         self._routes, self._numbers = [], itertools.count(1000)
         self._scratch, self._shared = tempfile.TemporaryDirectory(), None
+        self._making = threading.Lock()
 
     def __exit__(self, *failure):
         super().__exit__(*failure)
@@ -150,8 +152,9 @@ class HostServer(LoopbackServer):
         return next(same, None) or self.projects.get(self.former_names.get(name.lower()))
 
     def git_of(self, project):
-        if project.git is None and self._shared is None:
-            self._shared = Repository(Path(self._scratch.name, "shared"), TINY)
+        with self._making:
+            if project.git is None and self._shared is None:
+                self._shared = Repository(Path(self._scratch.name, "shared"), TINY)
         return project.git or self._shared
 
     def tree(self, project, ref):

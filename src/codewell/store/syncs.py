@@ -55,6 +55,13 @@ def request(connection: Connection, repo_id: str, /, **values: object) -> Sync:
     )
 
 
+def note_turn(connection: Connection, repo_id: str) -> None:
+    """Starts the clock of a request that was made without one."""
+    waits = syncs.c.repo_id == repo_id, syncs.c.waiting_since.is_(None), syncs.c.requested > syncs.c.done
+    hold(connection, f"sync:{repo_id}")
+    connection.execute(update(syncs).where(*waits).values(waiting_since=time.time()))
+
+
 def poll_all_now(connection: Connection) -> None:
     for repo, _ in sorted(registered(connection), key=lambda pair: pair[0].id):
         change(connection, repo.id, polled_at=0)

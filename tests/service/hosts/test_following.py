@@ -8,20 +8,24 @@ from dataclasses import replace
 from random import Random
 
 import pytest
+from sqlalchemy import create_engine
 
+from codewell import migrations
 from codewell.errors import Forbidden, InvalidInput, NotFound, SourceError
 from codewell.model.orgs import AddOrgRequest, RemoveOrgRequest, SyncOrgsRequest
 from codewell.model.status import AddRepoRequest, RemoveRepoRequest
 from codewell.service.callers import Caller, Role
+from codewell.service.core import JobQueue
 from codewell.service.hosts.orgs import add_org, list_orgs, remove_org, sync_orgs
 from codewell.service.repos import catalogue
 from codewell.service.repos.registration import add_repo, remove_repo
+from codewell.service.repos.snapshots import open_snapshots
 from codewell.service.sync import dispatcher, job
 from codewell.store import orgs, syncs
 from tests.support import host_changes
 from tests.support.github import settled, until
 from tests.support.hosts import host, hurried, listed, on_github, on_gitlab, registered, variables
-from tests.support.running import COLLABORATOR_TOKEN, http_client, serving
+from tests.support.running import COLLABORATOR_TOKEN, http_client, local_session, serving
 from tests.support.searching import paths
 
 __all__ = ["host", "hurried", "variables"]
@@ -72,6 +76,17 @@ async def test_filters_choose_among_every_page(session, host):
     with pytest.raises(Forbidden):
         await follow(replace(session, caller=Caller("dev", Role.COLLABORATOR)), host)
     assert (await add_org(session, AddOrgRequest(f"{host.url}/acme/"))).repos == 5
+
+
+@one_database
+async def test_without_a_token_only_what_is_public_is_followed(environment, host):
+    for name, facts in {"site": {}, "ancient": {"archived": True}}.items():
+        host.add_project(f"acme/{name}", "public", **facts)
+    host.add_project("acme/shop")
+    async with local_session(environment, GITHUB_TOKEN="", GITLAB_TOKEN="") as session:
+        assert "only public repositories" in (await follow(session, host)).warnings[0]
+        [repo] = (await registered(session.core)).values()
+    assert (repo.name, repo.is_restricted) == ("acme/site", False)
 
 
 @one_database
@@ -216,8 +231,16 @@ async def test_the_latest_pushed_are_imported_first_and_a_push_does_not_wait_for
     await follow(session, host)
     core = session.core
     await core.database.write(syncs.change, (await registered(core))["acme/r39"].id, synced_at=1)
-    due = dispatcher._in_turn(core, await core.database.read(syncs.registered))
+    due = dispatcher._in_turn(await core.database.read(syncs.registered))
     assert [repo.name for repo, _ in due] == ["acme/r39", *(f"acme/r{age}" for age in range(16))]
+
+    await job.sync(core, due[1][0].id)
+    at_server = replace(session, core=replace(core, jobs=JobQueue("none")))
+    await core.database.write(syncs.change, due[0][0].id, done=1)  # as one with no commits
+    opening = await open_snapshots(at_server, "*", None)
+    [warning] = opening.warnings
+    assert [one.repo.name for one in opening.opened] == ["acme/r0"]
+    assert "still being imported: acme/r1, " in warning and warning.endswith("and 30 more")
 
 
 @on_github
@@ -315,8 +338,22 @@ async def test_a_hundred_random_changes_end_with_the_same_repositories_on_both_s
     assert len(ids) > 10
 
 
+def test_an_upgrade_keeps_what_deliveries_have_told():
+    with create_engine("sqlite://").begin() as connection:
+        migrations.upgrade(connection, "0007")
+        connection.exec_driver_sql("INSERT INTO repos VALUES ('r', 'shop', 'url', 'here', 1, NULL, 0, 0)")
+        connection.exec_driver_sql(
+            "INSERT INTO syncs (repo_id, github_id, github_name, polled_at, track, requested, fetched, done, rebuild,"
+            " wanted, attempts, tried_at, failures, retry_at) VALUES ('r', 7, 'acme/shop', 0, '[]', 0, 0, 0, 0, '{}', 0, 0, 0, 0)"
+        )
+        migrations.upgrade(connection)
+        [(repo, state)] = syncs.registered(connection)
+    assert (state.host, state.host_id, state.host_name) == ("github", 7, "acme/shop")
+    assert not repo.followed and not repo.is_restricted
+
+
 _ALONE = """
-import asyncio, json, sys
+import sys
 from codewell.cli import main
 from codewell.app import offered_tools
 for arguments in (["search", "cart"], ["status"]):

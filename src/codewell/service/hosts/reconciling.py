@@ -127,7 +127,7 @@ class _Reconciliation:
                 pushed_at=hosted.pushed_at,
             )
             repos.add(self._connection, repo)
-            syncs.request(self._connection, repo.id)
+            syncs.change(self._connection, repo.id, requested=1)  # its lag counts once its turn has come
             self._known[repo.id], self._by_name[repo.name.lower()] = repo, repo.id
 
     def _note_outcome(self, listing: Listing) -> None:

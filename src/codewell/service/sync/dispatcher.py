@@ -78,18 +78,25 @@ class Dispatcher:
             await core.database.write(syncs.poll_all_now)
             self._has_caught_up = True
         self._jobs.wanted.clear()
-        due = {}
-        for repo, state in _in_turn(core, await core.database.read(syncs.registered)):
+        due, registered = {}, await core.database.read(syncs.registered)
+        for repo, state in _in_turn([pair for pair in registered if self._may_start(*pair)]):
+            if state.is_waiting and state.waiting_since is None:  # an import is late only from its turn on
+                await core.database.write(syncs.note_turn, repo.id)
             if core.source(repo).is_remote:
                 # The key changes when a run ends, so a push that came during it gets a job of its own.
                 due[f"{repo.id}:{state.synced_at}:{state.failures}"] = repo.id
-            elif self._can_read(repo):  # not every worker can
+            else:
                 self._start(repo.id)
         if due:
             await send(due)
         with suppress(TimeoutError):
             async with asyncio.timeout(LOOK_EVERY_SECONDS):
                 await self._jobs.wanted.wait()
+
+    def _may_start(self, repo: Repo, state: Sync) -> bool:
+        """Not every worker can read a folder."""
+        core = self._core
+        return is_due(core, repo, state) and (core.source(repo).is_remote or self._can_read(repo))
 
     def _can_read(self, folder: Repo) -> bool:
         core = self._core
@@ -110,18 +117,16 @@ class Dispatcher:
                     await sync(self._core, repo_id)
 
 
-def _in_turn(core: Core, registered: list[tuple[Repo, Sync]]) -> list[tuple[Repo, Sync]]:
-    """What is due: changes, then the imports that were pushed to most recently, then polls."""
+def _in_turn(due: list[tuple[Repo, Sync]]) -> list[tuple[Repo, Sync]]:
+    """Changes, then the imports that were pushed to most recently, then polls."""
     changes, imports, polls = [], [], []
-    for repo, state in registered:
-        if not is_due(core, repo, state):
-            continue
+    for repo, state in due:
         if repo.followed and state.synced_at is None:
             imports.append((repo, state))
         elif state.is_waiting:
             changes.append((repo, state))
         else:
             polls.append((repo, state))
-    imports.sort(key=lambda pair: (pair[1].failures, -(pair[0].pushed_at or 0)))
-    polls.sort(key=lambda pair: (pair[1].failures, pair[1].polled_at))
+    imports.sort(key=lambda pair: -(pair[0].pushed_at or 0))
+    polls.sort(key=lambda pair: max(pair[1].polled_at, pair[1].retry_at))
     return [*changes, *imports[:MAX_QUEUED], *polls[:MAX_QUEUED]]

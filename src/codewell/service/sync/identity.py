@@ -44,11 +44,12 @@ async def confirm(core: Core, repo: Repo) -> None:
     try:
         now = await asyncio.to_thread(host.api().repository, name)
     except (NotFound, RateLimited, SourceError) as error:
-        if not repo.followed:  # one that was added by hand may be cloned with other credentials
-            return
         if isinstance(error, NotFound):
+            await core.database.write(repos.change, repo.id, visibility="private")  # or it would be seen
             await core.database.write(_list_again, repo)
-        raise
+        if repo.followed:
+            raise
+        return  # one that was added by hand may be cloned with other credentials
     if now.id != repo.host_id or now.name != name:
         await core.database.write(_list_again, repo)
     if now.id != repo.host_id:

@@ -123,7 +123,7 @@ class Rest:
                 json=sent,
                 follow_redirects=method == "GET",
                 timeout=TIMEOUT_SECONDS,
-                verify=_trusted(),
+                verify=trusted(),
             ) as response:
                 for chunk in response.iter_bytes():
                     body += chunk
@@ -180,6 +180,6 @@ class Rest:
 
 
 @cache
-def _trusted() -> ssl.SSLContext:
+def trusted() -> ssl.SSLContext:
     """Reading the certificates costs more than a request."""
     return httpx2.create_ssl_context()

@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
 from itertools import islice
 from posixpath import dirname
@@ -85,6 +86,7 @@ class _Note(Struct):
 class GitLabApi:
     def __init__(self, site: str, api_url: str, token: str | None) -> None:
         self._site, self._rest = site, Rest("GitLab", api_url, token, "GITLAB_TOKEN")
+        self._has_token = token is not None
 
     def content(self, name: str, path: str, ref: str | None) -> Content:
         url = f"{self._site}/{name}/-/blob/{quote(ref or 'HEAD')}/{quote(path)}"
@@ -103,7 +105,8 @@ class GitLabApi:
         return Content("file", *facts, data)
 
     def repository(self, name: str, known_id: int | None = None) -> HostedRepo:
-        return self._rest.get(_project(name if known_id is None else str(known_id)), _Project).as_hosted()
+        found = self._rest.get(_project(name if known_id is None else str(known_id)), _Project).as_hosted()
+        return found if self._has_token else replace(found, visibility="public")
 
     def owner(self, name: str, known_id: int | None = None) -> Owner:
         group = quote(name, safe="") if known_id is None else known_id
@@ -116,8 +119,13 @@ class GitLabApi:
     def repositories(self, owner: Owner) -> Iterator[list[HostedRepo]]:
         # By id, so that a push or a rename moves nothing to another page.
         route = f"/groups/{owner.id}/projects?include_subgroups=true&with_shared=false&order_by=id&sort=asc"
-        for page in self._rest.pages(route, _Project):
-            yield [one.as_hosted() for one in page]
+        if self._has_token:
+            for page in self._rest.pages(route, _Project):
+                yield [one.as_hosted() for one in page]
+            return
+        for archived in (False, True):  # without a token, GitLab gives few fields
+            for page in self._rest.pages(f"{route}&archived={str(archived).lower()}", _Project):
+                yield [replace(one.as_hosted(), visibility="public", is_archived=archived) for one in page]
 
     def pull_request(self, name: str, number: int) -> PullRequest:
         found = self._rest.get(f"{_project(name)}/merge_requests/{number}", _MergeRequest)
