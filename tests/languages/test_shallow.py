@@ -54,7 +54,7 @@ def test_members_and_bases():
 @pytest.mark.parametrize(
     ("path", "code", "expected"),
     [
-        ("a.rb", "class Job\n  def initialize; end\nend\ndef user\n  Job.new\nend\n", ["?calls user"]),
+        ("a.rb", "class Job\n  def initialize; end\nend\ndef user\n  Job.new\nend\n", ["calls user"]),
         ("a.py", "class Job:\n    def initialize(self): ...\ndef user():\n    Job()\n", []),
         ("a.js", "class Job { initialize() {} }\nfunction user() { new Job(); }\n", []),
     ],

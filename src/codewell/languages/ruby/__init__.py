@@ -1,13 +1,17 @@
 """Ruby."""
 
-from codewell.model.language import Conventions, Language, Naming
+from codewell.model.language import Conventions, Language, Naming, deferred
 
 RUBY = Language(
     "ruby",
     extensions="rb rake gemspec ru",
     file_names="rakefile gemfile vagrantfile podfile",
     interpreters="ruby",
+    version=1,
     grammar="tree_sitter_ruby",
-    naming=Naming(constructors=("initialize",), imports_are_paths=True),
+    extractor=deferred("codewell.languages.ruby.extractor:RubyExtractor"),
+    rules=deferred("codewell.languages.ruby.rules:RubyRules"),
+    review=deferred("codewell.languages.ruby.review:RubyReview"),
+    naming=Naming(constructors=("initialize",)),
     conventions=Conventions(declaration_paths=(r"\.rbs$",)),
 )
