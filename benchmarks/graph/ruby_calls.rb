@@ -39,6 +39,7 @@ module CallTracer
     ancestors = ANCESTORS_OF.bind_call(type)
     [owner, *ancestors.drop_while { |ancestor| !ancestor.equal?(owner) }].filter_map do |ancestor|
       method = METHOD_OF.bind_call(ancestor, name)
+      method = method.super_method while method.owner != ancestor && method.super_method # past what is prepended
       path, line = method.source_location
       path, line = delegation(method.owner, name) if path&.end_with?("/forwardable.rb")
       path && [path, line, method.original_name]

@@ -40,7 +40,7 @@ def test_a_class_is_whole_however_many_files_open_it():
         "lib/text.rb": "class String\n  def shout; end\nend\ndef Cart.load; end\nCart.class_eval do\n  def dump; end\nend\n",
         "use.rb": """
             cart = Cart.new  # -> cart.rb:Cart
-            cart.round(cart.total, cart.dump)  # -> Rounding.round, Cart.total, dump
+            cart.round(cart.total, cart.dump)  # -> Rounding.round, Cart.total, Cart.dump
             Cart.load("a".shout)  # -> text.rb:load, String.shout
         """,
     })  # fmt: skip
@@ -243,6 +243,22 @@ def test_examples_see_their_groups():
                   subject.total(described_class.empty)  # -> Cart.total, Cart.empty
                   stray  # -> nothing
                 end
+              end
+            end
+        """,
+    })  # fmt: skip
+
+
+def test_what_a_project_adds_to_other_classes():
+    check({
+        "lib/cart.rb": "class Cart\n  def total; end\nend\n",
+        "lib/patch.rb": "module Timed\n  def total; end\n  def took; end\nend\nCart.prepend(Timed)\n",
+        "test/helper.rb": "module Minitest::Assertions\n  def assert_paid(sum); end\nend\n",
+        "test/cart_test.rb": """
+            class CartTest < ActiveSupport::TestCase
+              setup { @cart = Cart.new }
+              test "adds up" do
+                assert_paid @cart.total, @cart.took  # -> Minitest.Assertions.assert_paid, Cart.total, Timed.took
               end
             end
         """,

@@ -163,7 +163,7 @@ class EcmaRules(Rules):
 
     def other_names(self, symbol: Symbol) -> set[str]:
         """Those that a framework gives a default export, from the path of its file."""
-        file, names = symbol.file, set()
+        file, names = symbol.file, set[str]()
         renamings = file.renamings.get(symbol.definition.name, ())
         if symbol.number >= 0 and all(renaming.name != DEFAULT_EXPORT for renaming in renamings):
             return set()

@@ -5,13 +5,22 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from codewell.graph.files import File, folders_above, join
-from codewell.graph.ir import Kind
+from codewell.graph.ir import Body, Kind
 from codewell.graph.resolve.rules import Evaluator
 from codewell.graph.resolve.values import Entity, Outside, Package, Slot, Value, either, parts_of
 from codewell.languages.ruby.spaces import CONSTANT, INSTANCE, MIXINS, Mixin
 
 _MANY_FILES = 30  # a module that more open is mostly a namespace
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:test|spec|features)/")
+# Projects add their test helpers to these libraries' classes, and rely on how those inherit.
+_LIBRARY_PARENTS = {
+    "Minitest.Test": "Minitest.Assertions",
+    "Minitest.Spec": "Minitest.Test",
+    "Test.Unit.TestCase": "Test.Unit.Assertions",
+    "ActiveSupport.TestCase": "Minitest.Test",
+    "ActionController.TestCase": "ActiveSupport.TestCase",
+    "ActionDispatch.IntegrationTest": "ActiveSupport.TestCase",
+}
 
 
 class Ancestor(NamedTuple):
@@ -61,7 +70,7 @@ class Classes:
         return value.qualified or None if isinstance(value, Outside) else None
 
     def declared(self, owner: str, name: str, space: int) -> Value:
-        """What any file gives the class `owner` under that name. A constant has one place in each application."""
+        """Where any file gives `owner` that name. For a constant, the main place in each application."""
         last = owner.rpartition(".")[2]
         paths = self._defining(name) & self._mentioning(last) if last else self._defining(name)
         if space != CONSTANT:
@@ -81,12 +90,14 @@ class Classes:
         if file not in self._holders:
             kinds = (Kind.MODULE, Kind.CLASS, Kind.EXTENSION)
             self._holders[file] = [number for number, scope in enumerate(file.scopes) if scope.kind in kinds]
-        return [
+        slots = [
             Slot(file, binding)
             for number in self._holders[file]
             for binding in file.scopes[number].names.get(name, ())
             if binding.space & space and self.full_name(file, number) == owner
         ]
+        # A class that is written out comes before a fallback such as `Test = OldTest unless defined?(Test)`.
+        return sorted(slots, key=lambda slot: not isinstance(file.expressions[slot.binding.value], Body))
 
     def member(self, user: File, owner: str, name: str, space: int) -> list[Slot]:
         """As `user` sees it: in its own application, or else anywhere, other repositories included."""
@@ -153,20 +164,34 @@ class Classes:
 
     def _ancestry(self, body: Entity, space: int) -> Ancestry:
         own = Ancestry([self.place(body, space)], [])
-        superclass = self._chains(self._mixins(body, Mixin.SUPERCLASS)[:1], space)
-        prepended = self._chains(self._mixins(body, Mixin.PREPENDED))
-        included = self._chains(self._mixins(body, Mixin.INCLUDED))
+        superclass = self._chains(body.file, self._mixins(body, Mixin.SUPERCLASS)[:1], space)
+        prepended = self._chains(body.file, self._mixins(body, Mixin.PREPENDED))
+        included = self._chains(body.file, self._mixins(body, Mixin.INCLUDED))
+        superclass += self._library_parent(body.file, own.ours[0].name, space)
         if space == INSTANCE:
             return _joined(*prepended, own, *included, *superclass)
         modules = _joined(*prepended, Ancestry([self.place(body, INSTANCE)], []), *included).ours
         passed_on = [one for module in modules for one in self._passed_on(module)]
-        return _joined(own, *self._chains([*self._mixins(body, Mixin.EXTENDED), *passed_on]), *superclass)
+        return _joined(
+            own, *self._chains(body.file, [*self._mixins(body, Mixin.EXTENDED), *passed_on]), *superclass
+        )
 
-    def _chains(self, classes: list[Value], space: int = INSTANCE) -> list[Ancestry]:
-        return [
-            self.ancestry(one, space) if isinstance(one, Entity) else Ancestry([], [self.name_of(one) or "?"])
-            for one in classes
-        ]
+    def _chains(self, user: File, classes: list[Value], space: int = INSTANCE) -> list[Ancestry]:
+        chains = []
+        for one in classes:
+            if isinstance(one, Entity):
+                chains.append(self.ancestry(one, space))
+            else:
+                name = self.name_of(one)
+                chains += [Ancestry([], [name or "?"]), *self._library_parent(user, name, space)]
+        return chains
+
+    def _library_parent(self, user: File, name: str | None, space: int) -> list[Ancestry]:
+        if name is None or name not in _LIBRARY_PARENTS:
+            return []
+        owner, _, last = _LIBRARY_PARENTS[name].rpartition(".")
+        opened = self._resolver.force(self.constant(user, owner, last))
+        return self._chains(user, [opened or Outside(last, qualified=_LIBRARY_PARENTS[name])], space)
 
     def _mixins(self, body: Entity, how: Mixin) -> list[Value]:
         """The last one written comes first."""

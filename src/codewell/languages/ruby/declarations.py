@@ -76,6 +76,18 @@ class RubyDeclarations(RubyExpressions):
         """`include A, B`, also on the class that a hook is given. False if it is some other call."""
         is_passed_on = receiver == self.includer != UNKNOWN
         is_own = receiver == self.this and self.method is None and (self.is_on_class or not self.holder)
+        site = self.expressions[receiver]
+        if (
+            verb in _MIXINS
+            and isinstance(site, ir.Name | ir.Member)
+            and site.space == CONSTANT
+            and not is_own
+        ):
+            # Whether that line runs is unknown, so even `Cart.prepend` leaves the class's own methods first.
+            with self.inside(self.extension(receiver), is_on_class=True):
+                for module in reversed(modules):
+                    self.mix_in(Mixin.EXTENDED if verb == "extend" else Mixin.INCLUDED, module)
+            return True
         if verb not in _MIXINS or not (is_passed_on or is_own):
             return False
         how = Mixin.EXTENDED if self.space == SINGLETON and not is_passed_on else _MIXINS[verb]

@@ -12,6 +12,8 @@
   (#any-of? @_verb "new" "define"))
 (assignment left: [(constant) (scope_resolution)] @name) @constant
 (operator_assignment left: (constant) @name) @constant
+((call receiver: [(constant) (scope_resolution)] @name method: (identifier) @_verb) @impl
+  (#any-of? @_verb "include" "prepend" "extend" "class_eval" "module_eval"))
 
 ((call !receiver method: (identifier) @_macro arguments: (argument_list (simple_symbol) @name)) @field
   (#any-of? @_macro "attr" "attr_reader" "attr_writer" "attr_accessor" "delegate"))
