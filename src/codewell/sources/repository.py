@@ -13,7 +13,7 @@ from codewell.settings import Settings
 from codewell.sources.folder import Folder
 from codewell.sources.git import Git, checked_ref, complaint, empty_repository, is_bare, make_bare
 from codewell.sources.hosts.table import Hosts
-from codewell.sources.locations import is_url, url_parts
+from codewell.sources.locations import is_url, repository_around, url_parts
 from codewell.sources.remote import Remote
 from codewell.sources.tree import NOTEBOOK_ALLOWANCE, CommitTree, Tree
 
@@ -55,6 +55,7 @@ class Source:
         self._settings, self._hosts, self._repo_id = settings, hosts, repo.id
         self._followed_id = repo.host_id if repo.followed else None
         self.remote = Remote(repo.source, settings, hosts)
+        self._checkout: Path | None = None  # that held the folder when `git` was worked out
         self._clone = settings.home / "clones" / f"{repo.id}.git"
         self._hashes_file = settings.home / "cache" / repo.id / "hashes"
 
@@ -72,7 +73,7 @@ class Source:
         """For reading objects. A remote's are there after `fetch`."""
         if self.is_remote:
             return Git(self._clone)
-        git = Git(Path(self.location))
+        git, self._checkout = Git(Path(self.location)), self._checkout_now()
         probe = git.attempt("rev-parse", "--show-prefix")
         if probe.returncode and b"not a git repository" not in probe.stderr:
             raise SourceError(f"git cannot read {self.location}: {complaint(probe.stderr)}")
@@ -93,6 +94,9 @@ class Source:
         """Resolves a ref here and now; None means the working tree, or without one, HEAD."""
         if not self.is_reachable():
             raise SourceError(f"the folder {self.location} is not there")
+        if not self.is_remote and "git" in vars(self) and self._checkout != self._checkout_now():
+            for cached in ("git", "has_working_tree", "_folder"):  # `git init` was run, or `.git` deleted
+                vars(self).pop(cached, None)
         if "GIT_DIR" in self.git.environment:
             empty_repository(self._settings.home)  # the cache may have been deleted since `git` was made
         if ref == WORKING_TREE or (ref is None and self.has_working_tree):
@@ -141,6 +145,10 @@ class Source:
 
     def discard_caches(self) -> None:
         discard_caches(self._settings, self._repo_id)
+
+    def _checkout_now(self) -> Path | None:
+        root = repository_around(Path(self.location))
+        return root if (root / ".git").exists() else None
 
     def _refuse_namesake(self) -> None:
         """After a rename, another repository may take the URL, and its readers are not this one's."""
