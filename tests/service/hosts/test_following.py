@@ -11,6 +11,7 @@ import pytest
 from sqlalchemy import create_engine
 
 from codewell import migrations
+from codewell.app import offered_tools
 from codewell.errors import Forbidden, InvalidInput, NotFound, SourceError
 from codewell.model.orgs import AddOrgRequest, RemoveOrgRequest, SyncOrgsRequest
 from codewell.model.status import AddRepoRequest, RemoveRepoRequest
@@ -303,6 +304,26 @@ async def test_deliveries_bring_new_renamed_moved_and_archived_repositories(serv
         host.outage = True
         await host.deliver(http, *host.set_visibility(site, "private"))
         assert (await earlier.get("/api/code/repos")).json()["repos"] == []
+
+
+@on_github
+@one_database
+async def test_notes_outlast_a_rename_and_an_absence(session, host):
+    call, project = offered_tools("all").call, host.add_project("acme/shop")
+    lesson = {
+        "kind": "gotcha",
+        "trigger": "a name is empty",
+        "action": "greet the stranger",
+        "project": "shop",
+    }
+    await follow(session, host)
+    await call(session, "record_lesson", lesson | {"anchor": "greet", "repo": "acme/shop"})
+    host.rename(project, "acme/store")
+    for archived, count in ((False, 1), (True, 0), (False, 1)):
+        host.archive(project, archived)
+        assert (await sync(session)).repos == count
+    notes = await call(session, "list_code_notes", {"symbol": "greet", "repo": "acme/store"})
+    assert lesson["action"] in notes.text
 
 
 @pytest.mark.parametrize("seed", [16])
