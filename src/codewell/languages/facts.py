@@ -1,7 +1,12 @@
 """What one file says about names, stored per blob for the graph to resolve."""
 
+from functools import cache
+
+from msgspec import msgpack
+
 from codewell.graph import ir
 from codewell.languages.parse import Parsed
+from codewell.languages.sketcher import Sketcher, Syntax
 from codewell.languages.table import LANGUAGES
 
 _ROLES = {"call": ir.CALL, "inherits": ir.INHERIT}
@@ -10,8 +15,25 @@ _MAX_RECEIVER = 60
 
 def extract_facts(parsed: Parsed, source: bytes, language: str) -> bytes:
     if extractor := LANGUAGES[language].extractor:
-        return ir.encode(extractor(source, parsed.tree, parsed.name_offsets).run())
-    return ir.encode(_shallow_facts(parsed, source))
+        facts = extractor(source, parsed.tree, parsed.name_offsets).run()
+    else:
+        facts = _shallow_facts(parsed, source)
+    if syntax := route_syntax(source, language):
+        sketch = Sketcher(syntax, source, parsed.name_offsets).run(parsed.tree.root_node)
+        facts.routes = msgpack.encode(sketch)
+    return ir.encode(facts)
+
+
+def route_syntax(source: bytes, language: str) -> Syntax | None:
+    """How to sketch a file, if it shows any sign of HTTP routes."""
+    syntax = _route_syntax(language)
+    return syntax if syntax and syntax.pattern.search(source) else None
+
+
+@cache
+def _route_syntax(language: str) -> Syntax | None:
+    frameworks = LANGUAGES[language].routes
+    return frameworks().syntax if frameworks else None
 
 
 def _shallow_facts(parsed: Parsed, source: bytes) -> ir.Facts:
