@@ -127,13 +127,16 @@ class Users:
         for files, candidates in paths.items():
             wanted = [path for path in candidates if files.languages[path] in self._family]
             room = max(MAX_FILES - self._loaded[files], 0)
+            chosen = nearest(wanted, self._symbol.file.path, len(wanted))
             if len(wanted) > room:
+                aware = set(files.reader.files_mentioning(self._context))
+                chosen.sort(key=lambda path: path not in aware)
                 where = "" if files is self._files else f" of {files.repo}"
                 self._limits.append(
                     f"{len(wanted):,} files{where} may mention {self._name}; "
-                    f"only the nearest {MAX_FILES:,} were read"
+                    f"only the nearest {MAX_FILES:,} were read, first those that name {self._context}"
                 )
-            found = files.load(nearest(wanted, self._symbol.file.path, room))
+            found = files.load(chosen[:room])
             self._loaded[files] += sum(file not in self._searched for file in found)
             loaded += found
         return loaded
@@ -244,11 +247,16 @@ class Users:
         code = {file.language.name for file in self._searched} | set(self._resolver.rules)
         return code if self._is_deep else code - self._family
 
+    @property
+    def _context(self) -> str:
+        """The name of the symbol's type or module."""
+        holder, path = self._hierarchy.holder(self._symbol), self._symbol.file.path
+        return holder.definition.name if holder.number >= 0 else path.rpartition("/")[2].partition(".")[0]
+
     def _ranked(self, guesses: list[Edge]) -> list[Edge]:
         """First those in files that name the symbol's type or module, then the nearest."""
-        path, holder = self._symbol.file.path, self._hierarchy.holder(self._symbol)
-        context = holder.definition.name if holder.number >= 0 else path.rpartition("/")[2].partition(".")[0]
-        mentioning = self._mentioning(context) if guesses else {}
+        path = self._symbol.file.path
+        mentioning = self._mentioning(self._context) if guesses else {}
         aware = {(files.repo, one) for files, paths in mentioning.items() for one in paths}
 
         def rank(guess: Edge) -> tuple[bool, bool, int, str, str, int]:
