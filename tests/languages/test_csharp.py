@@ -380,3 +380,35 @@ def test_broken_code_keeps_its_offsets_and_raises_nothing(seed):
         file = graph.files["a.cs"]
         for index, site in file.sites:
             graph.edges_at(file, index, site)
+
+
+def test_a_project_means_the_type_of_the_project_that_it_refers_to():
+    check({
+        "old/Old.csproj": "<Project />",
+        "old/Box.cs": "class Box { public void Open() {} }\n",
+        "lib/Lib.csproj": "<Project />",
+        "lib/Box.cs": "class Box { public void Open() {} }\n",
+        "app/App.csproj": r'<ProjectReference Include="..\lib\Lib.csproj" />',
+        "tests/Tests.csproj": '<ProjectReference Include="$(Root)App.csproj" />',
+        "tests/T.cs": "class T { void F(Box box) { box.Open(); } }  // -> lib/Box.cs:Box.Open\n",
+    })  # fmt: skip
+
+
+def test_the_librarys_methods_keep_their_place():
+    check({"a.cs": """
+        static class More {
+          public static bool IsDigit(this char sign, char least = '0') => char.IsDigit(sign);  // -> nothing
+          public static int IndexOf<T>(this IEnumerable<T> all, T item) => 0;
+        }
+        class Size {
+          public override string ToString() => "";
+          public string ToString(bool unit = true) => "";
+          public override int GetHashCode() => 0;
+          void F(IList<Size> list, IEnumerable<Size> any) {
+            ToString();  // -> Size.ToString@8
+            this.GetHashCode();  // -> Size.GetHashCode
+            list.IndexOf(this);  // -> ?More.IndexOf
+            any.IndexOf(this);  // -> More.IndexOf
+          }
+        }
+    """})  # fmt: skip

@@ -24,7 +24,7 @@ from codewell.graph.resolve.values import (
 from codewell.languages.csharp import foreign, library, marks
 from codewell.languages.csharp.conversions import Conversions, is_tuple, unwrapped
 from codewell.languages.csharp.declarations import is_extension_property, parts_of_type, slot_of, types_around
-from codewell.languages.csharp.lookup import Lookup
+from codewell.languages.csharp.lookup import ROOT, Lookup
 from codewell.languages.csharp.members import Members, Tiers, Use, use_at
 from codewell.languages.csharp.overloads import Arguments, Match, lambda_key
 
@@ -162,7 +162,7 @@ class Evaluation:
             arguments = Arguments(self._types, self.type_of, file, reduced, bound)
             extensions = _nearest(arguments, self._lookup.extensions(use))
         if isinstance(written, Package) and owner is None:
-            is_doubtful = extensions or self._may_be_unseen_member(use, written)
+            is_doubtful = written.name != ROOT and (extensions or self._may_be_unseen_member(use, written))
             return None if is_doubtful else Outside(f".{use.name}", (written,))
         if extensions and not self._can_be_extended(owner, use, extensions):
             return None

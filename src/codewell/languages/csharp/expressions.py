@@ -81,6 +81,8 @@ class Expressions(Annotations):
     def _access(self, node: Node) -> tuple[Node | None, int]:
         """The name after a dot, and the value before it."""
         of = node.child_by_field_name("expression")
+        if of and of.type == "predefined_type":  # the type, and not a value of it
+            return node.child_by_field_name("name"), self.add(ir.Import(self.text(of), 0, role=ir.SILENT))
         return node.child_by_field_name("name"), self.visit(of) if of else self._subject
 
     def on_conditional_access_expression(self, node: Node) -> int:

@@ -19,8 +19,6 @@ def _holds_nothing(types: Conversions, value: Value) -> bool:
 
 def property_type(types: Conversions, owner: Value, name: str) -> Value:
     bases = types.library_types(owner)
-    if isinstance(owner, Outside) and owner.name in library.WIDER:
-        return library.static_member_type(owner.name, name)
     return library.member_type(bases, name) or (
         OPAQUE if all(_holds_nothing(types, base) for base in bases) else None
     )
@@ -50,9 +48,8 @@ def result(types: Conversions, method: Outside, arguments: Arguments, written: t
         and (plain := library.member_type(bases, name.removesuffix("Async")))
     ):
         return Outside("Task", (plain,))
-    if isinstance(owner, Package) or (isinstance(owner, Outside) and owner.name in library.WIDER):
-        holder = owner.place.rpartition(".")[2] if isinstance(owner, Package) else owner.name
-        known = library.static_member_type(holder, name)
+    if isinstance(owner, Package):
+        known = library.static_member_type(owner.place.rpartition(".")[2], name)
     else:
         known = library.member_type(bases, name)
     if known not in (None, OPAQUE):

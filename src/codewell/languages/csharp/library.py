@@ -38,7 +38,9 @@ WIDER = {
     }.items()
 } | {"float": ["double"], "double": [], "decimal": []}
 
-_ENUMS = _words("StringComparison StringSplitOptions BindingFlags DayOfWeek ConsoleColor HttpStatusCode")
+_ENUMS = _words(
+    "StringComparison StringSplitOptions BindingFlags DayOfWeek ConsoleColor ConsoleKey HttpStatusCode"
+)
 VALUE_TYPES = {*WIDER, *_ENUMS, NULLABLE} | _words(
     "boolean DateTime DateTimeOffset DateOnly TimeOnly TimeSpan Guid CancellationToken KeyValuePair ValueTask"
     " Span ReadOnlySpan Memory ReadOnlyMemory ImmutableArray ValueType Enum"
@@ -78,7 +80,19 @@ _BASES = {
 # Those whose supertypes we know, as far as programs pass them.
 KNOWN = frozenset(
     {*_BASES, *(base for bases in _BASES.values() for base in bases), *SEALED, *VALUE_TYPES}
-    | {"object", "void", "Exception", "Task", "Uri", "Regex", "Encoding", "Lazy", "Attribute", "Delegate"}
+    | {
+        "object",
+        "void",
+        "Exception",
+        "Task",
+        "Uri",
+        "Regex",
+        "Encoding",
+        "Lazy",
+        "Attribute",
+        "Delegate",
+        "IEnumerator",
+    }
 )
 COVARIANT = frozenset(
     {ARRAY, "IEnumerable", "IReadOnlyList", "IReadOnlyCollection", "IQueryable", "IEnumerator"}
@@ -88,7 +102,9 @@ OBJECT_METHODS = _words("ToString Equals GetHashCode GetType ReferenceEquals Mem
 # Their own methods come before an extension of the same name.
 OWN_METHODS = {
     "List": _words("Add AddRange Contains ForEach IndexOf Remove RemoveAll Reverse ToArray"),
-    "Dictionary": _words("Add ContainsKey Remove TryAdd TryGetValue"),
+    "IList": _words("IndexOf Insert RemoveAt"),
+    "ICollection": _words("Add Clear Contains CopyTo Remove"),
+    "IDictionary": _words("Add ContainsKey Remove TryAdd TryGetValue"),
     "StringBuilder": _words("Append AppendFormat AppendJoin AppendLine Replace"),
     "string": _words("Contains EndsWith IndexOf Replace Split StartsWith Substring Trim TrimEnd TrimStart"),
 }
@@ -233,7 +249,7 @@ def member_type(types: list[Outside], name: str) -> Value:
 
 def static_member_type(owner: str, name: str) -> Value:
     """The same for `Owner.Name`, which holds nothing of ours."""
-    owner = KEYWORDS.get(owner, owner)
+    owner = "boolean" if owner == "bool" else KEYWORDS.get(owner, owner)
     is_amount = owner in VALUE_TYPES and (name in _OF_AMOUNTS or name.startswith("From"))
     if is_amount or owner in _ENUMS or (owner == "string" and name in _OF_STRINGS):
         return Outside(owner)

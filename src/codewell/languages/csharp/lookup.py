@@ -118,7 +118,17 @@ class Lookup:
             for slot in self._declared(namespaces, name, TYPE | use.arity << marks.ARITY_SHIFT)
             if slot.file is use.file or not slot.binding.modifiers & marks.FILE_LOCAL
         ]
-        return list(dict.fromkeys(main_slot(self._resolver, slot) for slot in nearest_slots(slots, use.file)))
+        types = list(dict.fromkeys(main_slot(self._resolver, slot) for slot in slots))
+        return nearest_slots(self._referred_to(types, use.file), use.file)
+
+    def _referred_to(self, slots: list[Slot], user: File) -> list[Slot]:
+        """Of several, those in the projects that a file's own refers to, if any are."""
+        if len(slots) < 2:
+            return slots
+        project = self._projects.of(user.path)
+        seen = self._resolver.remembered(("C# references", project), self._projects.seen_from, project) or ()
+        own = [slot for slot in slots if slot.file.repo == user.repo]
+        return [slot for slot in own if self._projects.of(slot.file.path) in seen] or slots
 
     def _declared(self, namespaces: list[str], name: str, space: int) -> list[Slot]:
         found = (self._resolver.member(Package("csharp", namespace), name, space) for namespace in namespaces)

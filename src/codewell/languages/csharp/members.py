@@ -120,7 +120,7 @@ class Members:
         for position, tier in enumerate(tiers):
             self._drop_declared_partials(tier)
             self._sink_overrides(tier, tiers[position + 1 :])
-        return list(by_owner.items())
+        return [*by_owner.items(), *_library_overrides(by_owner)]
 
     def _drop_declared_partials(self, tier: list[Slot]) -> None:
         """A partial method is its implementation, if it has one."""
@@ -154,3 +154,18 @@ class Members:
         return [
             self._resolver.evaluate(function.file, index, by_position) for index in function.scope.parameters
         ]
+
+
+def _library_overrides(by_owner: dict[Entity, list[Slot]]) -> list[tuple[Entity, list[Slot]]]:
+    """Takes out the overrides of `object`'s methods, which come after all of our own."""
+    moved = []
+    for owner, tier in by_owner.items():
+        own = [slot for slot in tier if slot.binding.modifiers & marks.OVERRIDE and _is_objects(slot)]
+        tier[:] = [slot for slot in tier if slot not in own]
+        moved.append((owner, own))
+    return moved
+
+
+def _is_objects(slot: Slot) -> bool:
+    number = slot.binding.definition
+    return number >= 0 and slot.file.definitions[number].name in library.OBJECT_METHODS

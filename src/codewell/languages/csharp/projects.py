@@ -1,4 +1,4 @@
-"""What a file takes from its project: `global using` directives, and the project file's `<Using>` items."""
+"""What a file takes from its project: `global using` directives, `<Using>` items and references."""
 
 import re
 from functools import cached_property
@@ -8,6 +8,7 @@ from codewell.graph.files import File, Files, folders_above, join
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _USING = re.compile(r"<Using\s([^<>]*)>")
+_REFERENCE = re.compile(r"""<ProjectReference\s[^<>]*?["'\\/)]([^"'\\/()<>]+\.csproj)""")
 _ATTRIBUTE = re.compile(r"""(\w+)\s*=\s*["']([^"']*)""")
 
 
@@ -22,6 +23,7 @@ class Projects:
 
     def __init__(self, files: Files) -> None:
         self._files = files
+        self._texts: dict[str, str] = {}
 
     @cached_property
     def _project_files(self) -> dict[str, list[str]]:
@@ -42,23 +44,36 @@ class Projects:
         ]
         return [file for file in files.load(sorted(paths)) if file.facts.exports]
 
+    def _settings(self, project: str) -> str:
+        """The text of its project file, and of those that it inherits."""
+        inherited = [
+            join(folder, f"Directory.Build.{ending}")
+            for folder in folders_above(join(project, "_"))
+            for ending in ("props", "targets")
+        ]
+        if project not in self._texts:
+            paths = [
+                path for path in (*self._project_files.get(project, ()), *inherited) if path in self._files
+            ]
+            self._texts[project] = _COMMENT.sub("", "\n".join(self._files.reader.texts(paths).values()))
+        return self._texts[project]
+
+    def seen_from(self, project: str) -> list[str]:
+        """Itself, and the projects that it refers to at any remove."""
+        seen = [project]
+        for folder in seen:
+            names = set(_REFERENCE.findall(self._settings(folder)))
+            paths = (path for name in sorted(names) for path in self._files.by_file_name.get(name, ()))
+            seen += [other for other in dict.fromkeys(map(self.of, paths)) if other not in seen]
+        return seen
+
     @cached_property
     def aliases(self) -> list[Using]:
         """Of every project."""
         return [using for project in self._project_files for using in self.usings(project) if using.alias]
 
     def usings(self, project: str) -> list[Using]:
-        inherited = [
-            join(folder, f"Directory.Build.{ending}")
-            for folder in folders_above(join(project, "_"))
-            for ending in ("props", "targets")
-        ]
-        paths = [path for path in (*self._project_files.get(project, ()), *inherited) if path in self._files]
-        items = [
-            dict(_ATTRIBUTE.findall(item))
-            for text in self._files.reader.texts(paths).values()
-            for item in _USING.findall(_COMMENT.sub("", text))
-        ]
+        items = [dict(_ATTRIBUTE.findall(item)) for item in _USING.findall(self._settings(project))]
         removed = {item.get("Remove") for item in items}
         return [
             Using(name, item.get("Alias", ""), item.get("Static", "").lower() == "true")
