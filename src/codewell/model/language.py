@@ -56,6 +56,10 @@ class Naming(Struct, frozen=True):
     variables_hide_functions: bool = True
     members_are_fields: bool = False  # the language has no methods
     imports_are_paths: bool = False  # rather than dotted names
+    overloads: bool = False  # a base or another file may hold another function of the same full name
+    sees_outer_names: bool = True  # a bare name in `Shop.Cart` may mean one of `Shop`'s
+    imports: str = ""  # a regular expression: a line that brings in the names that it lists
+    wildcard_imports: str = ""  # one that brings in all of a module's, which then hide the file's own
     modules_are_namespaces: bool = False  # any file may open one, so it says little about that file
 
     def is_private(self, path: str, definition: Definition, parent: Definition) -> bool:
@@ -65,6 +69,10 @@ class Naming(Struct, frozen=True):
     def is_hidden(self, path: str, definition: Definition) -> bool:
         """Whether a name in another file cannot mean it."""
         return False
+
+    def fits(self, definition: Definition, line: int, before: str, after: str) -> bool:
+        """Whether a name on that line, between those texts, is sure to mean that namesake in its file."""
+        return True
 
     def imported_paths(self, name: str, importer: str) -> list[str]:
         """How the path of an imported file may end, the likeliest first."""
@@ -84,6 +92,7 @@ class Language(Struct, frozen=True):
     file_names: str = ""
     interpreters: str = ""  # in a shebang
     opening: str = ""  # a regular expression: how a file starts, for one whose name says nothing
+    claims: tuple[str, str] = ("", "")  # another language's files in which a regular expression is found
     aliases: str = ""
     includes: str = ""  # the other languages that a user means by this one
     content: Literal["code", "documentation", "prose", "data", "page"] = "code"
