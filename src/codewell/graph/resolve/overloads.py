@@ -1,7 +1,7 @@
 """Which of a name's declarations a call means."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from codewell.graph import ir
 from codewell.graph.files import File
@@ -23,6 +23,8 @@ from codewell.graph.resolve.values import (
 
 _PRIMITIVES = frozenset({"string", "number", "boolean"})
 _TYPES = (Kind.CLASS, Kind.INTERFACE, Kind.EXTENSION)
+
+_Overload = TypeVar("_Overload", bound=Value)
 
 
 class Placement(NamedTuple):
@@ -109,18 +111,26 @@ def placed(
     resolver: Evaluator, overloads: Sequence[Value], call: ir.Call
 ) -> Iterator[tuple[Value, Entity, Placement]]:
     """Those that take so many arguments. An overridden one gives way to its override, with its defaults."""
-    forced = [(overload, resolver.force(overload)) for overload in overloads]
-    functions = [(overload, function) for overload, function in forced if isinstance(function, Entity)]
-    families: list[tuple[Value, list[Entity]]] = []
-    for overload, function in functions:
-        family = next((kin for _, kin in families if _overrides(resolver, kin[0], function)), None)
-        if family is None:
-            families.append((overload, [function]))
-        else:
-            family.append(function)
-    for overload, family in families:
+    for overload, family in _families(resolver, overloads):
         if placement := next(filter(None, (place(family[0], call, each.scope) for each in family)), None):
             yield overload, family[0], placement
+
+
+def without_overridden(resolver: Evaluator, overloads: Sequence[_Overload]) -> list[_Overload]:
+    return [overload for overload, _ in _families(resolver, overloads)]
+
+
+def _families(resolver: Evaluator, overloads: Sequence[_Overload]) -> list[tuple[_Overload, list[Entity]]]:
+    """Each that is not overridden, with its function and those that it overrides."""
+    families: list[tuple[_Overload, list[Entity]]] = []
+    for overload in overloads:
+        if isinstance(function := resolver.force(overload), Entity):
+            family = next((kin for _, kin in families if _overrides(resolver, kin[0], function)), None)
+            if family is None:
+                families.append((overload, [function]))
+            else:
+                family.append(function)
+    return families
 
 
 def _overrides(resolver: Evaluator, function: Entity, base: Entity) -> bool:

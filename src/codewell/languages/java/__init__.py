@@ -5,9 +5,11 @@ from codewell.model.language import Conventions, Language, Naming, deferred
 JAVA = Language(
     "java",
     extensions="java",
+    version=1,
     grammar="tree_sitter_java",
     extractor=deferred("codewell.languages.java.extractor:JavaExtractor"),
     rules=deferred("codewell.languages.java.rules:JavaRules"),
+    review=deferred("codewell.languages.java.review:JavaReview"),
     naming=Naming(constructor_has_class_name=True),
     family="jvm",
     conventions=Conventions(

@@ -1,5 +1,5 @@
 [(line_comment) (block_comment)] @comment
-[(lambda_literal) (anonymous_initializer) (getter) (setter)] @local
+[(lambda_literal) (anonymous_function) (anonymous_initializer) (getter) (setter)] @local
 
 (class_declaration "interface" name: (_) @name) @interface
 (class_declaration name: (_) @name (enum_class_body)) @enum
@@ -7,15 +7,12 @@
 (object_declaration name: (_) @name) @object
 (type_alias type: (_) @name) @type
 
-(function_declaration (user_type) @owner . name: (_) @name) @function
+(function_declaration [(user_type) @owner (nullable_type (user_type) @owner)] . name: (_) @name) @function
 (function_declaration name: (_) @name) @function
 (secondary_constructor "constructor" @name) @method
 
+(property_declaration
+  [(user_type) @owner (nullable_type (user_type) @owner)] . (variable_declaration . (identifier) @name)) @variable
 (property_declaration (variable_declaration . (identifier) @name)) @variable
 (class_parameter ["val" "var"] . (identifier) @name) @field
 (enum_entry (identifier) @name) @constant
-
-(delegation_specifier [(user_type (identifier) @inherits) (constructor_invocation (user_type (identifier) @inherits))])
-(call_expression . (identifier) @call)
-(call_expression . (navigation_expression . (_) @receiver (identifier) @call .))
-(import (qualified_identifier) @import)

@@ -1,0 +1,43 @@
+"""The types and functions of `library.kt`."""
+
+from functools import cache
+from pathlib import Path
+
+import tree_sitter_kotlin
+from tree_sitter import Language, Parser
+
+from codewell.graph import ir
+from codewell.graph.files import File, Files
+from codewell.graph.resolve.values import Entity, Slot, Value
+
+
+class Library:
+    def __init__(self, files: Files) -> None:
+        kotlin = files.table["kotlin"]
+        assert kotlin.extractor
+        self.file = File(files.repo, "<library>", kotlin, [], _facts(kotlin.extractor))
+        self._numbers = {
+            name: body.scope
+            for name, [binding, *_] in self.file.scopes[0].names.items()
+            if binding.space == ir.TYPE and isinstance(body := self.file.expressions[binding.value], ir.Body)
+        }
+        self._names = {number: name for name, number in self._numbers.items()}
+        self.words = {name for scope in self.file.scopes for name in scope.names}
+
+    def declarations(self, name: str) -> list[Slot]:
+        return [Slot(self.file, binding) for binding in self.file.scopes[0].names.get(name, ())]
+
+    def instance(self, name: str, element: Value = None) -> Entity:
+        return Entity(self.file, self._numbers[name], (("E", element),) if element else (), is_instance=True)
+
+    def name_of(self, value: Value) -> str:
+        """Nothing, unless it is one of the library's types."""
+        is_ours = isinstance(value, Entity) and value.file is self.file
+        return self._names.get(value.number, "") if isinstance(value, Entity) and is_ours else ""
+
+
+@cache
+def _facts(extractor: type) -> bytes:
+    source = Path(__file__).with_suffix(".kt").read_bytes()
+    tree = Parser(Language(tree_sitter_kotlin.language())).parse(source)
+    return ir.encode(extractor(source, tree, {}).run())
