@@ -181,14 +181,15 @@ def _match(
     own = {variable.name for variable in _type_variables(function)}
     outer = tuple(pair for pair in function.bound if pair[0] not in own)
     formals = [resolver.evaluate(function.file, index, outer) for index in placement.types]
-    if placement.gathered == 1 and scope.signature[-1:] and scope.signature[-1].is_variadic:
+    for position, label in enumerate(call.labels):
+        if label == ir.SPREAD or _is_variadic(scope, label):
+            formals[position] = Outside("list", (formals[position],))
+    takes_arrays = resolver.rules_of(file).expands_variadics_last and scope.signature
+    if takes_arrays and placement.gathered == 1 and scope.signature[-1].is_variadic:
         array = Outside("list", (formals[-1],))
         if fit(resolver, file, array, actuals[-1]) > Fit.MAYBE:
             formals[-1], is_expanded = array, False
     fits = [fit(resolver, file, formal, actual) for formal, actual in zip(formals, actuals, strict=True)]
-    for position, label in enumerate(call.labels):
-        if label == ir.SPREAD or (label and label != ir.TRAILING and _is_variadic(scope, label)):
-            fits[position] = Fit.MAYBE  # the argument holds the values
     receiver = None
     if scope.receiver and RECEIVER in dict(outer):
         receiver = resolver.evaluate(function.file, scope.receiver, outer)
@@ -197,7 +198,7 @@ def _match(
 
 
 def _is_variadic(function: ir.Scope, name: str) -> bool:
-    return any(parameter.is_variadic and parameter.name == name for parameter in function.signature)
+    return bool(name) and any(each.is_variadic and each.name == name for each in function.signature)
 
 
 def _type_variables(function: Entity) -> list[ir.TypeVariable]:

@@ -370,7 +370,12 @@ class JavaExtractor(JvmExtractor):
         return self.call(callee, self.each(node.child_by_field_name("arguments")))
 
     def on_object_creation_expression(self, node: Node) -> int:
-        index = self.field(node, "type")
+        written, outer = node.child_by_field_name("type"), node.child(0)
+        if outer and outer.is_named and written:  # `outer.new Inner()`
+            name = written.named_child(0) if written.type == "generic_type" else written
+            index = self.add(ir.Instance(self.member(self.visit(outer), name, TYPE)))
+        else:
+            index = self.visit(written)
         created, arguments = self.expressions[index], self.each(node.child_by_field_name("arguments"))
         if not isinstance(created, ir.Instance):
             return UNKNOWN

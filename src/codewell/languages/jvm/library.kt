@@ -72,6 +72,11 @@ class BoxedLong : Number(), Comparable<BoxedLong> {
 }
 class BoxedFloat : Number(), Comparable<BoxedFloat> {
   companion object {
+    val MIN_VALUE: Float
+    val MAX_VALUE: Float
+    val NaN: Float
+    val POSITIVE_INFINITY: Float
+    val NEGATIVE_INFINITY: Float
     fun valueOf(value: Any): BoxedFloat
   }
 }

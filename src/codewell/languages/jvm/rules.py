@@ -219,20 +219,29 @@ class JvmRules(Rules):
             if slot.binding.space == METHOD:
                 meant[slot] = slot
             elif slot.binding.space == TYPE:
-                constructors = self._constructors(slot, file)
-                if not constructors or call.constructs:
+                constructors = self._constructors(slot)
+                is_only_type = all(other.binding.space == TYPE for other in slots)
+                if call.constructs or (not constructors and is_only_type and not self._is_invoked(slot)):
                     return [other for other in slots if other.binding.space == TYPE], True
-                meant |= dict.fromkeys(constructors, slot)
+                visible = (
+                    each
+                    for each in constructors
+                    if each.file is file or not each.binding.modifiers & marks.PRIVATE
+                )
+                meant |= dict.fromkeys(visible, slot)
         if matches := overloads.best(self.resolver, list(meant), file, call, bound):
             return [meant[match.overload] for match in matches], any(match.is_sure for match in matches)
         return self.invoked([slot for slot in slots if slot.binding.space != METHOD], file, call, bound)
 
-    def _constructors(self, type_: Slot, file: File) -> list[Value]:
+    def _constructors(self, type_: Slot) -> list[Slot]:
         built = self.resolver.force(type_)
         if not isinstance(built, Entity) or built.scope.kind != Kind.CLASS:
             return []
-        bindings = built.scope.names.get(self.constructor, ())
-        return [Slot(built.file, binding) for binding in bindings]
+        return [Slot(built.file, binding) for binding in built.scope.names.get(self.constructor, ())]
+
+    def _is_invoked(self, type_: Slot) -> bool:
+        singleton = self.types.type_of(self.resolver.force(type_))
+        return isinstance(parts_of(self.resolver.member(singleton, self.call_operator, METHOD))[0], Slot)
 
     def invoked(self, slots: list[Slot], file: File, call: ir.Call, bound: Bound) -> Chosen:
         """Which of these variables and classes a call means, when it fits no function."""

@@ -321,6 +321,9 @@ class KotlinExpressions(JvmExtractor):
             written = parts(written[0]) + written[1:]  # `f(x) { … }` is one call
         callee, types = self._callee(written[0]), self.each(_first(written, "type_arguments"))
         listed, block = _first(written[1:], "value_arguments"), _first(written[1:], "annotated_lambda")
+        if self.source[node.start_byte] == ord("@"):  # an annotation that `repair` set apart
+            self.each(listed)
+            return UNKNOWN
         if listed and self.text(written[0]) in _ASSERTIONS and (given := parts(listed)):
             shown = self._test(given[0])[0]
             arguments = (ir.BOOLEAN, *map(self.visit, filter(None, [*given[1:], block])))

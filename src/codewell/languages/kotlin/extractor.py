@@ -1,6 +1,7 @@
 """Kotlin's declarations."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -15,6 +16,7 @@ from codewell.languages.kotlin.expressions import KotlinExpressions, child_of, p
 
 _MODIFIERS = {"private": marks.PRIVATE, "expect": marks.EXPECT, "actual": marks.ACTUAL}
 _TYPES = frozenset({"user_type", "nullable_type", "function_type", "parenthesized_type", "non_nullable_type"})
+_MOVED_MODIFIERS = re.compile(rb"\n[\s\w@]{1,400}constructor")  # which `repair` blanks
 _JVM_NAME = re.compile(r'JvmName\(\s*(?:name\s*=\s*)?"([^"]+)"')
 
 
@@ -40,20 +42,24 @@ class KotlinExtractor(KotlinExpressions):
 
     def _modifiers(self, node: Node) -> _Modifiers:
         """Also visits its annotations."""
-        listed = child_of(node, "modifiers")
-        if listed is None:
-            return _Modifiers()
-        words, bits, java_names = set(), 0, list[str]()
-        for child in listed.named_children:
-            text = self.text(child)
-            if child.type == "annotation":
-                self.visit(child)
+        listed, words, bits, java_names = child_of(node, "modifiers"), set(), 0, list[str]()
+        self.each(listed)
+        for child in [*self._annotations_apart(node), *(listed.named_children if listed else ())]:
+            if (text := self.text(child)).startswith("@"):
                 java_names += _JVM_NAME.findall(text)
                 bits |= marks.HIDDEN if text.startswith("@Deprecated") and "HIDDEN" in text else 0
             else:
                 words.add(text)
                 bits |= _MODIFIERS.get(text, 0)
         return _Modifiers(frozenset(words), bits, tuple(java_names))
+
+    def _annotations_apart(self, node: Node) -> Iterator[Node]:
+        """Those that `repair` made statements of."""
+        above = node.prev_named_sibling if self.scope == 0 else None
+        while above and (above.is_extra or above.type.endswith("_expression")):
+            if self.source[above.start_byte] == ord("@"):
+                yield above
+            above = above.prev_named_sibling
 
     def _declare(self, name: Node, value: int, space: int, modifiers: _Modifiers) -> None:
         binding = self.bind(name, value, space)
@@ -169,6 +175,8 @@ class KotlinExtractor(KotlinExpressions):
         """Leaves its scope open."""
         owner, written = self.scope, child_of(node, "primary_constructor")
         bits = self._modifiers(written).bits if written else 0
+        if written and (moved := _MOVED_MODIFIERS.match(self.source, written.start_byte)):
+            bits |= sum(_MODIFIERS.get(word, 0) for word in moved[0].decode().split())
         scope = self.open(Kind.FUNCTION)
         number, function = self.scope, self.add(Body(self.scope))
         listed = child_of(written, "class_parameters")

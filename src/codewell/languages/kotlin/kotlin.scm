@@ -1,5 +1,6 @@
 [(line_comment) (block_comment)] @comment
 [(lambda_literal) (anonymous_function) (anonymous_initializer) (getter) (setter)] @local
+(source_file [(unary_expression) (call_expression)] @prefix (#match? @prefix "^!")) ; see repair.py
 
 (class_declaration "interface" name: (_) @name) @interface
 (class_declaration name: (_) @name (enum_class_body)) @enum

@@ -1,22 +1,62 @@
-"""Rewrites what the grammar cannot read into something near that it can, of the same length."""
+"""Rewrites what the grammar cannot read into something near that it can, with the same offsets and lines."""
 
 import re
+from collections.abc import Iterator
+from functools import cache
+
+import tree_sitter_kotlin
+from tree_sitter import Language, Node, Parser
 
 # A class's body on one line needs a semicolon after its last member.
-_ONE_LINE_CLASS = re.compile(rb"(?m)(?<![:\w])(?:class|object|interface)\b[^\n{]{0,300}\{[^\n]{0,1000}\}")
+_ONE_LINE_CLASS = re.compile(rb"(?<![:\w])(?:class|object|interface)\b[^\n{]{0,300}\{[^\n]{0,1000}\}")
 _LAST_MEMBER = re.compile(rb"(?<=[^{,;>\s]) \}")
-_DOLLARS = re.compile(rb'(?<=[\s(=])\${2,9}(?=")')
-_CONTEXT = re.compile(rb"(?m)^[ \t]*context\([^()\n]*\)(?=\s+(?:@|[a-z]+ ))")
-_GUARD = re.compile(rb"(?m)^([ \t]*!?is [\w.]+(?:<[^\n>]*>)?) if (?=[^\n]*->)")
-_KEYWORD_CALL = re.compile(
-    rb"(?m)(?<=[ \t])(open|final|inner|data|value|sealed|actual|expect|operator)(?=\()"
+# In a nested class, this passes for a secondary constructor.
+_CONSTRUCTOR_BELOW = re.compile(
+    rb"(?m)^([ \t]+[\w ]{0,80}\bclass \w+(?:<[^\n(){}]{0,200}>)?)"
+    rb"(\n(?:\s{1,80}(?:@[\w.]+(?:\([^()\n]{0,200}\))?|private|internal|protected|public|actual)){0,9}\s{1,80}constructor)\("
 )
+_GUARD = re.compile(rb"(?m)^([ \t]*!?is [\w.]+(?:<[^\n>]{0,200}>)?) if (?=[^\n]{0,500}->)")
+_KEYWORD_CALL = re.compile(rb"(?<=[ \t])(?:open|final|inner|data|value|sealed|actual|expect|operator)\(")
+_DOLLARS = re.compile(rb'(?<=[\s(=])\${2,9}(?=")')
+_CONTEXT = re.compile(rb"(?m)^[ \t]*context\([^()\n]{0,500}\)(?=\s{1,80}(?:@|[a-z]+ ))")
+_TOP_ANNOTATION = re.compile(rb"(?m)^@(?!file:)")
 
 
 def repair(source: bytes) -> bytes:
     source = _ONE_LINE_CLASS.sub(lambda line: _LAST_MEMBER.sub(b";}", line[0]), source)
+    source = _CONSTRUCTOR_BELOW.sub(lambda found: found[1] + b"(" + _blank(found[2]), source)
     source = _GUARD.sub(rb"\1 ,  ", source)
     source = _KEYWORD_CALL.sub(lambda word: word[0].upper(), source)
     for pattern in (_DOLLARS, _CONTEXT):
-        source = pattern.sub(lambda found: b" " * len(found[0]), source)
-    return source
+        source = pattern.sub(lambda found: _blank(found[0]), source)
+    return _with_annotations_apart(source) if _TOP_ANNOTATION.search(source) else source
+
+
+def _blank(text: bytes) -> bytes:
+    return re.sub(rb"[^\n]", b" ", text)
+
+
+def _with_annotations_apart(source: bytes) -> bytes:
+    """`@Preview fun Show() {}` may be taken for an expression. `!Preview;fun Show() {}` is not."""
+    repaired, root = bytearray(source), parser().parse(source).root_node
+    for statement in root.named_children:
+        for annotation in _annotations(statement):
+            start, end = annotation.byte_range
+            arguments = root.descendant_for_byte_range(end, end + 1)
+            if arguments and arguments.type == "(" and arguments.parent:
+                end = arguments.parent.end_byte
+            repaired[start] = ord("!")
+            if source[end : end + 1] == b" ":
+                repaired[end] = ord(";")
+    return bytes(repaired)
+
+
+def _annotations(node: Node) -> Iterator[Node]:
+    while node.type == "annotated_expression":
+        yield node.named_children[0]
+        node = node.named_children[-1]
+
+
+@cache
+def parser() -> Parser:
+    return Parser(Language(tree_sitter_kotlin.language()))

@@ -11,8 +11,7 @@ from codewell.languages.jvm.subtyping import is_function
 from codewell.model.code import VALUE_KINDS
 
 _OPERATORS = frozenset(
-    "plus minus times div rem rangeTo rangeUntil contains get set invoke compareTo equals iterator inc dec not"
-    " unaryPlus unaryMinus plusAssign minusAssign timesAssign divAssign getValue setValue provideDelegate".split()
+    ["plus", "minus", "times", "div", "rem", "rangeTo", "rangeUntil", "contains", "get", "set", "invoke", "compareTo", "equals", "iterator", "inc", "dec", "not", "unaryPlus", "unaryMinus", "plusAssign", "minusAssign", "timesAssign", "divAssign", "getValue", "setValue", "provideDelegate"]
 )
 
 
