@@ -190,10 +190,11 @@ def _match(
         if fit(resolver, file, array, actuals[-1]) > Fit.MAYBE:
             formals[-1], is_expanded = array, False
     fits = [fit(resolver, file, formal, actual) for formal, actual in zip(formals, actuals, strict=True)]
-    receiver = None
+    receiver, receiver_fit = None, Fit.EXACT
     if scope.receiver and RECEIVER in dict(outer):
         receiver = resolver.evaluate(function.file, scope.receiver, outer)
-    fits.append(fit(resolver, file, receiver, dict(outer)[RECEIVER]) if receiver else Fit.EXACT)
+        receiver_fit = fit(resolver, file, receiver, dict(outer)[RECEIVER])
+    fits.append(receiver_fit)
     return Match(overload, [*formals, receiver], fits, is_expanded, placement.omitted, bool(own))
 
 

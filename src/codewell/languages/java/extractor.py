@@ -168,7 +168,7 @@ class JavaExtractor(JvmExtractor):
         members = body.named_children
         if members and members[-1].type == "enum_body_declarations":
             members = members[-1].named_children
-        annotations, fields = self._annotations(node), []
+        annotations, fields = self._annotations(node), list[lombok.Field]()
         for member in [*components, *members]:
             if member.type in ("field_declaration", "formal_parameter"):
                 fields += self._lombok_fields(member)

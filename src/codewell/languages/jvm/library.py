@@ -10,6 +10,8 @@ from codewell.graph import ir
 from codewell.graph.files import File, Files
 from codewell.graph.resolve.values import Entity, Slot, Value
 
+SOURCE = Path(__file__).with_suffix(".kt")
+
 
 class Library:
     def __init__(self, files: Files) -> None:
@@ -38,6 +40,7 @@ class Library:
 
 @cache
 def _facts(extractor: type) -> bytes:
-    source = Path(__file__).with_suffix(".kt").read_bytes()
-    tree = Parser(Language(tree_sitter_kotlin.language())).parse(source)
-    return ir.encode(extractor(source, tree, {}).run())
+    source = SOURCE.read_bytes()
+    return ir.encode(
+        extractor(source, Parser(Language(tree_sitter_kotlin.language())).parse(source), {}).run()
+    )

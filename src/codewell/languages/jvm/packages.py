@@ -12,6 +12,7 @@ from codewell.languages.jvm.marks import ACTUAL, EXPECT, FILE_CLASS
 _USUAL_ROOTS = frozenset(
     {"java", "javax", "jakarta", "kotlin", "kotlinx", "android", "com", "org", "net", "io"}
 )
+_MAX_SAMPLES = 4
 _PLATFORM = re.compile(r"(?:^|/)src/(\w+?)(?:Unit|Instrumented)?(?:Main|Test)/")
 
 
@@ -85,18 +86,23 @@ class Packages:
         return {path for path in paths if self._files.languages[path] == "kotlin"}
 
     @cached_property
-    def _folder_endings(self) -> set[str]:
-        """Every dotted name that a folder of source may stand for."""
+    def _folder_endings(self) -> dict[str, list[str]]:
+        """Every dotted name that folders of source may stand for, with a file of each."""
         sources = (path for path, language in self._files.languages.items() if language in ("java", "kotlin"))
-        folders = {tuple(path.split("/")[:-1]) for path in sources}
-        return {".".join(parts[start:]) for parts in folders for start in range(len(parts))}
+        endings: dict[str, list[str]] = {}
+        for folder, path in {path.rpartition("/")[0]: path for path in sorted(sources)}.items():
+            parts = folder.split("/")
+            for start in range(len(parts)):
+                endings.setdefault(".".join(parts[start:]), []).append(path)
+        return endings
 
     @cached_property
     def _folder_words(self) -> set[str]:
         return {ending.partition(".")[0] for ending in self._folder_endings}
 
     def has_folder(self, package: str) -> bool:
-        return package in self._folder_endings
+        samples = self._folder_endings.get(package, [])[:_MAX_SAMPLES]
+        return any(file.facts.package == package for file in self._files.load(samples))
 
     def may_be_root(self, name: str, file: File) -> bool:
         """Whether an undeclared name in an expression may start a package's."""

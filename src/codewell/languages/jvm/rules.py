@@ -111,19 +111,17 @@ class JvmRules(Rules):
     def _member(self, scopes: Scopes, site: ir.Member, file: File, index: int, bound: Bound) -> Value:
         self._follow_chain(file, site, bound)
         receiver = self.resolver.evaluate(file, site.of, bound)
-        if site.role == ir.IMPORT and site.space == ir.ANY:
-            if slots := [slot for group in scopes.on(receiver) for slot in group.slots]:
-                return both(self._without_twins(slots, file))
+        is_import = site.role == ir.IMPORT and site.space == ir.ANY  # which brings all that has the name
+        if is_import and (slots := [slot for group in scopes.on(receiver) for slot in group.slots]):
+            return both(self._without_twins(slots, file))
         found, passed = self._first(scopes.on(receiver), site, file, index, bound)
         if found or passed is None:
             return found
         if isinstance(receiver, Package):
-            is_lost = (
-                site.role == ir.IMPORT and site.space == ir.ANY and self.packages.has_folder(receiver.place)
-            )
             rest = self.resolver.member(receiver, site.name, ir.ANY)
             if isinstance(parts_of(rest)[0], Slot):  # a namesake of a subpackage
                 return Package("java", f"{receiver.place}.{site.name}".lstrip("."), repo=receiver.repo)
+            is_lost = is_import and self.packages.has_folder(receiver.place)
             return None if is_lost and not isinstance(parts_of(rest)[0], Entity) else rest
         if isinstance(receiver, Outside) and receiver != FOREIGN and _is_type(site):
             return receiver.member(site.name)
@@ -166,12 +164,17 @@ class JvmRules(Rules):
                     list({slot.binding: slot for slot in reversed(found)}.values())[::-1], file
                 )
             ), None
-        return self._misfit(passed, file, call, bound) if call and site.role == ir.CALL else None, passed
+        return self._misfit(
+            passed, site, file, call, bound
+        ) if call and site.role == ir.CALL else None, passed
 
-    def _misfit(self, groups: list[Group], file: File, call: ir.Call, bound: Bound) -> Value:
+    def _misfit(
+        self, groups: list[Group], site: ir.Name | ir.Member, file: File, call: ir.Call, bound: Bound
+    ) -> Value:
         """A call that fits nothing is wrong, or else we are. It still means what has its name."""
         for group in groups:
-            if group.is_open or group.is_doubtful:
+            is_type = all(slot.binding.space == TYPE for slot in group.slots)
+            if (group.is_open or group.is_doubtful) and not (is_type and site.name[:1].isupper()):
                 break
             if slots := [
                 slot for slot in group.slots if slot.binding.space != VALUE and self._takes_receiver(slot)
@@ -217,16 +220,17 @@ class JvmRules(Rules):
         meant: dict[Value, Slot] = {}
         for slot in slots:
             if slot.binding.space == METHOD:
-                meant[slot] = slot
+                function, count = function_of(slot), len(call.type_arguments)
+                if self.has_primitives or not count or (function and len(function.type_parameters) == count):
+                    meant[slot] = slot
             elif slot.binding.space == TYPE:
                 constructors = self._constructors(slot)
                 is_only_type = all(other.binding.space == TYPE for other in slots)
                 if call.constructs or (not constructors and is_only_type and not self._is_invoked(slot)):
                     return [other for other in slots if other.binding.space == TYPE], True
+                is_inside = _is_inside(slot, file, call)
                 visible = (
-                    each
-                    for each in constructors
-                    if each.file is file or not each.binding.modifiers & marks.PRIVATE
+                    each for each in constructors if is_inside or not each.binding.modifiers & marks.PRIVATE
                 )
                 meant |= dict.fromkeys(visible, slot)
         if matches := overloads.best(self.resolver, list(meant), file, call, bound):
@@ -326,6 +330,12 @@ class JvmRules(Rules):
         renamings = symbol.file.renamings.get(symbol.definition.name, ())
         names = {each.name for each in renamings if each.binding.definition == symbol.number}
         return {name.removeprefix(marks.FOR_JAVA) for name in names - {self.constructor}}
+
+
+def _is_inside(type_: Slot, file: File, call: ir.Call) -> bool:
+    site = file.expressions[call.callee]
+    user = file.symbol_at(file.line_at(site.at)) if isinstance(site, ir.Site) else Symbol(file, -1)
+    return Symbol(type_.file, type_.binding.definition).holds(user)
 
 
 def _is_type(site: ir.Name | ir.Member) -> bool:

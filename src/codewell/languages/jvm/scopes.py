@@ -62,9 +62,9 @@ class Scopes:
 
     def bare(self) -> Iterator[Group]:
         is_doubtful = False
-        for level in self._levels():
+        for level in self._locals_first() if self._sees_extensions else self._levels():
             if isinstance(level, list):
-                yield Group([slot for slot in level if not extended_type(slot)], is_doubtful=is_doubtful)
+                yield Group(self._plain(level), is_doubtful=is_doubtful)
             elif level.is_known:
                 for group in self.on(level.value):
                     yield group._replace(is_doubtful=is_doubtful or group.is_doubtful)
@@ -73,7 +73,11 @@ class Scopes:
                 if level.value is None:
                     yield from self._extensions(None)
         for slots in self._top_level():
-            yield Group([slot for slot in slots if not extended_type(slot)], is_doubtful=is_doubtful)
+            yield Group(self._plain(slots), is_doubtful=is_doubtful)
+
+    def _plain(self, slots: list[Slot]) -> list[Slot]:
+        """To Java, an extension is a function like any other."""
+        return [slot for slot in slots if not (self._is_kotlin and extended_type(slot))]
 
     def on(self, receiver: Value) -> Iterator[Group]:
         """After a dot."""
@@ -130,7 +134,7 @@ class Scopes:
         slots = self._inherited(owner, self._name, self._space)
         if self._is_kotlin and self._space & VALUE and not any(slot.binding.space & VALUE for slot in slots):
             return slots + self._accessors(owner)
-        if not self._is_kotlin and self._space == METHOD:
+        if not self._is_kotlin and self._space & METHOD:
             slots = self._inherited(owner, marks.FOR_JAVA + self._name, METHOD) + slots
             properties = (self._inherited(owner, name, VALUE) for name in property_names(self._name))
             return slots + [slot for found in properties for slot in found if _is_kotlin(slot)]
@@ -151,7 +155,7 @@ class Scopes:
 
     def _for_java(self, module: Entity) -> list[Slot]:
         names = [(marks.FOR_JAVA + self._name, METHOD), (self._name, self._space & ~TYPE)]
-        names += [(name, VALUE) for name in property_names(self._name) if self._space == METHOD]
+        names += [(name, VALUE) for name in property_names(self._name) if self._space & METHOD]
         return [slot for name, space in names for slot in self._own(module, name, space)]
 
     def _inherited(self, owner: Entity, name: str, space: int) -> list[Slot]:
@@ -215,6 +219,16 @@ class Scopes:
         receivers = (level.value for level in self._levels() if isinstance(level, Receiver))
         return next((value for value in receivers if value != _PERHAPS_NONE), None)
 
+    def _locals_first(self) -> Iterator[list[Slot] | Receiver]:
+        """In Kotlin, a local hides even the members of a receiver that is nearer."""
+        number = self._site.scope
+        while number > 0:
+            scope = self._file.scopes[number]
+            if self._name in scope.names and scope.kind in (Kind.BLOCK, Kind.FUNCTION):
+                yield self._locals(scope)
+            number = scope.parent
+        yield from (level for level in self._levels() if isinstance(level, Receiver))
+
     def _levels(self) -> Iterator[list[Slot] | Receiver]:
         """The locals and the receivers of each scope, from the site outward."""
         file, number, sees_instance = self._file, self._site.scope, True
@@ -240,9 +254,11 @@ class Scopes:
         if self._is_kotlin:
             ancestors = [type_] if self._space == TYPE else self._resolver.ancestors(type_)
             for ancestor in ancestors:
-                if isinstance(ancestor, Entity) and marks.COMPANION in ancestor.scope.names:
-                    if ancestor == type_ or ancestor.scope.kind == Kind.CLASS:
-                        yield Receiver(self._types.singleton(ancestor))
+                is_class = isinstance(ancestor, Entity) and (
+                    ancestor == type_ or ancestor.scope.kind == Kind.CLASS
+                )
+                if is_class and isinstance(ancestor, Entity) and marks.COMPANION in ancestor.scope.names:
+                    yield Receiver(self._types.singleton(ancestor))
 
     def _locals(self, scope: ir.Scope) -> list[Slot]:
         bindings = [b for b in scope.names[self._name] if b.space & self._space and b.start <= self._index]
@@ -276,19 +292,23 @@ class Scopes:
 
     def _is_for_library(self, function: ir.Scope) -> bool:
         """Whether a library says what type a lambda has. Its receiver, if any, is then the library's."""
-        expressions, expected = self._file.expressions, function.expected
-        if isinstance(step := expressions[expected], ir.Derived) and isinstance(
-            call := expressions[step.of], ir.Call
-        ):
-            if isinstance(self._resolver.locate(self._file, call.callee, self._bound), Outside):
-                return True
-        return isinstance(self._resolver.evaluate(self._file, expected, self._bound), Outside)
+        expressions, deciding = self._file.expressions, function.expected
+        step = expressions[deciding]
+        if isinstance(step, ir.Derived) and isinstance(call := expressions[step.of], ir.Call):
+            deciding = call.callee
+        found = (
+            self._resolver.evaluate(self._file, index, self._bound) for index in (deciding, function.expected)
+        )
+        return any(isinstance(each, Outside) for each in found)
 
     def _top_level(self) -> Iterator[list[Slot]]:
         file, name = self._file, self._name
         if file is not self._library.file and self._site.scope >= 0:
             imported = [part for value in self.imports() for part in parts_of(value)]
-            yield [slot for slot in self._visible(imported) if slot.binding.space & self._space]
+            is_accessor = not self._is_kotlin and self._space == METHOD and property_names(name)
+            yield [
+                slot for slot in self._visible(imported) if is_accessor or slot.binding.space & self._space
+            ]
             if self._is_kotlin or self._space & TYPE:
                 own = self._own(Entity(file, 0), name, self._space)
                 is_settled = own and self._space == TYPE

@@ -135,9 +135,9 @@ class Subtyping:
         formal = None if isinstance(formal, Either) else self.type_of(formal)
         if actual == NULL and formal is not None:
             return Fit.NO if self._primitive(formal) else Fit.SUBTYPE
-        if actual == INTEGER_LITERAL and not self._has_primitives:
-            if self._library.name_of(formal) in ("Byte", "Short", "Long"):
-                return Fit.SUBTYPE
+        is_flexible = actual == INTEGER_LITERAL and not self._has_primitives
+        if is_flexible and self._library.name_of(formal) in ("Byte", "Short", "Long"):
+            return Fit.SUBTYPE
         actual = self.type_of(actual)
         if isinstance(actual, Both):
             return max(self.fit(formal, part) for part in actual.parts)

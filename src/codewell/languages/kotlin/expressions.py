@@ -45,6 +45,7 @@ class KotlinExpressions(JvmExtractor):
         self.casts: Casts = {}
         self.labels: dict[int, str] = {}  # of the scopes that `this@label` may mean
         self._lambda_label = ""
+        self._shown: dict[tuple[int, int], Casts] = {}  # by the condition at each place, if it holds
 
     def word(self, node: Node | None) -> str:
         return self.text(node).strip("`")
@@ -69,6 +70,8 @@ class KotlinExpressions(JvmExtractor):
     # Types
 
     def on_user_type(self, node: Node) -> int:
+        if self.source[node.start_byte : node.end_byte] == b"Nothing":
+            return ir.NULL
         generic, arguments = UNKNOWN, tuple[int, ...]()
         for child in node.named_children:
             if child.type == "identifier":
@@ -146,7 +149,7 @@ class KotlinExpressions(JvmExtractor):
         return {}, {}
 
     def on_is_expression(self, node: Node) -> int:
-        self._test(node)
+        self._shown[node.byte_range] = self._test(node)[0]
         return ir.BOOLEAN
 
     def on_as_expression(self, node: Node) -> int:
@@ -324,12 +327,10 @@ class KotlinExpressions(JvmExtractor):
         if self.source[node.start_byte] == ord("@"):  # an annotation that `repair` set apart
             self.each(listed)
             return UNKNOWN
-        if listed and self.text(written[0]) in _ASSERTIONS and (given := parts(listed)):
-            shown = self._test(given[0])[0]
-            arguments = (ir.BOOLEAN, *map(self.visit, filter(None, [*given[1:], block])))
-            self._assume(shown)
-            return self.call(callee, arguments)
-        return self.call_with(callee, listed, block, types)
+        call = self.call_with(callee, listed, block, types)
+        if self.text(written[0]) in _ASSERTIONS and listed and (given := parts(listed)):
+            self._assume(self._shown.get(given[0].byte_range, {}))
+        return call
 
     def _callee(self, node: Node) -> int:
         if node.type == "unary_expression" and (operand := _prefixed(node)):
@@ -370,8 +371,7 @@ class KotlinExpressions(JvmExtractor):
     def on_binary_expression(self, node: Node) -> int:
         operator = self.text(node.child_by_field_name("operator"))
         if operator in ("&&", "||"):
-            self._test(node)
-            return ir.BOOLEAN
+            return self.on_is_expression(node)
         if operator == ">" and (call := self._generic_call(node)):
             return call
         left, right = self.field(node, "left"), self.field(node, "right")

@@ -19,10 +19,13 @@ _GUARD = re.compile(rb"(?m)^([ \t]*!?is [\w.]+(?:<[^\n>]{0,200}>)?) if (?=[^\n]{
 _KEYWORD_CALL = re.compile(rb"(?<=[ \t])(?:open|final|inner|data|value|sealed|actual|expect|operator)\(")
 _DOLLARS = re.compile(rb'(?<=[\s(=])\${2,9}(?=")')
 _CONTEXT = re.compile(rb"(?m)^[ \t]*context\([^()\n]{0,500}\)(?=\s{1,80}(?:@|[a-z]+ ))")
+# The backticks are no part of the name.
+_QUOTED_NAME = re.compile(rb"""`([^`'"$/\\{}\n][^`"$/\\{}\n]{0,300})`""")
 _TOP_ANNOTATION = re.compile(rb"(?m)^@(?!file:)")
 
 
 def repair(source: bytes) -> bytes:
+    source = _QUOTED_NAME.sub(lambda name: b" " + b"x" * len(name[1]) + b" ", source)
     source = _ONE_LINE_CLASS.sub(lambda line: _LAST_MEMBER.sub(b";}", line[0]), source)
     source = _CONSTRUCTOR_BELOW.sub(lambda found: found[1] + b"(" + _blank(found[2]), source)
     source = _GUARD.sub(rb"\1 ,  ", source)

@@ -1,5 +1,7 @@
 """What Kotlin adds to the JVM's rules: values that are called, and `expect` with its `actual`s."""
 
+import re
+
 from codewell.graph import ir
 from codewell.graph.files import File, Symbol
 from codewell.graph.resolve import overloads
@@ -10,8 +12,9 @@ from codewell.languages.jvm.scopes import accessor_names, arity
 from codewell.languages.jvm.subtyping import is_function
 from codewell.model.code import VALUE_KINDS
 
-_OPERATORS = frozenset(
-    ["plus", "minus", "times", "div", "rem", "rangeTo", "rangeUntil", "contains", "get", "set", "invoke", "compareTo", "equals", "iterator", "inc", "dec", "not", "unaryPlus", "unaryMinus", "plusAssign", "minusAssign", "timesAssign", "divAssign", "getValue", "setValue", "provideDelegate"]
+_OPERATORS = re.compile(
+    r"(?:plus|minus|times|div|rem)(?:Assign)?|range(?:To|Until)|unary(?:Plus|Minus)|[gs]et(?:Value)?|component\d+"
+    r"|contains|invoke|compareTo|equals|iterator|inc|dec|not|provideDelegate"
 )
 
 
@@ -67,4 +70,4 @@ class KotlinRules(JvmRules):
         ]
 
     def is_called_implicitly(self, name: str) -> bool:
-        return name in _OPERATORS
+        return bool(_OPERATORS.fullmatch(name))
