@@ -113,6 +113,8 @@ class JavaExtractor(JvmExtractor):
         scope.bases, body = tuple(bases), self.add(Body(self.scope))
         if node.type == "enum_declaration":
             self.make_enum(scope)
+        elif node.type == "annotation_type_declaration":
+            scope.bases += (self.library_type("Annotation"),)
         self._class_body(node, scope)
         self.scope = outer
         self.bind(name, body, TYPE).modifiers = _modifiers(node)

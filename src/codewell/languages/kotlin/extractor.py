@@ -134,6 +134,8 @@ class KotlinExtractor(KotlinExpressions):
         self.labels[number] = self.word(name) or "Companion"
         if "enum" in modifiers.words:
             self.make_enum(scope)
+        elif "annotation" in modifiers.words:
+            scope.bases += (self.library_type("Annotation"),)
         members = child_of(node, "class_body") or child_of(node, "enum_class_body")
         with self.assuming({}):
             self._primary_constructor(
