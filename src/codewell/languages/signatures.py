@@ -26,6 +26,7 @@ from codewell.languages.table import LANGUAGES
 
 _MAX_CLIMB = 5  # from a name to its call or its declaration
 _BEFORE_ARGUMENTS = re.compile(rb"(?:\s|!|\?\.|(?:::)?<.*>|\[.*\])*", re.DOTALL)
+_DIRECTIVE = re.compile(rb"\n\s*#(?:if|el|endif)")  # of a preprocessor
 
 
 class SignatureReader(Habits):
@@ -90,7 +91,9 @@ class SignatureReader(Habits):
             tuple(self.parameters(listed)) if listed else (),
             self.field(node, self.result_field).removeprefix(": "),
             manner=" ".join(word for word in before if word in self.manners),
-            is_opaque=bool(listed and listed.has_error),
+            is_opaque=bool(
+                listed and (listed.has_error or _DIRECTIVE.search(self.source, *listed.byte_range))
+            ),
         )
 
     def parameters(self, listed: Node) -> Iterable[Parameter]:
@@ -116,7 +119,7 @@ class SignatureReader(Habits):
         return call.end_byte
 
     def call(self, node: Node, given: list[Node]) -> Call:
-        arguments, keywords, spreads = [], [], False
+        arguments, keywords, spreads = list[str](), list[str](), False
         for argument in given:
             value = self.value(argument)
             if value.type in self.spreads:
@@ -124,6 +127,8 @@ class SignatureReader(Habits):
             elif keyword := self.keyword(argument):
                 keywords.append(keyword)
             else:
+                arguments += [""] * len(keywords)  # those before it are in their places too
+                keywords.clear()
                 arguments.append("" if spreads else self.literals.get(value.type, ""))
         is_discarded = node.parent is not None and node.parent.type == "expression_statement"
         return Call(tuple(arguments), tuple(keywords), spreads, None, is_discarded, node.end_point[0] + 1)

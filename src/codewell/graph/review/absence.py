@@ -5,13 +5,13 @@ language would look is the repository's own, is known whole, and lacks it.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from codewell.graph import ir
 from codewell.graph.files import File, Symbol, nearest
-from codewell.graph.resolve.values import Entity, Outside, Package, Value, parts_of
+from codewell.graph.resolve.values import Entity, Outside, Package, Slot, Value, parts_of
 from codewell.graph.review.sides import Sides
 from codewell.graph.review.syntax import Habits, about
 
@@ -25,7 +25,8 @@ UNKNOWN_TYPE = "the type of its object is unknown"
 class Missing(NamedTuple):
     doubt: str | None = None  # None if it is sure
     is_inherited: bool = False  # it is missing because what it is a member of is
-    owners: frozenset[str] = frozenset()  # the qualified names and paths of what lacks it
+    owners: frozenset[str] = frozenset()  # what lacks it: types by their qualified names, files and packages
+    is_module: bool = False  # then it is its own owner
 
 
 def missing(sides: Sides, file: File, index: int, aliases: int = _MAX_ALIASES) -> Missing | None:
@@ -38,7 +39,11 @@ def missing(sides: Sides, file: File, index: int, aliases: int = _MAX_ALIASES) -
     if not file.is_deep:
         return None if resolver.targets(file, index) else Missing("its language is followed by name alone")
     found = parts_of(resolver.ask(lambda: resolver.locate(file, index)))
-    if any(part is not None and not isinstance(part, Outside) for part in found):
+    # Where packages are namespaces, any name that is not found may be taken for one.
+    is_a_guess = resolver.rules_of(file).packages_span_repositories and not isinstance(site, ir.Import)
+    if not all(
+        part is None or isinstance(part, Outside) or (is_a_guess and type(part) is Package) for part in found
+    ):
         return None
     if isinstance(site, ir.Import):
         return _module(sides, file, site)
@@ -55,11 +60,16 @@ def _module(sides: Sides, file: File, site: ir.Import) -> Missing | None:
         is_library = isinstance(found, Outside) and found.package
         return resolver.of(file).provided(file.language.name, site.name) if is_library else found
 
-    if not any(isinstance(part, Entity | Package) for part in parts_of(resolver.ask(formerly))):
+    owners = _owners(parts_of(resolver.ask(formerly)))
+    if not owners:
         return None
     parts = re.findall(r"[\w-]+", re.sub(r"(?<=/)([\w-]+)\.\w+$", r"\1", site.name))
     names = parts[-1:] if "/" in site.name or site.name.startswith(".") else [parts[0], parts[-1]]
-    return Missing(next(filter(None, (_supplied(sides, file, name) for name in names)), None))
+    return Missing(
+        next(filter(None, (_supplied(sides, file, name) for name in names)), None),
+        owners=owners,
+        is_module=True,
+    )
 
 
 def _supplied(sides: Sides, user: File, name: str) -> str | None:
@@ -91,11 +101,31 @@ def _name(sides: Sides, file: File, site: ir.Name, aliases: int, *, is_unknown: 
         if rules.sees_members if is_type else scope.kind != ir.Kind.OBJECT and (scope.bases or not number):
             holders.append(Entity(file, number, is_instance=is_type))
         number = scope.parent
-    if site.name in habits.built_in:
+    if site.name in habits.built_in or is_standard_member(sides, file, holders, site.name):
         return None
     if is_unknown or (habits.has_hidden_globals and site.name in sides.added):
         return Missing("it may be defined for this file elsewhere")
-    return _lacking(sides, file, holders, site)
+    found = _lacking(sides, file, holders, site)
+    if not found.doubt and _imports_more_wholesale(sides, file):
+        return found._replace(doubt="a new import may bring it")
+    return found._replace(
+        owners=found.owners | {file.folder if rules.imports_folders else file.facts.package or file.path}
+    )
+
+
+def _imports_more_wholesale(sides: Sides, file: File) -> bool:
+    """Whether the change gave the file a wildcard import of a package, which may be a library's."""
+    resolver = sides.new.resolver
+    for base in (base for scope in file.scopes if scope.kind == ir.Kind.MODULE for base in scope.bases):
+        site = file.expressions[base]
+        if (
+            isinstance(site, ir.Site)
+            and type(resolver.ask(partial(resolver.evaluate, file, base))) is Package
+        ):
+            line = file.line_at(site.at)
+            if sides.is_written_anew(file, line, line):
+                return True
+    return False
 
 
 def _through(sides: Sides, file: File, bindings: list[ir.Binding], aliases: int) -> Missing | None:
@@ -109,9 +139,13 @@ def _member(sides: Sides, file: File, site: ir.Member, aliases: int) -> Missing 
     holders = list(_unaliased(sides, file, resolver.ask(lambda: resolver.evaluate(file, site.of))))
     if not any(isinstance(holder, Entity | Package) for holder in holders):
         if whole := missing(sides, file, site.of, aliases - 1):
-            return whole._replace(is_inherited=True)
+            return Missing(
+                whole.doubt, is_inherited=True, owners=whole.owners if whole.is_module else frozenset()
+            )
         is_unknown = holders == [None] and not is_defined(sides, file, site.name)
         return Missing(UNKNOWN_TYPE) if is_unknown else None
+    if all(type(holder) is Package for holder in holders) and not _had(sides, holders, site):
+        return None  # a library's
     for holder in _with_ancestors(sides, file, holders):
         if isinstance(holder, Entity):
             bindings = [one for one in holder.scope.names.get(site.name, ()) if one.space & site.space]
@@ -119,12 +153,18 @@ def _member(sides: Sides, file: File, site: ir.Member, aliases: int) -> Missing 
                 return _through(sides, holder.file, bindings, aliases)
     habits = sides.habits(file) or Habits()
     is_object = any(isinstance(holder, Entity) and not _is_module(holder) for holder in holders)
-    if is_object and site.name in habits.inherited:
+    if is_standard_member(sides, file, holders, site.name):
         return None
     found = _lacking(sides, file, holders, site)
     if is_object and not found.doubt:
         return found._replace(doubt=_acquired(sides, file, holders, site, habits))
     return found
+
+
+def _had(sides: Sides, packages: list[Value], site: ir.Member) -> bool:
+    resolver = sides.old.resolver
+    members = (resolver.ask(partial(resolver.member, one, site.name, site.space)) for one in packages)
+    return any(isinstance(part, Slot | Entity) for member in members for part in parts_of(member))
 
 
 def _unaliased(sides: Sides, file: File, value: Value, depth: int = _MAX_ALIASES) -> Iterator[Value]:
@@ -137,7 +177,7 @@ def _unaliased(sides: Sides, file: File, value: Value, depth: int = _MAX_ALIASES
             yield part
 
 
-def _with_ancestors(sides: Sides, file: File, holders: list[Value]) -> list[Value]:
+def _with_ancestors(sides: Sides, file: File, holders: Sequence[Value]) -> list[Value]:
     resolver = sides.graph_of(file).resolver
 
     def ancestors(entity: Entity) -> list[Value]:
@@ -158,9 +198,13 @@ def _symbol(entity: Entity) -> Symbol:
     return Symbol(entity.file, entity.scope.definition)
 
 
-def _lacking(sides: Sides, file: File, holders: list[Value], site: ir.Name | ir.Member) -> Missing:
-    entities = [one for one in _with_ancestors(sides, file, holders) if isinstance(one, Entity)]
-    owners = frozenset(_symbol(one).definition.qualified for one in entities)
+def _owners(values: list[Value]) -> frozenset[str]:
+    names = [_symbol(one).definition.qualified for one in values if isinstance(one, Entity)]
+    return frozenset([*names, *(one.place for one in values if isinstance(one, Package))])
+
+
+def _lacking(sides: Sides, file: File, holders: Sequence[Value], site: ir.Name | ir.Member) -> Missing:
+    owners = _owners(_with_ancestors(sides, file, holders))
     is_free = all(not isinstance(holder, Entity) or _is_module(holder) for holder in holders)
     doubt = why_open(sides, file, holders, site.name) or (
         _supplied(sides, file, site.name) if is_free else None
@@ -168,8 +212,23 @@ def _lacking(sides: Sides, file: File, holders: list[Value], site: ir.Name | ir.
     return Missing(doubt, owners=owners)
 
 
+def is_standard_member(sides: Sides, file: File, holders: Sequence[Value], name: str) -> bool:
+    given, bases = (sides.habits(file) or Habits()).standard_members, list[str]()
+    for one in _with_ancestors(sides, file, holders):
+        if isinstance(one, Outside):
+            bases.append(one.name)
+        elif isinstance(one, Entity) and not _is_module(one):
+            bases += ["", _symbol(one).definition.kind]
+    return any(name in given.get(base, ()) for base in bases)
+
+
+def instance_of(symbol: Symbol) -> Entity | None:
+    numbers = (n for n, scope in enumerate(symbol.file.scopes) if scope.definition == symbol.number >= 0)
+    return next((Entity(symbol.file, number, is_instance=True) for number in numbers), None)
+
+
 def why_open(
-    sides: Sides, file: File, holders: list[Value], name: str, *, inherits: bool = True
+    sides: Sides, file: File, holders: Sequence[Value], name: str, *, inherits: bool = True
 ) -> str | None:
     """Why these types or modules may have a member of this name that the graph does not see."""
     habits, rules = sides.habits(file), sides.graph_of(file).resolver.rules_of(file)
@@ -177,7 +236,7 @@ def why_open(
         return f"what else {file.language.name} may supply is not known"
     for one in _with_ancestors(sides, file, holders) if inherits else holders:
         if isinstance(one, Outside):
-            if one.name not in habits.known_bases and one.name not in rules.empty_bases:
+            if one.name not in habits.standard_members and one.name not in rules.empty_bases:
                 return f"{one.name}, from outside the repository, may have it"
         elif isinstance(one, Entity):
             if doubt := _why_entity_is_open(sides, one, name, habits):
@@ -208,7 +267,9 @@ def _is_plain_export(module: Entity) -> bool:
     return bool(exported) and len(literals) == len(exported) and all(is_plain)
 
 
-def _acquired(sides: Sides, file: File, holders: list[Value], site: ir.Member, habits: Habits) -> str | None:
+def _acquired(
+    sides: Sides, file: File, holders: Sequence[Value], site: ir.Member, habits: Habits
+) -> str | None:
     """How an object may have a member that its declared type lacks."""
     if habits.reads_missing_members and site.role == ir.READ:
         return "reading a missing member is no failure"

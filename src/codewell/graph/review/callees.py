@@ -5,14 +5,14 @@ from typing import NamedTuple
 from codewell.graph import ir
 from codewell.graph.files import File, Symbol, nearest
 from codewell.graph.resolve.values import Entity, Outside, Slot, Value, parts_of
-from codewell.graph.review.absence import why_open
+from codewell.graph.review.absence import instance_of, is_standard_member, why_open
 from codewell.graph.review.findings import Place
 from codewell.graph.review.sides import Sides
 from codewell.graph.review.syntax import Signature, Syntax
 from codewell.model.code import CALLABLE_KINDS, TYPE_KINDS
 
 _MAX_FILES = 50  # searched for overloads
-_UNREAD = Signature(is_opaque=True)
+UNREAD = Signature(is_opaque=True)
 
 
 class Callees(NamedTuple):
@@ -31,7 +31,7 @@ def signatures_of(symbol: Symbol, syntax: Syntax | None) -> list[Signature]:
         if one.name == found.name and found.start_line <= one.line <= found.end_line
         if not _is_of_a_member(symbol, one.line)
     ]
-    return declared or ([] if syntax and found.kind in TYPE_KINDS else [_UNREAD])
+    return declared or ([] if syntax and found.kind in TYPE_KINDS else [UNREAD])
 
 
 def _is_of_a_member(symbol: Symbol, line: int) -> bool:
@@ -113,28 +113,23 @@ def _may_overload(other: Symbol, symbol: Symbol) -> bool:
 
 def _why_more_overloads(sides: Sides, place: Place, target: Symbol, holders: list[Value]) -> str | None:
     file, site = place.file, place.site
-    hierarchy, habits = sides.graph_of(target.file).hierarchy, sides.habits(file)
+    hierarchy = sides.graph_of(target.file).hierarchy
     if hierarchy.is_constructor(target):
-        own = _entity(hierarchy.holder(target))
+        own = instance_of(hierarchy.holder(target))
         return why_open(sides, file, [own], site.name, inherits=False)
-    if habits and site.name in habits.inherited:
-        return "the standard library has a method of that name"
     scope = site.scope if isinstance(site, ir.Name) else -1
     while scope >= 0 and not holders:
         if file.scopes[scope].kind in (ir.Kind.CLASS, ir.Kind.INTERFACE):
             holders = [Entity(file, scope, is_instance=True)]
         scope = file.scopes[scope].parent
+    if is_standard_member(sides, file, holders, site.name):
+        return "the standard library has a method of that name"
     return why_open(sides, file, holders, site.name)
-
-
-def _entity(symbol: Symbol) -> Entity | None:
-    numbers = (n for n, scope in enumerate(symbol.file.scopes) if scope.definition == symbol.number >= 0)
-    return next((Entity(symbol.file, number, is_instance=True) for number in numbers), None)
 
 
 def _constructors(sides: Sides, user: File, built: Symbol) -> Callees:
     """With the classes up to the one that declares them, since each may have one made for it."""
-    resolver, entity = sides.graph_of(user).resolver, _entity(built)
+    resolver, entity = sides.graph_of(user).resolver, instance_of(built)
     if entity is None or not built.file.is_deep:
         return Callees([built])
     rules, symbols = resolver.rules_of(built.file), list[Symbol]()
@@ -156,4 +151,6 @@ def _constructors(sides: Sides, user: File, built: Symbol) -> Callees:
         if are_inherited and not is_bare
         else why_open(sides, user, [entity], rules.constructor, inherits=False)
     )
-    return Callees(list(dict.fromkeys(symbols)), doubt, takes_nothing=is_bare and not doubt)
+    return Callees(
+        list(dict.fromkeys(symbols)), doubt, takes_nothing=is_bare and bool(rules.constructor) and not doubt
+    )

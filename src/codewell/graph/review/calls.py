@@ -12,7 +12,7 @@ from codewell.graph.changes import Change
 from codewell.graph.edges import BY_TEXT, ONE_OF_SEVERAL, Edge
 from codewell.graph.files import File, Files, Symbol
 from codewell.graph.review import fitting
-from codewell.graph.review.callees import Callees, callees, signatures_of
+from codewell.graph.review.callees import UNREAD, Callees, callees, signatures_of
 from codewell.graph.review.findings import Finding, Place, Use
 from codewell.graph.review.sides import Sides, question_for
 from codewell.graph.review.syntax import Parameter, Question, Signature, Syntax
@@ -234,6 +234,8 @@ class Calls:
         if after and all(reasons):
             reason = reasons[0] if len(after) == 1 else f"fits none of its {len(after)} signatures"
             assert reason
+            if UNREAD in after:
+                return None if is_new or not found else _Verdict("its new signature could not be read")
             if found is None:
                 return _Verdict(f"if it calls this, it {reason}") if was_right else None
             doubt = self._doubt(subject, place, found, after)

@@ -7,7 +7,15 @@ from codewell.graph import ir
 from codewell.graph.edges import BY_NAME, Edge
 from codewell.graph.files import File, Symbol
 from codewell.graph.resolve.values import Entity
-from codewell.graph.review.absence import UNKNOWN_TYPE, Missing, is_defined, missing
+from codewell.graph.review.absence import (
+    UNKNOWN_TYPE,
+    Missing,
+    instance_of,
+    is_defined,
+    is_standard_member,
+    missing,
+    why_open,
+)
 from codewell.graph.review.findings import Finding, Place, Use
 from codewell.graph.review.sides import Sides, question_for
 from codewell.graph.review.syntax import Question
@@ -159,10 +167,16 @@ class Removals:
         for was in overriders:
             now = afterwards.get(was.file)
             for one in now.qualified.get(was.definition.qualified, ()) if now else ():
-                hierarchy = sides.graph_of(one.file).hierarchy
                 says_so = _SAYS_OVERRIDE.search(sides.text(one).partition(one.definition.name)[0])
-                if says_so and not hierarchy.overridden(one) and not hierarchy.has_foreign_base(one):
+                if says_so and self._overrides_nothing(one):
                     yield Use(one.file, one.definition.start_line, "it is marked as an override of it")
+
+    def _overrides_nothing(self, method: Symbol) -> bool:
+        sides, hierarchy = self._sides, self._sides.new.hierarchy
+        place = method.file, [instance_of(hierarchy.holder(method))], method.definition.name
+        return not (
+            hierarchy.overridden(method) or why_open(sides, *place) or is_standard_member(sides, *place)
+        )
 
     def _drop_what_follows(self) -> None:
         """One cause is told once: a class stands for its members, and a file's symbols for the file."""
@@ -264,7 +278,8 @@ def _is_about(symbol: Symbol, place: Place, found: Missing) -> bool:
     owner = symbol.definition.qualified.rpartition(".")[0]
     if owner:
         return owner in found.owners
-    return isinstance(place.site, ir.Name) or found.is_inherited or found.owners <= {symbol.file.path}
+    file = symbol.file
+    return not found.owners.isdisjoint({file.path, file.facts.package or file.path, file.folder})
 
 
 def _spelling(file: File, index: int) -> str:

@@ -4,7 +4,7 @@ It is read from the few files that a finding is about. `languages/signatures.py`
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
 from msgspec import Struct
@@ -90,8 +90,9 @@ class Habits:
     reads_missing_members: ClassVar[bool] = False  # reading one is no failure
     has_hidden_globals: ClassVar[bool] = False  # a file may use another's names without importing them
     built_in: ClassVar[frozenset[str]] = frozenset()  # the names that need no import
-    known_bases: ClassVar[frozenset[str]] = frozenset()  # the standard library's, whose members we know
-    inherited: ClassVar[frozenset[str]] = frozenset()  # the members that those, or all objects, have
+    # The members that the standard library's bases give. Under "" are those of any object, and under a kind
+    # of definition, such as "enum", those that all of that kind have.
+    standard_members: ClassVar[Mapping[str, frozenset[str]]] = {}
     open_types: ClassVar[str] = ""  # in the text of a type that has members which it does not declare
     open_modules: ClassVar[str] = ""  # the same, for a file
     stand_ins: ClassVar[str] = ""  # in a file that defines what a library has too, or has on some systems
@@ -103,3 +104,9 @@ def about(name: str, pattern: str) -> str:
 
 def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
+
+
+def members(*groups: str) -> dict[str, frozenset[str]]:
+    """`members("A B: x y")` says that the bases A and B each give x and y."""
+    pairs = (group.partition(":") for group in groups)
+    return {base: words(names) for bases, _, names in pairs for base in bases.split() or [""]}

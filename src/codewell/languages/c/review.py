@@ -59,5 +59,12 @@ class CReview(SignatureReader):
 
 
 class CppReview(CReview):
+    def signature(self, name: Node) -> Signature | None:
+        """Any class can be made from another of its kind."""
+        node = name.parent
+        if node and node.type in ("class_specifier", "struct_specifier") and node.child_by_field_name("body"):
+            return Signature((Parameter("the original", self.text(name), is_optional=True, takes="object"),))
+        return super().signature(name)
+
     def _takes_anything(self, declarator: Node) -> bool:
         return False

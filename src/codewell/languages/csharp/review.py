@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from codewell.graph.resolve.rules import by_word
-from codewell.graph.review.syntax import Parameter, Signature, words
+from codewell.graph.review.syntax import Parameter, Signature, members, words
 from codewell.languages.signatures import SignatureReader, child_of, named_children
 
 _TYPES = words("class_declaration record_declaration struct_declaration")
@@ -14,10 +14,16 @@ _TYPES = words("class_declaration record_declaration struct_declaration")
 class CSharpReview(SignatureReader):
     overloads_anywhere = True
     stand_ins = r"^\s*(?:#if\b|namespace (?:System|Microsoft)\b)"
-    known_bases = words("Exception IDisposable IComparable IEquatable")
-    inherited = words(
-        "CompareTo Data Deconstruct Dispose Equals GetHashCode GetType HasFlag InnerException MemberwiseClone"
-        " Message ReferenceEquals Source StackTrace ToString"
+    built_in = words(
+        "Action Attribute Console Directory Environment Exception File Func Index Lazy List Lock Match Math"
+        " Monitor Path PriorityQueue Queue Random Range Stack Stream Task TimeProvider Timer Tuple"
+        " Type Version"
+    )
+    standard_members = members(
+        ": Deconstruct Equals GetHashCode GetType MemberwiseClone ReferenceEquals ToString",
+        "enum IComparable: CompareTo HasFlag",
+        "Exception: Data GetBaseException HResult HelpLink InnerException Message Source StackTrace",
+        "IDisposable IEquatable: Dispose",
     )
     open_types = r"\A[^{]*\bpartial\b"  # a generator may write another part
 
@@ -52,6 +58,9 @@ class CSharpReview(SignatureReader):
                 yield self.parameter(name.lstrip("@"), written, is_optional=is_optional, by_keyword=True)
         if name := self.field(listed, "name"):  # `params`, which the grammar leaves unwrapped
             yield Parameter(name, self.field(listed, "type"), by_keyword=True, is_rest=True)
+
+    def end_of_callee(self, call: Node) -> int:
+        return (call.child_by_field_name("initializer") or call).start_byte
 
     def keyword(self, argument: Node) -> str:
         return super().keyword(argument).lstrip("@")

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from codewell.graph.resolve.rules import by_word
-from codewell.graph.review.syntax import Call, Parameter, Signature, words
+from codewell.graph.review.syntax import Call, Parameter, Signature, members, words
 from codewell.languages.signatures import SignatureReader, named_children
 
 _INTEGERS = "int int8 int16 int32 int64 uint uint8 uint16 uint32 uint64 uintptr byte rune"
@@ -17,7 +17,7 @@ class GoReview(SignatureReader):
         f"{_INTEGERS} any append bool cap clear close comparable complex copy delete error float32 float64"
         " imag len make max min new panic print println real recover string"
     )
-    known_bases = words(f"{_INTEGERS} bool float32 float64 string list map")
+    standard_members = members(f"{_INTEGERS} bool float32 float64 string list map:", "error: Error")
 
     functions = words("function_declaration method_declaration method_elem")
     result_field = "result"

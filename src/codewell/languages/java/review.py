@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from codewell.graph.resolve.rules import by_word
-from codewell.graph.review.syntax import Parameter, Signature, words
+from codewell.graph.review.syntax import Parameter, Signature, members, words
 from codewell.languages.signatures import SignatureReader, child_of, named_children
 
 _THROWABLES = (
@@ -20,13 +20,18 @@ class JavaReview(SignatureReader):
         " Double Enum Float Integer Iterable Long Math Module Number Object Override Package Process Record"
         " Runnable Runtime Short String StringBuilder System Thread Void"
     )
-    known_bases = words(
-        f"{_THROWABLES} AutoCloseable Callable Cloneable Closeable Comparable Flushable Runnable Serializable"
-    )
-    inherited = words(
-        "clone equals finalize getClass hashCode notify notifyAll toString wait name ordinal values valueOf"
-        " call close compareTo flush run addSuppressed fillInStackTrace getCause getLocalizedMessage"
-        " getMessage getStackTrace getSuppressed initCause printStackTrace setStackTrace"
+    standard_members = members(
+        ": clone equals finalize getClass hashCode notify notifyAll toString wait",
+        "enum: compareTo name ordinal valueOf values",
+        f"{_THROWABLES}: addSuppressed fillInStackTrace getCause getLocalizedMessage getMessage getStackTrace"
+        " getSuppressed initCause printStackTrace setStackTrace",
+        "AutoCloseable Closeable: close",
+        "Callable: call",
+        "Cloneable Serializable:",
+        "Comparable: compareTo",
+        "Flushable: flush",
+        "Iterable: forEach iterator spliterator",
+        "Runnable: run",
     )
     # Lombok's
     open_types = (

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from codewell.graph.resolve.rules import by_word
-from codewell.graph.review.syntax import Parameter, Signature, words
+from codewell.graph.review.syntax import Parameter, Signature, members, words
 from codewell.languages.signatures import SignatureReader, named_children
 
 _OVERLOADS = words("function_signature method_signature abstract_method_signature")
@@ -34,9 +34,9 @@ class TypeScriptReview(SignatureReader):
         " parseFloat parseInt performance print process queueMicrotask requestAnimationFrame require self"
         " setImmediate setInterval setTimeout structuredClone test unescape vi window"
     )
-    known_bases = words("Error TypeError RangeError")
-    inherited = words(
-        "constructor hasOwnProperty toLocaleString toString valueOf name message stack cause prototype length"
+    standard_members = members(
+        ": constructor hasOwnProperty toLocaleString toString valueOf",
+        "Error TypeError RangeError: cause message name stack",
     )
     open_types = r"\A\s*@|\bObject\.(?:assign|definePropert\w+)\(this\b|\bthis\[|\bin (?:keyof )?\w+\]"
     open_modules = r"\bObject\.(?:assign|definePropert\w+)\((?:module\.)?exports\b|\bexports\["

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from codewell.graph.resolve.rules import by_word
-from codewell.graph.review.syntax import Call, Parameter, Signature, words
+from codewell.graph.review.syntax import Call, Parameter, Signature, members, words
 from codewell.languages.signatures import SignatureReader, child_of, named_children
 
 _PARAMETERS = words("parameter class_parameter")
@@ -21,10 +21,14 @@ class KotlinReview(SignatureReader):
         " arrayOf assert buildList buildString check checkNotNull emptyList error lazy let listOf mapOf maxOf"
         " minOf mutableListOf print println repeat require requireNotNull run runCatching setOf with"
     )
-    known_bases = words("Closeable Comparable Exception RuntimeException Serializable")
-    inherited = words(
-        "also apply cause close compareTo component1 component2 component3 copy entries equals hashCode"
-        " javaClass let message name ordinal run serializer takeIf takeUnless to toString use valueOf values"
+    standard_members = members(
+        ": also apply component1 component2 component3 copy equals hashCode javaClass let run serializer"
+        " takeIf takeUnless to toString",
+        "enum: compareTo entries name ordinal valueOf values",
+        "Closeable: close use",
+        "Comparable: compareTo",
+        "Exception RuntimeException: cause message printStackTrace",
+        "Serializable:",
     )
 
     functions = words("function_declaration")

@@ -4,20 +4,18 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from codewell.graph.review.syntax import Parameter, words
+from codewell.graph.review.syntax import Parameter, members, words
 from codewell.languages.signatures import SignatureReader, named_children
 
 
 class PhpReview(SignatureReader):
     is_dynamic = reads_missing_members = True
     stand_ins = r"!\s*\\?(?:function|class|interface)_exists\(|PHP_VERSION"
-    known_bases = words(
-        "ArrayAccess Countable Exception InvalidArgumentException IteratorAggregate JsonSerializable"
-        " LogicException RuntimeException Stringable"
-    )
-    inherited = words(
-        "cases count from getCode getFile getIterator getLine getMessage getPrevious getTrace"
-        " getTraceAsString jsonSerialize name tryFrom value"
+    standard_members = members(
+        "enum: cases from name tryFrom value",
+        "Exception InvalidArgumentException LogicException RuntimeException: getCode getFile getLine"
+        " getMessage getPrevious getTrace getTraceAsString",
+        "ArrayAccess Countable IteratorAggregate JsonSerializable Stringable:",
     )
     open_types = r"\bfunction __(?:call|callStatic|get)\b"
 

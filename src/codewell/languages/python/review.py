@@ -1,7 +1,6 @@
 """Python's signatures, and the ways in which it supplies names."""
 
 import builtins
-import enum
 import re
 from collections.abc import Iterator
 
@@ -28,10 +27,11 @@ class PythonReview(SignatureReader):
     is_dynamic = True
     constructs_from_fields = r"\bdataclass\b|\bNamedTuple\b"
     built_in = frozenset(dir(builtins))
-    known_bases = _EXCEPTIONS | words("Enum NamedTuple")
-    inherited = frozenset([*dir(OSError), *dir(tuple), *dir(enum.Enum)]) | words(
-        "name value _replace _asdict"
-    )
+    standard_members = {
+        "": frozenset(dir(type)),
+        "NamedTuple": frozenset(dir(tuple)) | words("_asdict _fields _make _replace"),
+        "Enum": words("name value _name_ _value_ __members__"),
+    } | {name: frozenset(dir(getattr(builtins, name))) for name in _EXCEPTIONS}
     open_types = r"\A\s*@(?!(?:\w+\.)?(?:dataclass|final|total_ordering)\b)|metaclass=(?!(?:abc\.)?ABCMeta)"
     open_types += r"|\b(?:__getattr__|__getattribute__|__dict__|setattr)\b"
     open_modules = r"^def __getattr__\b|\bglobals\(\)|\bsys\.modules\[__name__\]|^\s*global .*\bNAME\b"

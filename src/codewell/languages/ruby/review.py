@@ -5,18 +5,18 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from codewell.graph.review.syntax import Call, Parameter, Signature, words
+from codewell.graph.review.syntax import Call, Parameter, Signature, members, words
 from codewell.languages.signatures import SignatureReader, named_children
 
 
 class RubyReview(SignatureReader):
     is_dynamic = True
     stand_ins = r"\bmethod_defined\?|RUBY_VERSION|^(?:class|module) (?:Array|Hash|Kernel|Object|String)\b"
-    known_bases = words("ArgumentError Comparable RuntimeError StandardError")
-    inherited = words(
-        "backtrace between? cause clamp class clone display dup eql? fail format freeze frozen? hash inspect"
-        " is_a? itself load loop message method name new nil? open p print puts raise respond_to? select send"
-        " sleep system tap test then to_s warn"
+    standard_members = members(
+        ": class clone display dup eql? fail format freeze frozen? hash inspect is_a? itself load loop method"
+        " name new nil? open p print puts raise respond_to? select send sleep system tap test then to_s warn",
+        "ArgumentError RuntimeError StandardError: backtrace cause full_message message",
+        "Comparable: between? clamp",
     )
     open_types = r"\b(?:method_missing|define_\w*method|\w+_eval|delegate|def_delegators?|alias\w*|attr\w*)\b"
 

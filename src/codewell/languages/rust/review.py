@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from codewell.graph.resolve.rules import by_word
-from codewell.graph.review.syntax import Parameter, Signature, words
+from codewell.graph.review.syntax import Parameter, Signature, members, words
 from codewell.languages.signatures import SignatureReader, named_children
 
 _INTEGERS = "i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize"
@@ -20,14 +20,12 @@ class RustReview(SignatureReader):
         " assert assert_eq assert_ne dbg debug_assert eprintln format matches panic print println todo"
         " unimplemented unreachable vec write writeln"
     )
-    # What derived and blanket implementations give.
-    inherited = words(
-        "as_mut as_ref borrow borrow_mut clamp clone clone_from cmp default eq fmt from ge gt hash into"
-        " into_iter le lt max min ne partial_cmp to_owned to_string try_from try_into type_id"
-    )
-    known_bases = words(
-        "AsMut AsRef Clone Copy Debug Default Display Drop Eq From Hash Into Ord PartialEq PartialOrd Send"
-        " Sync TryFrom"
+    standard_members = members(
+        # What derived and blanket implementations give.
+        ": borrow borrow_mut clone clone_from default eq fmt from hash into into_iter ne to_owned to_string"
+        " try_from try_into type_id clamp cmp ge gt le lt max min partial_cmp",
+        "AsMut AsRef: as_mut as_ref",
+        "Clone Copy Debug Default Display Drop Eq From Hash Into Ord PartialEq PartialOrd Send Sync TryFrom:",
     )
     open_types = r"#\[derive\([^)]*\b(?!(?:Clone|Copy|Debug|Default|(?:Partial)?(?:Eq|Ord)|Hash|Serialize"
     open_types += r"|Deserialize)\b)[A-Z]"
