@@ -48,6 +48,7 @@ COMMANDS: Modules = tuple(
         "search": ["search"],
         "code": ["read", "related", "history"],
         "graph": ["graph", "outline"],
+        "routes": ["routes"],
         "impact": ["impact"],
         "repos": ["status", "remove", "reindex"],
         "server": ["serve", "worker", "doctor"],
@@ -201,6 +202,7 @@ def web_server(core: "Core", *, takes_jobs: bool = True) -> "FastAPI":
     from codewell.web.pages import api_reference, assets, files, impact, search, sign_in, symbols
     from codewell.web.pages import orgs as org_pages
     from codewell.web.pages import repos as repo_pages
+    from codewell.web.pages import routes as route_pages
     from codewell.web.site import NavigationEntry, Site
 
     core = _with_job_queue(core)
@@ -215,6 +217,7 @@ def web_server(core: "Core", *, takes_jobs: bool = True) -> "FastAPI":
         impact,
         org_pages,
         repo_pages,
+        route_pages,
         search,
         sign_in,
         symbols,

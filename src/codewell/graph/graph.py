@@ -12,9 +12,11 @@ from codewell.graph.hierarchy import Hierarchy
 from codewell.graph.incoming import MAX_FILES, MAX_SITES, Users, is_own_declaration
 from codewell.graph.resolve.questions import Questions
 from codewell.graph.resolve.resolver import Resolver
+from codewell.graph.routes.requests import Requests
+from codewell.graph.routes.table import RouteTable
 from codewell.model.code import CALLABLE_KINDS, TYPE_KINDS
 from codewell.model.language import Languages
-from codewell.model.wording import counted
+from codewell.model.wording import counted, listed
 
 MAX_NAMESAKES = 3  # offered for a call that cannot be resolved
 _NAMESAKE_FILES = 12
@@ -43,6 +45,8 @@ class Graph:
         self.resolver = self._resolvers[neighbours.own_name]  # it answers for the neighbours' files too
         self.files = self.resolver.files
         self.hierarchy = Hierarchy(self.resolver)
+        self.routes = RouteTable(self.resolver)
+        self.requests = Requests(self.files, self.routes)
         self._hops: dict[tuple[str, Symbol], Hop] = {}
         self._overrides: dict[Symbol, list[Symbol]] = {}
         self._edge_count = 0
@@ -111,13 +115,21 @@ class Graph:
         if (main := self.hierarchy.main_part(symbol)) != symbol:
             shared = self.hop(main, "in")
             return shared._replace(edges=[edge._replace(target=symbol) for edge in shared.edges])
-        hop = Users(self.where_used(symbol), self.hierarchy, symbol).find()
+        hop = self._with_requests(symbol, Users(self.where_used(symbol), self.hierarchy, symbol).find())
         if not self.hierarchy.is_constructor(symbol):
             return hop
         edges, limits = self._constructions(symbol)
         return hop._replace(
             edges=in_order(hop.edges + edges), limits=list(dict.fromkeys(hop.limits + limits))
         )
+
+    def _with_requests(self, handler: Symbol, hop: Hop) -> Hop:
+        if not (routes := self.routes.handled_by(handler)):
+            return hop
+        edges, limits = self.requests.edges(routes, handler)
+        served = listed(list(dict.fromkeys(f"{route.method} {route.path}" for route in routes)))
+        remarks = [f"{handler.definition.name} handles {served}, so it may have users that are not code"]
+        return hop._replace(edges=in_order(hop.edges + edges), limits=hop.limits + limits, remarks=remarks)
 
     def _constructions(self, constructor: Symbol) -> tuple[list[Edge], list[str]]:
         """Building a class calls its constructor, and so may building a subclass. With the limits met."""

@@ -8,6 +8,8 @@ from itertools import accumulate, groupby
 import msgspec
 import numpy as np
 
+from codewell.graph.routes.sketch import SKETCHED
+from codewell.languages.facts import route_syntax
 from codewell.languages.table import LANGUAGES
 from codewell.model.code import Chunk, Definition, Layout
 from codewell.model.language import Naming
@@ -66,6 +68,8 @@ def pack_terms(source: bytes, language: str, layout: Layout, comments: Ranges) -
             qualified = definition.qualified
             for spelling in {definition.name, qualified, ".".join(qualified.split(".")[-2:])}:
                 postings.add_term(Field.DEFINES_EXACTLY, number, exact_term(spelling), prominence)
+    if route_syntax(source, language):
+        postings.add_term(Field.DEFINES, 0, name_term(SKETCHED), 1)
     names = dict.fromkeys(d.name.replace("\0", "") for d in layout.definitions if d.kind not in _NOT_NAMES)
     terms = BlobTerms(
         postings=postings.build().tobytes(),

@@ -14,9 +14,11 @@ from codewell.model.graph import (
     HistoryRequest,
 )
 from codewell.model.impact import ImpactAnswer, ImpactRequest
+from codewell.model.routes import RoutesAnswer, RoutesRequest
 from codewell.service.code.history import history
 from codewell.service.graph.edges import definition, traverse
 from codewell.service.graph.impact import impact
+from codewell.service.graph.routes import routes
 
 router = APIRouter(prefix="/api/code", tags=["graph"])
 
@@ -45,6 +47,12 @@ async def change_impact(session: Authenticated, request: Annotated[ImpactRequest
 async def change_impact_by_body(session: Authenticated, request: ImpactRequest) -> ImpactAnswer:
     """The same analysis, for a long diff."""
     return await impact(session, request)
+
+
+@router.get("/routes")
+async def http_routes(session: Authenticated, request: Annotated[RoutesRequest, Depends()]) -> RoutesAnswer:
+    """The HTTP routes that the code declares, with their full paths and handlers."""
+    return await routes(session, request)
 
 
 @router.get("/history")

@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
 
 from codewell.errors import Ambiguous, NotFound
 from codewell.graph import ir
 from codewell.model.code import Definition
 from codewell.model.index import File
 from codewell.model.paths import normal_path
+from codewell.model.routes import as_request
 from codewell.search.doubts import similar_names
 from codewell.service.repos.snapshots import Opened
 
@@ -55,8 +57,30 @@ def find_file(opened: list[Opened], path: str, *, plain: bool = False) -> Place:
 
 
 async def find_symbol(opened: list[Opened], symbol: str) -> Place:
-    """A name, a qualified name, `path:name`, or `path:line` for the innermost definition there."""
+    """A name, a qualified name, `path:name`, `path:line` for the innermost definition there, or a request."""
+    if request := as_request(symbol):
+        return await _by_request(opened, *request)
     return await _by_address(opened, symbol) or await _by_name_or_line(opened, symbol)
+
+
+async def _by_request(opened: list[Opened], method: str, path: str) -> Place:
+    """The handler of `GET /orders/7`."""
+    places, declared = [], []
+    for one in opened:
+        graphs = one.core.graphs()
+        table = (await graphs.of(one.view, one.repo.name)).routes
+        routes = await graphs.run(one.view, partial(table.find, method, path))
+        for route in {(route.handler, route.lines): route for route in routes}.values():
+            declared.append(f"{route.file.path}:{route.line}")
+            if handler := route.handler:
+                definition = route.definition if handler.number >= 0 or route.lines else None
+                places.append(Place(one, one.view.files[handler.file.path], definition))
+    request = f"{method} {path[:200]}"
+    if declared and not places:
+        raise NotFound(f"{request} is routed at {declared[0]}, to a handler that is not in the repository")
+    if not places:
+        raise NotFound(f"no route of {_named(opened)} is known to serve {request}")
+    return _only(places, request)
 
 
 async def _by_address(opened: list[Opened], symbol: str) -> Place | None:
@@ -144,6 +168,8 @@ def _in_order(wanted: list[str], words: list[str]) -> bool:
 
 async def find_target(opened: list[Opened], target: str, *, plain: bool = False) -> Place:
     """A file if there is one of that name, else a symbol."""
+    if request := as_request(target):
+        return await _by_request(opened, *request)
     if ":" in target and (place := await _by_address(opened, target)):
         return place
     try:

@@ -275,7 +275,10 @@ def checked_symbol(symbol: str) -> str:
 def symbol_of(graph: Graph, place: Place) -> Symbol:
     repo = place.opened.repo.name
     file = (graph.files_of(repo) if repo in graph.neighbours.readers else graph.files)[place.file.path]
-    return Symbol(file, file.definitions.index(place.definition) if place.definition else -1)
+    if (found := place.definition) is None:
+        return Symbol(file, -1)
+    # A route's handler that has no name stands for what it is written in.
+    return Symbol(file, file.definitions.index(found) if found in file.definitions else found.parent)
 
 
 def describe_symbol(repo: str, symbol: Symbol) -> SymbolInfo:

@@ -35,6 +35,7 @@ class Opened:
     snapshot: Snapshot
     view: View
     info: SnapshotInfo
+    core: Core  # for a name that only the graph can place
     is_working_tree: bool = False
 
 
@@ -101,7 +102,9 @@ async def open_chosen(
             continue
         updates.note_vectors(core, snapshot)
         info = describe(session, one, found.label, snapshot, behind)
-        opening.opened.append(Opened(one, found.label, snapshot, view, info, found.name == WORKING_TREE))
+        opening.opened.append(
+            Opened(one, found.label, snapshot, view, info, core, found.name == WORKING_TREE)
+        )
         if behind:
             opening.warnings.append(f"{one.name} may be out of date: {behind}")
     if not opening.opened:
@@ -182,7 +185,7 @@ async def _by_id(session: Session, chosen: list[Repo], snapshot_id: str) -> Open
     ]
     label = labels[0] if labels else snapshot_id
     info = describe(session, repo, label, snapshot, None if labels else "a newer snapshot has replaced it")
-    return Opened(repo, label, snapshot, await session.core.cache.view(snapshot), info)
+    return Opened(repo, label, snapshot, await session.core.cache.view(snapshot), info, session.core)
 
 
 async def _still_stands(session: Session, repo: Repo, snapshot: Snapshot) -> bool:

@@ -28,6 +28,7 @@ from codewell.model.graph import (
     OutlineRequest,
 )
 from codewell.model.impact import ImpactAnswer, ImpactRequest
+from codewell.model.routes import RoutesAnswer, RoutesRequest
 from codewell.model.status import StatusRequest
 from codewell.service.code.files import read
 from codewell.service.code.history import history
@@ -36,6 +37,7 @@ from codewell.service.code.outline import outline
 from codewell.service.core import Session
 from codewell.service.graph.edges import traverse
 from codewell.service.graph.impact import impact
+from codewell.service.graph.routes import routes as list_routes
 from codewell.service.repos.status import status
 from codewell.service.search.related import related
 from codewell.service.search.search import search
@@ -43,13 +45,14 @@ from codewell.tools.budget import adjustable, asked, clip, clip_results
 from codewell.tools.declaration import MAX_REPLY_BYTES, Reply, tool
 from codewell.tools.graph_text import completeness, graph_text, history_text, outline_text
 from codewell.tools.impact_text import impact_text
+from codewell.tools.routes_text import routes_text
 from codewell.tools.text import MAX_LINE_CHARS, cut_long_lines, footer, numbered, search_text, status_text
 
 USUAL_RESULTS, MAX_RESULTS = 5, 10
 MAX_LINES = 1000  # about as many short ones as a reply holds
 LISTED_FILES = 80
 
-Answer = TypeVar("Answer", GraphAnswer, ImpactAnswer, HistoryAnswer)
+Answer = TypeVar("Answer", GraphAnswer, ImpactAnswer, HistoryAnswer, RoutesAnswer)
 File = TypeVar("File", FileAnswer, LiveFile)
 
 RepoName = Annotated[
@@ -171,9 +174,16 @@ async def outline_code(
     ref: RefName = None,
     tokens: Annotated[int, Field(description="The size of a folder's map.")] = 1500,
     offset: Annotated[int, Field(ge=0, description="Symbols to skip, for the next page.")] = 0,
+    routes: Annotated[bool, Field(description="List HTTP routes instead; path then filters them.")] = False,
 ) -> Reply:
-    """List a file's symbols with their lines, or map a folder's most depended-on ones.
-    Use it to get your bearings in a repository, and before reading a long file."""
+    """List a file's symbols with their lines, map a folder's most depended-on ones, or list HTTP routes.
+    Use it to get your bearings, and before reading a long file. Any tool takes "GET /a/7" as a symbol."""
+    if routes:
+        return await _as_many_as_fit(
+            lambda limit: list_routes(session, RoutesRequest(path, repo, ref, False, limit, offset)),
+            100,
+            routes_text,
+        )
     answer = await outline(session, OutlineRequest(path, repo, ref, tokens))
 
     def page(count: int) -> Reply:
