@@ -153,6 +153,20 @@ def test_twins_in_other_programs_and_platforms():
     })  # fmt: skip
 
 
+def test_a_stand_in_for_a_library_is_only_possible():
+    check({
+        "old.h": "#if ZIP_VERSION < 2\n#define zip_size(zip) ((zip)->size)\n#endif\n",
+        "a.c": """
+            #include "old.h"
+            #ifdef _WIN32
+            static int strsep(void) { return 0; }
+            int windows(void) { return strsep(); }  // -> strsep
+            #endif
+            int any(void) { return strsep() + zip_size(0); }  // -> ?strsep, ?zip_size
+        """,
+    })  # fmt: skip
+
+
 def test_a_macro_counts_from_where_it_is_defined():
     check({"a.c": """
         int step(int n) { return n; }

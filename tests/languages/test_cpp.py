@@ -127,6 +127,7 @@ def test_auto_pointers_and_containers():
             table.get()->close();  // -> table.cc:store.Table.close
             for (const auto& one : all) one->close();  // -> table.cc:store.Table.close
             for (auto& [id, one] : named) one.close();  // -> Ref.close
+            Tables::const_iterator at; at->second.close();  // -> Ref.close
             named.find(1)->second->close();  // -> table.cc:store.Table.close
             ref.get().close();  // -> Ref.get, table.cc:store.Table.close
             lookup<Cursor>(1)->next();  // -> lookup, store.Cursor.next
@@ -172,3 +173,17 @@ def test_a_specialised_template_is_one_of_several():
         template <> struct Codec<int> { static void write(int); };
         void f() { Codec<int>::write(1); }  // -> ?Codec.write, ?Codec<int>.write
     """})  # fmt: skip
+
+
+def test_a_header_with_no_class_and_a_macro_that_heads_a_block():
+    check({
+        "span.h": "struct Text {};\nint width(const Text& text, bool wide = false);\n",
+        "span.cc": """
+            #include "span.h"
+            #define WHEN_SET(x) /* any value */ \\
+                if (x) /* but zero */
+            int width(const Text& text, bool wide) {
+                WHEN_SET (!text.empty()) { return width(text); }  // -> WHEN_SET, span.cc:width
+            }
+        """,
+    })  # fmt: skip

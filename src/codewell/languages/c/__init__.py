@@ -8,7 +8,8 @@ from codewell.model.language import Language, Naming, deferred
 
 _CPP_ONLY = (
     rb"\n[ \t]*(?:namespace[ \w:]*\{|template ?<|(?:public|private|protected):|class \w[^;\n]*\{"
-    rb"|using (?:namespace |[\w:]+(?:;| =))|#include <[a-z_]+>)"
+    rb"|using (?:namespace |[\w:]+(?:;| =))|#include <[a-z_]+>|class \w+;|virtual \w"
+    rb"|\w[\w (,*<]*?(?:\w::\w|\bconst \w+ ?&))"
 )
 
 

@@ -1,5 +1,7 @@
 """Whether a name means a macro, when the build's flags are not known."""
 
+import re
+
 from codewell.graph import ir
 from codewell.graph.resolve.values import Slot
 from codewell.languages.c import marks
@@ -9,11 +11,12 @@ from codewell.languages.c.linker import Linker, Place, definition_of, has, place
 _LIBRARY_FUNCTIONS = frozenset(
     """
     abort accept access assert atoi bind calloc chdir close connect exit fclose fcntl fdopen fflush fileno
-    fopen fprintf fputs fread free fseek fstat ftell ftruncate fwrite getcwd getenv getpid gettimeofday
-    ioctl isatty isinf isnan listen lseek lstat malloc memchr memcmp memcpy memmove memset mkdir offsetof
-    open pipe poll printf read realloc recv rename rmdir select send sleep snprintf socket sprintf sscanf
-    stat strcasecmp strcat strchr strcmp strcpy strdup strerror strlen strncasecmp strncmp strncpy strrchr
-    strstr strtol strtoll strtoul strtoull time unlink usleep va_copy vfprintf vsnprintf write
+    fopen fprintf fputs fread free fseek fstat ftell ftruncate fwrite getcwd getenv getopt getopt_long
+    getpid gettimeofday ioctl isatty isinf isnan listen lseek lstat malloc memchr memcmp memcpy memmove
+    memset mkdir offsetof open pipe poll printf read realloc recv rename rmdir select send sleep snprintf
+    socket sprintf sscanf stat strcasecmp strcat strchr strcmp strcpy strdup strerror strlen strncasecmp
+    strncmp strncpy strrchr strstr strtol strtoll strtoul strtoull time unlink usleep va_copy vfprintf
+    vsnprintf write
     """.split()  # noqa: SIM905
 )
 
@@ -28,8 +31,8 @@ class Macros:
             return slots
         is_call = site.role == ir.CALL
         others = [slot for slot in slots if not has(slot, marks.IS_MACRO)]
-        if is_call:  # the grammar takes `OPTION(name)` in an `enum` for an enumerator
-            others = [slot for slot in others if definition_of(slot).kind != "constant"]
+        if is_call and site.name.isupper():  # the grammar may take another use of the macro for a declaration
+            others = [slot for slot in others if definition_of(slot).kind not in ("constant", "prototype")]
         macros = [
             slot
             for slot in slots
@@ -46,7 +49,7 @@ class Macros:
 
     def replace_library(self, slots: list[Slot], place: Place, site: ir.Name) -> bool:
         """Whether only some builds have these, where the others use a library's name."""
-        if site.name not in _LIBRARY_FUNCTIONS and (len(slots) > 1 or not _stands_in(slots[0], site)):
+        if site.name not in _LIBRARY_FUNCTIONS and (len(slots) > 1 or not _stands_in(slots[0], place, site)):
             return False
         return all(
             slot.binding in slot.file.scopes[0].names.get(site.name, ())
@@ -61,7 +64,13 @@ def _is_defined_by(macro: Slot, place: Place) -> bool:
     return is_earlier or place.file.symbol_at(place.line).definition.kind == "macro"
 
 
-def _stands_in(slot: Slot, site: ir.Name) -> bool:
-    """It renames a function, or is defined for the systems that lack its name."""
-    is_renaming = site.role == ir.CALL and has(slot, marks.IS_MACRO) and not has(slot, marks.TAKES_ARGUMENTS)
-    return is_renaming or not place_of(slot).flags.isdisjoint({f"!{site.name}", f"!HAVE_{site.name.upper()}"})
+def _stands_in(slot: Slot, place: Place, site: ir.Name) -> bool:
+    """It renames a function, or is there for the systems or the versions that lack its name."""
+    if site.role == ir.CALL and has(slot, marks.IS_MACRO) and not has(slot, marks.TAKES_ARGUMENTS):
+        return True
+    flags = place_of(slot).flags
+    if slot.file is place.file and place.flags < flags:
+        return True
+    name = re.escape(site.name)
+    hint = re.compile(rf"^!{name}$|HAVE_{name.upper()}\b|VERSION\w*<")
+    return any(map(hint.search, flags - place.flags))

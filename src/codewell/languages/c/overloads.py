@@ -80,6 +80,8 @@ def _fit(resolver: Evaluator, formal: Value, actual: Value, converts: bool = Tru
     wanted, given = _category(formal), _category(actual)
     if isinstance(formal, Outside) and formal == actual and _is_known(formal):
         return Fit.EXACT
+    if given and formal == Outside("va_list"):
+        return Fit.NEVER
     if not wanted or not given:
         return Fit.UNKNOWN
     if isinstance(formal, Entity) and isinstance(actual, Entity):

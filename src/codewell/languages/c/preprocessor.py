@@ -27,8 +27,9 @@ _TOKEN = re.compile(
 )
 _GUARD = re.compile(rb"\s*#\s*define\s+(\w+)(?:[ \t]+1)?[ \t]*(?:\n|/)")
 _REST_OF_DIRECTIVE = re.compile(rb"(?:[^\n\\]+|\\\n?)*+")
-_MACRO_CALL = re.compile(rb"[A-Z](?<!\w.)[A-Z0-9_]++(?=\()")
+_MACRO_CALL = re.compile(rb"[A-Z](?<!\w.)[A-Z0-9_]++(?= ?\()")
 _NO_EFFECT = re.compile(rb"/\*.*?\*/|//.*|\(void\) *\(?\w+\)?|while *\(0\)", re.DOTALL)
+_CONSTANT = re.compile(r"[A-Z\d][A-Z\d_]*|do|void|true|false|nullptr|\w*noo?p\w*")
 _TEXT = frozenset({"comment", "string_content", "raw_string_content", "preproc_arg"})
 
 
@@ -117,6 +118,8 @@ class CPreprocessor(Extractor):
 
 
 def _is_stub(body: bytes, parameters: set[str]) -> bool:
+    """It is empty, or a constant."""
     effect = _NO_EFFECT.sub(b"", body).decode(errors="replace")
     words = re.findall(r"\w+", effect)
-    return not re.search(r"\w *\(", effect) and parameters.isdisjoint(words) and "__VA_ARGS__" not in words
+    is_constant = all(map(_CONSTANT.fullmatch, words)) and parameters.isdisjoint(words)
+    return is_constant and not re.search(r"\w *\(", effect)

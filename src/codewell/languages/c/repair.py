@@ -1,4 +1,4 @@
-"""Blanks what only a preprocessor could read: conditions, and macros that annotate. Every offset is kept."""
+"""Hides what only a preprocessor could read: conditions, and macros that act as syntax. Offsets are kept."""
 
 import re
 from collections.abc import Iterator
@@ -15,6 +15,10 @@ _PARTS = {
 _MACRO = re.compile(rb"%(macro)s%(arguments)s?+" % _PARTS)
 _ALONE = re.compile(rb"\n([ \t]*+)(%(macro)s)[ \t]*+(?://.*)?(?=\n)" % _PARTS)
 _UNENDED = re.compile(rb"[;{}]\s*\n[ \t]++%(macro)s%(arguments)s\n++([ \t])[ \t]*+(?=\w)" % _PARTS)
+_BLOCK_HEAD = re.compile(rb"\n[ \t]++(%(macro)s) ?(%(arguments)s)\s*\{" % _PARTS)
+_ONLY_IN_EXPRESSIONS = re.compile(rb"!|->|\w\.\w|&&|\|\|")
+_LONG_MACRO = re.compile(rb"#[ \t]*define(?:[^\n]*\\\n)++[^\n]*")
+_COMMENT = re.compile(rb"/\*.*?\*/", re.DOTALL)
 _IN_CLASS_HEAD = re.compile(
     rb"(?:class|struct) +((?:%(macro)s%(arguments)s?+\s+)+)(?!final\b)(?=[\w:]++\s*(?:final\b|[:{<]))"
     rb"|class +(%(macro)s) (?=\w+;)" % _PARTS
@@ -54,7 +58,16 @@ def repair(source: bytes) -> bytes:
             text[start:end] = source[start:end].translate(_BLANKS)
     for statement in _UNENDED.finditer(source):
         text[statement.start(1)] = ord(";")
+    for head in _BLOCK_HEAD.finditer(source):
+        if b"_" in head[1] and b"TEST" not in head[1] and _ONLY_IN_EXPRESSIONS.search(head[2]):
+            text[head.start(1) : head.end(1)] = b"if".ljust(len(head[1]))
+    for macro in _LONG_MACRO.finditer(source):  # a comment would end its body early
+        text[macro.start() : macro.end()] = _COMMENT.sub(_without_slashes, text[macro.start() : macro.end()])
     return bytes(text)
+
+
+def _without_slashes(comment: re.Match[bytes]) -> bytes:
+    return comment[0].replace(b"/", b"*")
 
 
 def _groups(pattern: re.Pattern[bytes], source: bytes) -> Spans:

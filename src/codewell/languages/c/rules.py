@@ -33,6 +33,7 @@ from codewell.languages.c.linker import (
 from codewell.languages.c.macros import Macros
 from codewell.languages.c.names import Names, namespace
 
+_NESTED_TYPES = ("iterator", "value_type", "reference")  # of a container
 _OPERATORS = {Step.ENTER: ("operator->", "operator*"), Step.INDEX: ("operator[]",), Step.ELEMENT: ("begin",)}
 
 
@@ -102,11 +103,11 @@ class CRules(Rules):
         if not slots or (site.role == ir.SILENT and site.space & ir.VALUE):
             return found  # `using Base::save` brings every overload as it was declared
         place = Place(file, file.line_at(site.at))
-        slots = self._macros.applied(built_with(slots, place) or slots, place, site)
-        if not slots:
-            return Outside(site.name)
+        slots = built_with(slots, place) or slots
         if isinstance(site, ir.Name) and self._macros.replace_library(slots, place, site):
             return None
+        if not (slots := self._macros.applied(slots, place, site)):
+            return Outside(site.name)
         slots = preferring(slots, lambda slot: not slot.binding.space & marks.TAG)
         if call and len(slots) > 1 and not _is_c(file):
             slots = self._overloads_for(slots, file, call, bound)
@@ -117,6 +118,9 @@ class CRules(Rules):
         owner = self.resolver.evaluate(file, site.of, bound)
         if isinstance(owner, Package) and owner.place == "std":
             return Outside(site.name)  # a repository opens it only to specialise a template
+        if isinstance(owner, Outside) and owner.name in ("list", "map") and site.name.endswith(_NESTED_TYPES):
+            held = Outside("tuple", owner.arguments) if owner.name == "map" else owner.argument(0)
+            return Outside(marks.POINTER, (held,)) if site.name.endswith("iterator") else held
         return self.resolver.member(owner, site.name, site.space & ~marks.BUILT)
 
     def _overloads_for(self, slots: list[Slot], file: File, call: ir.Call, bound: Bound) -> list[Slot]:
@@ -239,9 +243,9 @@ class CRules(Rules):
         return [one for slot in slots for one in self._definitions(slot, file)]
 
     def foreign_result(self, callee: Outside, constructs: bool) -> Value:
-        if callee.name in ("string", "to_string"):
-            return Outside("string")
-        return None
+        if callee.name == "c_str":
+            return Outside(marks.POINTER, (Outside("char"),))
+        return Outside("string") if callee.name in ("string", "to_string") else None
 
     def derived(self, file: File, value: Entity, step: Step) -> Value:
         methods = (self.resolver.member(value, name) for name in _OPERATORS.get(step, ()))
