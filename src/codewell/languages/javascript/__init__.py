@@ -17,6 +17,7 @@ JAVASCRIPT = Language(
     extractor=deferred("codewell.languages.javascript.extractor:EcmaExtractor"),
     rules=deferred("codewell.languages.javascript.rules:EcmaRules"),
     review=deferred("codewell.languages.javascript.review:JavaScriptReview"),
+    routes=deferred("codewell.languages.javascript.routes:EcmaRoutes"),
     naming=Naming(constructors=("constructor",)),
     family="javascript",
     conventions=Conventions(

@@ -12,6 +12,7 @@ RUBY = Language(
     extractor=deferred("codewell.languages.ruby.extractor:RubyExtractor"),
     rules=deferred("codewell.languages.ruby.rules:RubyRules"),
     review=deferred("codewell.languages.ruby.review:RubyReview"),
+    routes=deferred("codewell.languages.ruby.routes:RubyRoutes"),
     naming=Naming(constructors=("initialize",)),
     conventions=Conventions(declaration_paths=(r"\.rbs$",)),
 )
