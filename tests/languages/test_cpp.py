@@ -1,4 +1,4 @@
-from tests.graph.marked import check, edges
+from tests.graph.marked import check, edges, find, graph_of
 
 STORE = {
     "store/table.h": """
@@ -187,3 +187,18 @@ def test_a_header_with_no_class_and_a_macro_that_heads_a_block():
             }
         """,
     })  # fmt: skip
+
+
+def test_a_qualified_call_runs_no_override():
+    graph = graph_of({"a.cc": """
+        struct Base { virtual void save(); virtual int* id() const = 0; };
+        struct Sub : Base { void save() override; };
+        void Base::save() {}
+        void Sub::save() { Base::save(); }
+    """})  # fmt: skip
+    [definition] = [
+        one for one in graph.files["a.cc"].qualified["Sub.save"] if one.definition.start_line == 5
+    ]
+    assert graph.hop(definition, "in").edges == []
+    assert edges(graph, "a.cc:Base.save", "in") == ["calls Sub.save", "inherits Sub.save"]
+    assert find(graph, "a.cc:Base.id").definition.kind == "method"

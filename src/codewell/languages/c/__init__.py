@@ -53,6 +53,7 @@ CPP = Language(
     extractor=C.extractor,
     rules=C.rules,
     review=deferred("codewell.languages.c.review:CppReview"),
+    routes=deferred("codewell.languages.c.routes:CppRoutes"),
     naming=C.naming,
     family="c",
 )

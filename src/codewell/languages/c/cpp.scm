@@ -9,6 +9,9 @@
 ((function_definition declarator: (function_declarator declarator: (identifier) @name)) @ignore
   (#match? @name "^(TYPED_)?TEST(_[FP])?$"))
 
+; A pure virtual method has no definition to yield to.
+(field_declaration "virtual" declarator: (_) @declarator default_value: (_)) @function
+
 ; include c
 
 (class_specifier name: (_) @name body: (_)) @class

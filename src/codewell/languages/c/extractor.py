@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from codewell.graph import ir
-from codewell.graph.ir import TYPE, UNKNOWN, VALUE, Step
+from codewell.graph.ir import TYPE, UNKNOWN, VALUE, Kind, Step
 from codewell.languages.c.declarations import CDeclarations
 from codewell.languages.c.preprocessor import CPreprocessor
 from codewell.languages.c.types import inside
@@ -175,12 +175,21 @@ class CExtractor(CDeclarations, CPreprocessor):
         arguments, site = self.each(listed), self.expressions[callee]
         if callee >= first and (type(site) is ir.Name or type(site) is ir.Member):
             site.role = ir.CALL
+            if kind == "qualified_identifier" and type(site) is ir.Member:
+                site.of = self._as_super(site.of)
             if types and site.name in _CASTS:
                 site.role = ir.SILENT
                 return types[0]
             if types and (site.name in _MAKERS or site.name in _POINTER_CASTS):
                 return self._made(types[0], arguments if site.name in _MAKERS else None)
         return callee if kind == "primitive_type" else self.add(ir.Call(callee, arguments, types))
+
+    def _as_super(self, qualifier: int) -> int:
+        """In a method, `Base::save()` is what others write as `super.save()`: it never runs an override."""
+        if self.enclosing(Kind.CLASS, Kind.EXTENSION) < 0:
+            return qualifier
+        self.scopes.append(ir.Scope(Kind.OBJECT, self.scope, {}, bases=(qualifier,)))
+        return self.derive(Step.SUPER, self.add(ir.Body(len(self.scopes) - 1)))
 
     def _cast_or_call(self, name: Node, listed: Node) -> int:
         """`(name)(x)`."""

@@ -36,6 +36,7 @@ RUST = Language(
     extractor=deferred("codewell.languages.rust.extractor:RustExtractor"),
     rules=deferred("codewell.languages.rust.rules:RustRules"),
     review=deferred("codewell.languages.rust.review:RustReview"),
+    routes=deferred("codewell.languages.rust.routes:RustRoutes"),
     has_inline_tests=True,
     conventions=Conventions(folder_stems=("mod",), test_marks=(r"#\[[\w:]*test\b",)),
 )
