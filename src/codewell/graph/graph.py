@@ -112,9 +112,9 @@ class Graph:
         return Edge("contains", self.hierarchy.holder(symbol), symbol, symbol.definition.start_line)
 
     def _incoming(self, symbol: Symbol) -> Hop:
-        if (main := self.hierarchy.main_part(symbol)) != symbol:
-            shared = self.hop(main, "in")
-            return shared._replace(edges=[edge._replace(target=symbol) for edge in shared.edges])
+        if shared := [self.hop(other, "in") for other in self.hierarchy.stood_for(symbol)]:
+            edges = [edge._replace(target=symbol) for hop in shared for edge in hop.edges]
+            return shared[0]._replace(edges=in_order(edges))
         hop = self._with_requests(symbol, Users(self.where_used(symbol), self.hierarchy, symbol).find())
         if not self.hierarchy.is_constructor(symbol):
             return hop

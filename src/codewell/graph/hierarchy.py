@@ -60,13 +60,16 @@ class Hierarchy:
             or other.definition.qualified.rpartition(".")[0] == prefix
             if symbol.number < 0 or self.holder(other) == symbol
         ]
-        return own + [
+        found = own + [
             Symbol(block.file, binding.definition)
             for block in self.extensions(symbol)
             for bindings in block.scope.names.values()
             for binding in bindings
             if binding.definition >= 0
         ]
+        prototypes = [one for one in own if one.definition.kind == "prototype"]
+        defined = {one for one in prototypes if any(other in found for other in self.stood_for(one))}
+        return [one for one in dict.fromkeys(found) if one not in defined]
 
     def overridden(self, member: Symbol) -> list[Symbol]:
         """The declarations that it replaces, the nearest first."""
@@ -139,6 +142,12 @@ class Hierarchy:
         elif call and len(found) > 1:
             found = resolver.ask(lambda: calls.fitting(resolver, found, file, call, ())) or found
         return [Symbol(slot.file, slot.binding.definition) for slot in found if isinstance(slot, Slot)]
+
+    def stood_for(self, symbol: Symbol) -> list[Symbol]:
+        """The other symbols that its uses lead to."""
+        rules = self._resolver.rules_of(symbol.file) if symbol.file.is_deep else None
+        found = rules and self._resolver.ask(lambda: rules.definitions(symbol))
+        return [one for one in found or [self.main_part(symbol)] if one != symbol]
 
     def main_part(self, symbol: Symbol) -> Symbol:
         if not symbol.file.is_deep:

@@ -126,6 +126,10 @@ class Rules:
         """The constructors that a construction may run. None leaves the choice to `calls.fitting`."""
         return None
 
+    def definitions(self, symbol: Symbol) -> list[Symbol]:
+        """Those that a mere declaration yields to. There may be one for each platform."""
+        return []
+
     def main_part(self, symbol: Symbol) -> Symbol:
         """Of a type that is declared in several parts, the one that its uses lead to."""
         return symbol
