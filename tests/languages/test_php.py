@@ -283,3 +283,12 @@ def test_broken_code_raises_nothing(seed):
         file = graph.files["a.php"]
         for index, site in file.sites:
             graph.edges_at(file, index, site)
+
+
+def test_files_that_name_the_class_are_read_before_nearer_ones(monkeypatch):
+    monkeypatch.setattr("codewell.graph.incoming.MAX_FILES", 2)
+    check({
+        "src/Lists.php": "<?php class Lists { static function get() {} }",
+        "src/near.php": "<?php $cache->get();",
+        "tests/far.php": "<?php Lists::get();  // -> Lists.get",
+    })  # fmt: skip

@@ -12,6 +12,7 @@ CSHARP = Language(
     extractor=deferred("codewell.languages.csharp.extractor:CSharpExtractor"),
     rules=deferred("codewell.languages.csharp.rules:CSharpRules"),
     review=deferred("codewell.languages.csharp.review:CSharpReview"),
+    routes=deferred("codewell.languages.csharp.routes:CSharpRoutes"),
     naming=Naming(constructor_has_class_name=True, modules_are_namespaces=True),
     conventions=Conventions(
         generated_paths=(r"\.(?:g|[Dd]esigner)\.\w+$",), test_marks=(r"\[(?:Test|Fact|Theory)",)

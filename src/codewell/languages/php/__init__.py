@@ -12,6 +12,7 @@ PHP = Language(
     extractor=deferred("codewell.languages.php.extractor:PhpExtractor"),
     rules=deferred("codewell.languages.php.rules:PhpRules"),
     review=deferred("codewell.languages.php.review:PhpReview"),
+    routes=deferred("codewell.languages.php.routes:PhpRoutes"),
     naming=Naming(constructors=("__construct",)),
     conventions=Conventions(test_marks=(r"@test\b",), line_marks=(r"\(", " on line ")),
 )

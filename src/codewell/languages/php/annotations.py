@@ -109,5 +109,7 @@ class Annotations(Extractor):
 
     def declared(self, written: int, documented: int) -> int:
         """A docblock may say more than the type beside it, or be out of date."""
+        if not written or not documented:
+            return written or documented
         are_classes = all(type(self.expressions[each]) is not ir.Builtin for each in (written, documented))
-        return self.intersection((documented, written)) if are_classes else documented or written
+        return self.intersection((documented, written)) if are_classes else documented

@@ -11,6 +11,7 @@ from codewell.languages.extractor import Extractor
 
 _TAG = re.compile(
     r"@(?:(?:phpstan|psalm)-)?(?:template-(?=ext|imp|use))?"
+    r"(?!(?:param|var)\s+(?:\$|(?:string|int|bool|mixed|callable|array)(?:\|null)?\s))"  # no class in these
     r"(param|return|var|template|extends|implements|use|mixin|method|property)"
     r"(?:-read|-covariant|-contravariant)?[ \t]+"
 )
@@ -77,7 +78,7 @@ class Docblocks:
             kind, start = tag[1], tag.end()
             if kind == "method":
                 yield self._method(text, start)
-            elif kind != "template" and not (kind == "param" and text.startswith("$", start)):
+            elif kind != "template":
                 type_ = self._type_at(text, start)
                 variable = _VARIABLE.match(text, self._at) if kind != "return" else None
                 yield Tag(kind, variable[2] if variable else "", type_)

@@ -15,6 +15,7 @@ _CALLBACKS = {"array_map": (0, 1)} | dict.fromkeys(
     ("array_filter", "array_walk", "usort", "uasort", "array_find", "array_any", "array_all"), (1, 0)
 )
 _INCLUDED = re.compile(r"""[\s(]*(?:(?P<base>[^'"]+?)\s*\.\s*)?(['"])(?P<path>[^'"$]+)\2[\s)]*""")
+_LITERALS = re.compile(rb"""(?:[][\s\d,.=>-]++|'[^'\\]*+'|"[^"\\$]*+"|true|false|null)*+""")
 _MAX_TUPLE = 8
 
 
@@ -35,7 +36,8 @@ class Expressions(Statements):
     on_qualified_name = on_relative_name = on_name
 
     def on_encapsed_string(self, node: Node) -> int:
-        self.each(node)
+        if self.source.find(b"$", *node.byte_range) >= 0:
+            self.each(node)
         return ir.STRING
 
     on_heredoc = on_encapsed_string
@@ -53,9 +55,9 @@ class Expressions(Statements):
         return UNKNOWN
 
     def on_member_access_expression(self, node: Node) -> int:
-        value = self._member(self.field(node, "object"), node.child_by_field_name("name"), VALUE)
-        is_short = node.end_byte - node.start_byte < 60
-        return self.intersection((self.variables.get(self.text(node), UNKNOWN), value)) if is_short else value
+        value = self._member(self.visit(node.child(0)), node.child_by_field_name("name"), VALUE)
+        tested = self.variables.get(self.text(node)) if self.tested else None
+        return self.intersection((tested, value)) if tested else value
 
     on_nullsafe_member_access_expression = on_member_access_expression
 
@@ -77,8 +79,10 @@ class Expressions(Statements):
         return self.derive(Step.INDEX, self.each(node)[0], position)
 
     def on_array_creation_expression(self, node: Node) -> int:
+        if _LITERALS.fullmatch(self.source, *node.byte_range):
+            return self.any_list
         items = [item for item in node.named_children if not item.is_extra]
-        values = [self.last(item) for item in items]
+        values = [self._item(item) for item in items]
         if len(items) == 2 and values[1] == ir.STRING and values[0] >= len(ir.PRIMITIVES):
             self._callable_pair(values[0], items)
         if max(values, default=0) < len(ir.PRIMITIVES) or any(item.named_child_count > 1 for item in items):
@@ -86,6 +90,9 @@ class Expressions(Statements):
         if len(values) <= _MAX_TUPLE and b"..." not in self.source[node.start_byte : node.end_byte]:
             return self.builtin("tuple", *values)
         return self.builtin("list", self.union(values))
+
+    def _item(self, item: Node) -> int:
+        return self.visit(item.child(0)) if item.child_count == 1 else self.last(item)
 
     def _callable_pair(self, owner: int, items: list[Node]) -> None:
         """`[$this, 'save']` and `[Cart::class, 'save']` name a method."""
@@ -98,13 +105,14 @@ class Expressions(Statements):
 
     # Calls
 
-    def on_argument(self, node: Node) -> int:
-        return self.visit(node.named_children[-1]) if node.named_child_count else UNKNOWN
-
     def invoke(self, callee: int, listed: Node | None, constructs: bool = False) -> int:
-        if listed and listed.named_child_count and listed.named_child(0).type == "variadic_placeholder":
-            return callee  # `save(...)` is the function itself
-        return self.call(callee, self.each(listed), constructs=constructs)
+        values = []
+        for argument in listed.named_children if listed and listed.child_count > 2 else ():
+            if (kind := argument.type) == "argument":
+                values.append(self.visit(argument.child(argument.child_count - 1)))
+            elif kind == "variadic_placeholder":
+                return callee  # `save(...)` is the function itself
+        return self.call(callee, tuple(values), constructs=constructs)
 
     def _value_of(self, node: Node | None) -> int:
         """Of what is called, when that is no name: the site that gave a variable its value is no call."""
@@ -112,23 +120,22 @@ class Expressions(Statements):
         return self.add(ir.Union((value,))) if value else UNKNOWN
 
     def on_member_call_expression(self, node: Node) -> int:
-        scope, name = node.child_by_field_name("scope"), node.child_by_field_name("name")
-        of, listed = (
-            self.class_named(scope) if scope else self.field(node, "object"),
-            node.child_by_field_name("arguments"),
-        )
-        call = self.invoke(self._member(of, name, METHOD), listed)
-        made = self.expressions[call]
-        if (
-            listed
-            and isinstance(made, ir.Call)
-            and len(made.arguments) > 1
-            and self.text(name) == "assertInstanceOf"
-        ):
-            self.narrow({self.text(listed.named_child(1)): self.instance(made.arguments[0])})
-        return call
+        return self._call_method(self.visit(node.child(0)), node)
 
-    on_nullsafe_member_call_expression = on_scoped_call_expression = on_member_call_expression
+    on_nullsafe_member_call_expression = on_member_call_expression
+
+    def on_scoped_call_expression(self, node: Node) -> int:
+        return self._call_method(self.class_named(node.child(0)), node)
+
+    def _call_method(self, of: int, node: Node) -> int:
+        name, listed = node.child_by_field_name("name"), node.child_by_field_name("arguments")
+        callee = self._member(of, name, METHOD)
+        call, site = self.invoke(callee, listed), self.expressions[callee]
+        if type(site) is ir.Member and site.name == "assertInstanceOf" and listed:
+            made = self.expressions[call]
+            if isinstance(made, ir.Call) and len(made.arguments) > 1:
+                self.narrow({self.text(listed.named_child(1)): self.instance(made.arguments[0])})
+        return call
 
     def on_function_call_expression(self, node: Node) -> int:
         function, listed = node.child_by_field_name("function"), node.child_by_field_name("arguments")

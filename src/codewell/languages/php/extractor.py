@@ -203,10 +203,12 @@ class PhpExtractor(Expressions):
         scope = self.open(Kind.FUNCTION, name)
         function = self.add(Body(self.scope))
         self.variables, self.returned = variables, []
-        scope.type_parameters = self.docblocks.declare_templates(docblock)
-        documented = {tag.name or tag.kind: tag.type for tag in self.docblocks.tags(docblock)}
+        documented = {}
+        if docblock:
+            scope.type_parameters = self.docblocks.declare_templates(docblock)
+            documented = {tag.name or tag.kind: tag.type for tag in self.docblocks.tags(docblock)}
         listed = node.child_by_field_name("parameters")
-        for parameter in listed.named_children if listed else ():
+        for parameter in listed.named_children if listed and listed.child_count > 2 else ():
             if variable := parameter.child_by_field_name("name"):
                 self._parameter(scope, parameter, variable, documented, UNKNOWN if name else function)
         declared = self.declared(self.field(node, "return_type"), documented.get("return", UNKNOWN))

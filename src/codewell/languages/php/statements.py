@@ -13,6 +13,7 @@ from codewell.languages.php.annotations import Annotations
 
 Variables = dict[str, int]
 
+_OWN_PROPERTY = re.compile(r"(?:\$this->|(?:self|static)::\$)(\w+)")
 _ASSIGNED = re.compile(rb"(\$\w+)\s*=(?![=>])")
 
 
@@ -24,7 +25,7 @@ class Statements(Annotations):
         self.has_left = False  # the code that was just read does not go on to the next statement
         self._jumps: list[Variables] = []  # at each `break` and `continue`
         self._noted: Variables = {}  # by a `@var` before the statement
-        self._tested: dict[int, int] = {}  # the class of each `instanceof`, by where it ends
+        self.tested: dict[int, int] = {}  # the class of each `instanceof`, by where it ends
         self._docblock = 0, ""  # the last one, and where it ends
 
     def on_comment(self, node: Node) -> int:
@@ -42,17 +43,19 @@ class Statements(Annotations):
         return text if is_near else ""
 
     def on_expression_statement(self, node: Node) -> int:
-        expression = node.child(0)
-        self.visit(expression)
-        self.has_left = expression is not None and expression.type == "throw_expression"
+        self.visit(node.child(0))
+        self.has_left = self.source.startswith(b"throw ", node.start_byte)
         self._noted = {}
         return UNKNOWN
 
     # Variables
 
     def on_variable_name(self, node: Node) -> int:
-        name = self.text(node)
-        return self.owner.this if name == "$this" and self.owner.this else self.variables.get(name, UNKNOWN)
+        start, end = node.byte_range
+        name = self.source[start:end]
+        if name == b"$this" and self.owner.this:
+            return self.owner.this
+        return self.variables.get(name.decode(errors="replace"), UNKNOWN)
 
     def assign(self, target: Node | None, value: int) -> None:
         kind = target.type if target else ""
@@ -73,7 +76,7 @@ class Statements(Annotations):
                 self.owner.assigned.setdefault(name, []).append(value)
 
     def _own_property(self, node: Node) -> str:
-        match = re.fullmatch(r"(?:\$this->|(?:self|static)::\$)(\w+)", self.text(node))
+        match = _OWN_PROPERTY.fullmatch(self.text(node))
         return match[1] if match else ""
 
     def _take_apart(self, pattern: Node, value: int) -> None:
@@ -124,7 +127,7 @@ class Statements(Annotations):
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
         operator, value = self._operator(node), self.visit(left)
         if operator == "instanceof":
-            self._tested[node.end_byte] = self.class_named(right)
+            self.tested[node.end_byte] = self.class_named(right)
         elif operator in ("&&", "||"):
             self.assuming(left, operator == "&&", right)
         elif operator == "??":
@@ -140,7 +143,7 @@ class Statements(Annotations):
 
     def implied(self, condition: Node | None, outcome: bool) -> Variables:
         """The classes that variables have, once a condition that was already read has had this outcome."""
-        if condition is None or not self._tested:
+        if condition is None or not self.tested:
             return {}
         if condition.type in ("parenthesized_expression", "argument"):
             return self.implied(condition.named_child(0) if condition.named_child_count else None, outcome)
@@ -150,7 +153,7 @@ class Statements(Annotations):
         if operator == "instanceof" and outcome and left:
             subject = left.named_child(0) if left.type == "parenthesized_expression" else left
             name = self.text(subject and (subject.child_by_field_name("left") or subject))
-            return {name: self.instance(self._tested.get(condition.end_byte, UNKNOWN))}
+            return {name: self.instance(self.tested.get(condition.end_byte, UNKNOWN))}
         if operator not in ("&&", "||"):
             return {}
         first, second = (
