@@ -267,6 +267,7 @@ async def test_new_code_is_not_fetched_from_a_namesake_or_as_public_once_private
     assert await run() is None and await paths(session, "acme/store", "classified", mode="exact") == []
 
 
+@on_github
 @one_database
 async def test_deliveries_bring_new_renamed_moved_and_archived_repositories(server, host):
     shop = host.add_project("acme/shop", files={"cart.py": "def add_to_cart(): ...\n"})
@@ -326,11 +327,11 @@ async def test_notes_outlast_a_rename_and_an_absence(session, host):
     assert lesson["action"] in notes.text
 
 
-@pytest.mark.parametrize("seed", [16])
+@one_database
 async def test_a_hundred_random_changes_end_with_the_same_repositories_on_both_sides(
-    session, host, seed, monkeypatch
+    session, host, monkeypatch
 ):
-    random, core, followed = Random(seed), session.core, host_changes.OWNERS[:2]
+    random, core, followed = Random(host.key), session.core, host_changes.OWNERS[:2]
     host.page_size = 5
     host_changes.seed(host, random)
     monkeypatch.setattr(dispatcher, "_in_turn", lambda *_: [])  # no cloning, which another test covers
