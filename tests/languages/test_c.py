@@ -141,16 +141,17 @@ def test_twins_under_conditions():
 
 def test_twins_in_other_programs_and_platforms():
     usage = '#include "tool.h"\nvoid usage(void) {}\nint main(void) { usage(); }  // -> %s.c:usage\n'
-    check({
+    graph = check({
         "tool.h": "void usage(void);\nvoid wait_for(void);\n",
         "pack.c": usage % "pack",
         "unpack.c": usage % "unpack",
-        "third.c": '#include "tool.h"\nint main(void) { usage(); }  // -> tool.h:usage\n',
+        "third.c": '#include "tool.h"\nint main(void) { usage(); }  // -> ?pack.c:usage, ?unpack.c:usage\n',
         "shared.c": '#include "tool.h"\nvoid fail(void) { wait_for(); }  // -> ?unix/wait.c:wait_for, ?win/wait.c:wait_for\n',
         "unix/wait.c": '#include "../tool.h"\nvoid wait_for(void) {}\n',
         "win/wait.c": '#include "../tool.h"\nvoid wait_for(void) {}\n',
         "unix/loop.c": '#include "../tool.h"\nvoid loop(void) { wait_for(); }  // -> unix/wait.c:wait_for\n',
     })  # fmt: skip
+    assert edges(graph, "tool.h:wait_for", "in") == ["calls loop", "?calls fail"]
 
 
 def test_a_stand_in_for_a_library_is_only_possible():

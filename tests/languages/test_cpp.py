@@ -202,3 +202,4 @@ def test_a_qualified_call_runs_no_override():
     assert graph.hop(definition, "in").edges == []
     assert edges(graph, "a.cc:Base.save", "in") == ["calls Sub.save", "inherits Sub.save"]
     assert find(graph, "a.cc:Base.id").definition.kind == "method"
+    assert [edge for edge in edges(graph, "a.cc:Sub", "out") if "contains" in edge] == ["contains Sub.save"]

@@ -28,6 +28,7 @@ from codewell.languages.c.linker import (
     definition_of,
     has,
     namespace_of,
+    place_of,
     preferring,
 )
 from codewell.languages.c.macros import Macros
@@ -138,10 +139,14 @@ class CRules(Rules):
         """A declaration that nothing here defines stands for itself."""
         if not has(slot, marks.DECLARED_ONLY) or slot.binding.definition not in slot.file.declarations:
             return [slot]
-        bare = Slot(slot.file, slot.binding)
-        namesakes = self.resolver.remembered(("defining", bare), self._defining, bare) or []
-        found = self._linker.linked(slot, namesakes, user)
-        return [Slot(one.file, one.binding, slot.bound) for one in found] or [slot]
+        found = self._linker.linked(slot, self._namesakes(slot), user)
+        if not found and not self.definitions(Symbol(slot.file, slot.binding.definition)):
+            return [slot]
+        return [Slot(one.file, one.binding, slot.bound) for one in found]
+
+    def _namesakes(self, declaration: Slot) -> list[Slot]:
+        bare = Slot(declaration.file, declaration.binding)
+        return self.resolver.remembered(("defining", bare), self._defining, bare) or []
 
     def _defining(self, declaration: Slot) -> list[Slot]:
         file, name = declaration.file, definition_of(declaration).name
@@ -222,17 +227,24 @@ class CRules(Rules):
                     found.append(Entity(file, number))
         return found
 
-    def main_part(self, symbol: Symbol) -> Symbol:
-        """A prototype's uses are its definition's, and a stub's are those of what it stands in for."""
+    def definitions(self, symbol: Symbol) -> list[Symbol]:
+        """A prototype's uses are its definitions', and a stub's are those of what it stands in for."""
         slot = _slot_of(symbol)
-        if slot is None:
-            return symbol
-        twins = [slot]
+        if slot is None or not has(slot, marks.DECLARED_ONLY | marks.IS_STUB):
+            return []
         if has(slot, marks.IS_STUB):
-            namesakes = (Slot(slot.file, one) for one in slot.file.scopes[0].names[symbol.definition.name])
-            twins = [twin for twin in namesakes if not has(twin, marks.IS_STUB)]
-        found = list({one: None for twin in twins for one in self._definitions(twin, symbol.file)})
-        return Symbol(found[0].file, found[0].binding.definition) if len(found) == 1 else symbol
+            twins = (Slot(slot.file, one) for one in slot.file.scopes[0].names[symbol.definition.name])
+            found = [
+                one
+                for twin in twins
+                if not has(twin, marks.IS_STUB)
+                for one in self._definitions(twin, slot.file)
+            ]
+        else:
+            namesakes = built_with(self._namesakes(slot), place_of(slot))
+            found = [one for one in namesakes if one.file is slot.file or not has(one, marks.INTERNAL)]
+        others = (Symbol(one.file, one.binding.definition) for one in found if one.binding.definition >= 0)
+        return [other for other in dict.fromkeys(others) if other != symbol]
 
     # Calls and classes
 
@@ -263,7 +275,7 @@ class CRules(Rules):
     def overrides(self, member: Symbol, base: Symbol) -> bool:
         """Between the symbols that calls lead to, and only where the method is virtual."""
         slots = _slot_of(member), _slot_of(base)
-        if not slots[0] or not slots[1] or any(self.main_part(one) != one for one in (member, base)):
+        if not slots[0] or not slots[1] or self.definitions(member) or self.definitions(base):
             return False
         owner: Value = Entity(member.file, member.file.declarations[member.number][0], is_instance=True)
         if isinstance(owner, Entity) and owner.scope.kind == Kind.EXTENSION:
