@@ -14,6 +14,7 @@ CSHARP = Language(
     review=deferred("codewell.languages.csharp.review:CSharpReview"),
     routes=deferred("codewell.languages.csharp.routes:CSharpRoutes"),
     naming=Naming(constructor_has_class_name=True, modules_are_namespaces=True),
+    embedded_in="razor",
     conventions=Conventions(
         generated_paths=(r"\.(?:g|[Dd]esigner)\.\w+$",), test_marks=(r"\[(?:Test|Fact|Theory)",)
     ),

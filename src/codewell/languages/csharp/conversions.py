@@ -163,9 +163,8 @@ class Conversions:
         if actual.name in library.WIDER and wanted in library.WIDER:
             if wanted in library.WIDER[actual.name]:
                 return Fit.CONVERTED
-            return (
-                Fit.MAYBE if actual == library.INT and wanted != "char" else Fit.NO
-            )  # a constant may narrow
+            may_be_small_constant = actual == library.INT and wanted != "char"
+            return Fit.MAYBE if may_be_small_constant else Fit.NO
         if is_tuple(actual) and _head(actual) == _head(formal):
             pairs = zip(actual.arguments, self.arguments(formal), strict=True)
             return min(Fit.CONVERTED, *(self._standard_fit(item, place, depth - 1) for item, place in pairs))

@@ -21,9 +21,8 @@ def body_of(slot: Slot) -> Entity | None:
 
 
 def slot_of(entity: Entity) -> Slot | None:
-    declaration = (
-        entity.file.declarations.get(entity.scope.definition) if entity.scope.definition >= 0 else None
-    )
+    number = entity.scope.definition
+    declaration = entity.file.declarations.get(number) if number >= 0 else None
     return Slot(entity.file, declaration[1]) if declaration else None
 
 

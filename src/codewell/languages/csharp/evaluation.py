@@ -187,14 +187,11 @@ class Evaluation:
 
     def _may_be_unseen_member(self, use: Use, name: Package) -> bool:
         """Whether an undeclared name may be a member that a library's base class or a generator provides."""
-        return not name.place[:1].isupper() or any(
-            ((slot := slot_of(owner)) and slot.binding.modifiers & marks.PARTIAL)
-            or any(
-                base.arguments and not library.is_interface(base.name)
-                for base in self._types.library_types(owner)
-            )
-            for owner in types_around(use.file, use.scope)
-        )
+        owners = list(types_around(use.file, use.scope))
+        is_partial = any(slot and slot.binding.modifiers & marks.PARTIAL for slot in map(slot_of, owners))
+        bases = [base for owner in owners for base in self._types.library_types(owner)]
+        has_generic_base = any(base.arguments and not library.is_interface(base.name) for base in bases)
+        return is_partial or has_generic_base or not name.place[:1].isupper()
 
     def constructors(self, file: File, call: ir.Call, bound: Bound) -> list[Match]:
         use = use_at(file, call.callee)._replace(name=marks.CONSTRUCTOR, space=METHOD)
@@ -213,21 +210,22 @@ class Evaluation:
         self._evaluate_long_chain(file, call, bound)
         found = self._called(file, call, bound)
         if isinstance(found, list):
-            results = [
-                self.type_of(m.function.file, m.function.scope.result, m.function.bound) for m in found
-            ]
-            return (
-                results[0]
-                if all(self._types.same(results[0], other) for other in results[1:])
-                else either(results)
-            )
+            results = self._results(found)
+            return self._agreed(results) or either(results)
         if isinstance(found, Outside) and found.name.startswith("."):
             arguments = Arguments(self._types, self.type_of, file, call, bound)
-            return foreign.result(
-                self._types, found, arguments, self._types_of(file, call.type_arguments, bound)
-            )
+            written = self._types_of(file, call.type_arguments, bound)
+            return foreign.result(self._types, found, arguments, written)
         signature = self._types.signature(self._resolver.force(found))
         return signature[1] if signature else None
+
+    def _results(self, matches: list[Match]) -> list[Value]:
+        functions = [match.function for match in matches]
+        return [self.type_of(each.file, each.scope.result, each.bound) for each in functions]
+
+    def _agreed(self, types: list[Value]) -> Value:
+        """The type that all of these are, if they are one."""
+        return types[0] if all(self._types.same(types[0], other) for other in types[1:]) else None
 
     def _called(self, file: File, call: ir.Call, bound: Bound) -> Callee:
         site = file.expressions[call.callee]
@@ -255,9 +253,7 @@ class Evaluation:
             slot for each in operands for tier in self._members.of(each, use) for slot in tier
         )
         if matches := Arguments(self._types, self.type_of, file, call, bound).best(declared):
-            return self._types.common(
-                self.type_of(m.slot.file, m.function.scope.result, m.function.bound) for m in matches
-            )
+            return self._types.common(self._results(matches))
         if None in operands or OPAQUE in operands:
             return None
         if all(isinstance(each, Outside) and each.name in library.WIDER for each in operands):
@@ -275,8 +271,7 @@ class Evaluation:
             types = self._types_of(file, call.type_arguments, bound)
             is_callback = isinstance(file.expressions[call.arguments[position]], ir.Body)
             return foreign.parameter(self._types, found, position, types, is_callback=is_callback)
-        parameters, _ = self._types.signature(self._resolver.force(found)) or ((), None)
-        return parameters[position] if position < len(parameters) else None
+        return self._parameter(self._resolver.force(found), position)
 
     # Values that derive from another
 
@@ -307,11 +302,12 @@ class Evaluation:
         if isinstance(tried := dict(bound).get(lambda_key(scope)), Outside):
             return tried.argument(position)
         expected = self.type_of(file, file.scopes[scope].expected, bound)
-        signatures = map(
-            self._types.signature, expected.parts if isinstance(expected, Either) else (expected,)
-        )
-        types = [each[0][position] if each and position < len(each[0]) else None for each in signatures]
-        return types[0] if all(self._types.same(types[0], other) for other in types[1:]) else None
+        delegates = expected.parts if isinstance(expected, Either) else (expected,)
+        return self._agreed([self._parameter(delegate, position) for delegate in delegates])
+
+    def _parameter(self, function: Value, position: int) -> Value:
+        parameters, _ = self._types.signature(function) or ((), None)
+        return parameters[position] if position < len(parameters) else None
 
     def _base(self, heir: Entity) -> Value:
         own = parts_of_type(self._resolver, heir)
@@ -329,27 +325,18 @@ class Evaluation:
     def _part(self, file: File, whole: Value, position: int) -> Value:
         """Of a tuple, a pair, a record, or whatever has one `Deconstruct`."""
         if isinstance(whole, Outside):
-            return (
-                whole.argument(position)
-                if is_tuple(whole) or whole.name in ("KeyValuePair", "Tuple")
-                else None
-            )
-        methods = (
-            self._declared_types(file, whole, "Deconstruct")
-            or self._declared_types(file, whole, marks.CONSTRUCTOR)[:1]
-        )
-        parameters, _ = (self._types.signature(methods[0]) if len(methods) == 1 else None) or ((), None)
-        return parameters[position] if position < len(parameters) else None
+            has_items = is_tuple(whole) or whole.name in ("KeyValuePair", "Tuple")
+            return whole.argument(position) if has_items else None
+        methods = self._declared_types(file, whole, "Deconstruct")
+        methods = methods or self._declared_types(file, whole, marks.CONSTRUCTOR)[:1]
+        return self._parameter(methods[0], position) if len(methods) == 1 else None
 
     def _enumerated(self, file: File, collection: Value) -> Value:
         for method in self._declared_types(file, collection, "GetEnumerator")[:1]:
             _, enumerator = self._types.signature(method) or ((), None)
-            current = self._declared_types(file, enumerator, "Current")
-            return (
-                current[0]
-                if current
-                else library.member_type(self._types.library_types(enumerator), "Current")
-            )
+            if current := self._declared_types(file, enumerator, "Current"):
+                return current[0]
+            return library.member_type(self._types.library_types(enumerator), "Current")
         return None
 
 

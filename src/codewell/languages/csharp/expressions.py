@@ -410,16 +410,13 @@ class Expressions(Annotations):
         name, children = clause.child_by_field_name("name"), parts(clause)
         if name is None or name == children[-1]:
             values = self.each(clause)
-            return (
-                self.builtin("IGrouping", *values[::-1])
-                if clause.type == "group_clause"
-                else (*values, UNKNOWN)[0]
-            )
+            if clause.type == "group_clause":
+                return self.builtin("IGrouping", *reversed(values))
+            return values[0] if values else UNKNOWN
         source, *rest = children[children.index(name) + 1 :]
         value = self.visit(source)
-        value = (
-            value if clause.type == "let_clause" else self.type_in(clause) or self.derive(Step.ELEMENT, value)
-        )
+        if clause.type != "let_clause":
+            value = self.type_in(clause) or self.derive(Step.ELEMENT, value)
         self.bind_local(name, value)
         for child in rest:
             if child.type == "join_into_clause":

@@ -78,21 +78,8 @@ _BASES = {
     for name in names.split()
 }
 # Those whose supertypes we know, as far as programs pass them.
-KNOWN = frozenset(
-    {*_BASES, *(base for bases in _BASES.values() for base in bases), *SEALED, *VALUE_TYPES}
-    | {
-        "object",
-        "void",
-        "Exception",
-        "Task",
-        "Uri",
-        "Regex",
-        "Encoding",
-        "Lazy",
-        "Attribute",
-        "Delegate",
-        "IEnumerator",
-    }
+KNOWN = {*_BASES, *(base for bases in _BASES.values() for base in bases), *SEALED, *VALUE_TYPES} | _words(
+    "object void Exception Task Uri Regex Encoding Lazy Attribute Delegate IEnumerator"
 )
 COVARIANT = frozenset(
     {ARRAY, "IEnumerable", "IReadOnlyList", "IReadOnlyCollection", "IQueryable", "IEnumerator"}

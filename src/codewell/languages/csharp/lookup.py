@@ -85,10 +85,8 @@ class Lookup:
 
     def in_package(self, package: Package, use: Use) -> Tiers | Package:
         """For `A.B.Name`, where `A` may be within any namespace around it."""
-        around = (
-            [""] if package.name == ROOT else [level.namespace for level in self._levels(use.file, use.scope)]
-        )
-        for namespace in around:
+        around = [level.namespace for level in self._levels(use.file, use.scope)]
+        for namespace in [""] if package.name == ROOT else around:
             for name in use.type_names:
                 if found := self._types_in([_joined(namespace, package.place)], name, use):
                     return [found]

@@ -99,22 +99,16 @@ class Members:
     def _declared(self, type_: Value, name: str) -> list[tuple[Entity, list[Slot]]]:
         by_owner: dict[Entity, list[Slot]] = {}
         is_class = isinstance(type_, Entity) and type_.scope.kind == Kind.CLASS
-        is_own = isinstance(type_, Entity) and name == marks.CONSTRUCTOR
-        for part in (
-            parts_of_type(self._resolver, type_)
-            if isinstance(type_, Entity) and is_own
-            else self._types.supertypes(type_)
-        ):
+        holders, hidden = self._types.supertypes(type_), marks.EXPLICIT
+        if isinstance(type_, Entity) and name == marks.CONSTRUCTOR:
+            holders, hidden = [*parts_of_type(self._resolver, type_)], marks.STATIC
+        for part in holders:
             if not isinstance(part, Entity) or part.scope.kind not in TYPES or name not in part.scope.names:
                 continue
             if is_class and part.scope.kind == Kind.INTERFACE:
                 continue  # a class does not inherit from its interfaces
-            hidden = marks.EXPLICIT | marks.STATIC if is_own else marks.EXPLICIT
-            slots = [
-                Slot(part.file, each, part.bound)
-                for each in part.scope.names[name]
-                if not each.modifiers & hidden
-            ]
+            bindings = [each for each in part.scope.names[name] if not each.modifiers & hidden]
+            slots = [Slot(part.file, binding, part.bound) for binding in bindings]
             by_owner.setdefault(parts_of_type(self._resolver, part)[0], []).extend(slots)
         tiers = list(by_owner.values())
         for position, tier in enumerate(tiers):

@@ -77,12 +77,10 @@ class CSharpRules(Rules):
         return [marks.UNNAMED_TYPE]
 
     def overrides(self, member: Symbol, base: Symbol) -> bool:
-        (number, own), (base_number, inherited) = (
-            each.file.declarations[each.number] for each in (member, base)
-        )
-        is_implemented = (
-            base.file.scopes[base_number].kind == ir.Kind.INTERFACE and not own.modifiers & marks.PRIVATE
-        )
+        number, own = member.file.declarations[member.number]
+        base_number, inherited = base.file.declarations[base.number]
+        is_required = base.file.scopes[base_number].kind == ir.Kind.INTERFACE
+        is_implemented = is_required and not own.modifiers & marks.PRIVATE
         if not own.modifiers & marks.OVERRIDE and not is_implemented:
             return False
         for above in self._types.supertypes(Entity(member.file, number, is_instance=True)):

@@ -199,6 +199,5 @@ class Docblocks:
         if first and second:
             return self._facts.union((first, second))
         written = self._facts.expressions[first]
-        return (
-            first if isinstance(written, ir.Instance) and written.type in self.templates.values() else UNKNOWN
-        )
+        is_variable = isinstance(written, ir.Instance) and written.type in self.templates.values()
+        return first if is_variable else UNKNOWN

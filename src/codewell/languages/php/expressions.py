@@ -67,11 +67,8 @@ class Expressions(Statements):
 
     def on_class_constant_access_expression(self, node: Node) -> int:
         of, name = self.class_named(node.named_child(0)), node.named_children[-1]
-        return (
-            self.derive(Step.CLASS, of)
-            if self.text(name).lower() == "class"
-            else self._member(of, name, VALUE)
-        )
+        is_own_name = self.text(name).lower() == "class"
+        return self.derive(Step.CLASS, of) if is_own_name else self._member(of, name, VALUE)
 
     def on_subscript_expression(self, node: Node) -> int:
         key = self.text(node.named_children[-1])

@@ -107,12 +107,10 @@ class PhpExtractor(Expressions):
             if rule.named_child_count < 2:
                 continue
             method, last = rule.named_children[0], rule.named_children[-1]
-            trait = (
-                self.class_named(method.named_child(0))
-                if method.named_child_count
-                else self.intersection(traits)
-            )
-            name = method.named_children[-1] if method.named_child_count else method
+            if method.named_child_count:
+                trait, name = self.class_named(method.named_child(0)), method.named_children[-1]
+            else:
+                trait, name = self.intersection(traits), method
             site = self.member(trait, name, METHOD)
             if rule.type == "use_instead_of_clause" or last.type == "name":
                 alias = name if rule.type == "use_instead_of_clause" else last
@@ -148,19 +146,12 @@ class PhpExtractor(Expressions):
         return UNKNOWN
 
     def _declare_property(self, variable: Node, value: int) -> Binding:
-        return self.bind(
-            variable.named_children[-1] if variable.named_child_count else variable,
-            value,
-            scope=max(self.owner.scope, 0),
-        )
+        name = variable.named_children[-1] if variable.named_child_count else variable
+        return self.bind(name, value, scope=max(self.owner.scope, 0))
 
     def on_const_element(self, node: Node) -> int:
-        is_member = self.scope == self.owner.scope
-        self.bind(
-            node.named_child(0),
-            self.visit(node.named_children[-1]),
-            scope=self.scope if is_member else self.module,
-        )
+        holder = self.scope if self.scope == self.owner.scope else self.module
+        self.bind(node.named_child(0), self.visit(node.named_children[-1]), scope=holder)
         return UNKNOWN
 
     def on_enum_case(self, node: Node) -> int:

@@ -1,6 +1,7 @@
 """PHP's namespaces. The names of classes, functions and methods ignore letter case."""
 
 import posixpath
+import re
 
 from codewell.graph import ir
 from codewell.graph.files import File, Symbol, join
@@ -26,20 +27,7 @@ from codewell.languages.php.annotations import RELATIVE_NAMES
 from codewell.languages.php.extractor import CONSTRUCTOR, INVOKE, MAGIC, PRIVATE
 
 # Given `Cart::class`, containers and test doubles give a cart.
-_MAKERS = frozenset(
-    {
-        "app",
-        "resolve",
-        "make",
-        "makeWith",
-        "get",
-        "createMock",
-        "createStub",
-        "createPartialMock",
-        "mock",
-        "spy",
-    }
-)
+_MAKERS = re.compile("app|resolve|make|makeWith|get|create(?:Partial)?Mock|createStub|mock|spy")
 _WITHOUT_METHODS = (*ir.PRIMITIVES, "list", "tuple")  # a call on one shows that we inferred too little
 
 
@@ -99,10 +87,9 @@ class PhpRules(Rules):
         found: dict[str, list[Slot]] = {}
         for file in files_declaring(self.files, "php", name):
             for number, module in enumerate(file.scopes):
-                spelling = (
-                    self._as_declared(file, number, name, space) if module.kind == Kind.MODULE else None
-                )
-                for binding in module.names.get(spelling or "", ()):
+                if module.kind != Kind.MODULE:
+                    continue
+                for binding in module.names.get(self._as_declared(file, number, name, space) or "", ()):
                     if binding.space == space and not binding.is_alias:
                         found.setdefault(namespace_of(file, module).lower(), []).append(Slot(file, binding))
         return found
@@ -152,15 +139,14 @@ class PhpRules(Rules):
             return None  # `__call` passes it on, to we know not where
         mixins = self._documented(classes, "", owner)
         forwarded = (self.resolver.member(self.resolver.force(mixin), name, space) for mixin in mixins)
-        return next((found for found in forwarded if isinstance(found, Slot)), None) or self._foreign(
-            owner, name, space
-        )
+        found = next((each for each in forwarded if isinstance(each, Slot)), None)
+        return found or self._foreign(owner, name, space)
 
     def _widest(self, owner: Value) -> Value:
         """Of a choice between a type and its heirs, that type."""
-        options = (
-            [part for part in owner.parts if isinstance(part, Entity)] if isinstance(owner, Either) else []
-        )
+        if not isinstance(owner, Either):
+            return owner
+        options = [part for part in owner.parts if isinstance(part, Entity)]
         lines = [{(above.file, above.number) for above in self._classes(option)} for option in options]
         widest = (each for each in options if all((each.file, each.number) in line for line in lines))
         return next(widest, owner) if len(options) > 1 else owner
@@ -186,10 +172,9 @@ class PhpRules(Rules):
         site = file.expressions[call.callee]
         if not isinstance(site, ir.Name | ir.Member):
             return None
-        if site.name in _MAKERS and call.arguments and _is_class_name(file, call.arguments[0]):
-            return generics.instance(
-                self.resolver, self.resolver.evaluate(file, call.arguments[0], bound), (), file, ()
-            )
+        if _MAKERS.fullmatch(site.name) and call.arguments and _is_class_name(file, call.arguments[0]):
+            made = self.resolver.evaluate(file, call.arguments[0], bound)
+            return generics.instance(self.resolver, made, (), file, ())
         owner = self.resolver.evaluate(file, site.of, bound) if isinstance(site, ir.Member) else None
         classes = self._classes(owner)
         if documented := self._documented(classes, site.name, owner):
@@ -203,18 +188,15 @@ class PhpRules(Rules):
             for binding in each.scope.names.get(site.name, ())
             if binding.space == METHOD
         )
-        return next(
-            filter(None, (calls.result(self.resolver, each, file, call, bound) for each in inherited)), None
-        )
+        results = (calls.result(self.resolver, method, file, call, bound) for method in inherited)
+        return next(filter(None, results), None)
 
     def derived(self, file: File, value: Entity, step: ir.Step) -> Value:
         def call(name: str) -> Value:
             method = self.resolver.force(self.resolver.member(value, name, METHOD))
-            return (
-                calls.result(self.resolver, method, file, calls.NO_ARGUMENTS, ())
-                if isinstance(method, Entity)
-                else None
-            )
+            if not isinstance(method, Entity):
+                return None
+            return calls.result(self.resolver, method, file, calls.NO_ARGUMENTS, ())
 
         if step == ir.Step.ELEMENT:
             return calls.element(next(iter(parts_of(call("getIterator"))))) or call("current")
