@@ -20,7 +20,7 @@ from codewell.search.postings import BlobTerms, Field, Postings, PostingsBuilder
 from codewell.search.terms import name_term, opening_term, words
 from codewell.search.traits import traits_of
 
-FORMAT = 5  # of the cache file and of all that `build_segment` derives
+FORMAT = 6  # of the cache file and of all that `build_segment` derives
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,7 +20,12 @@ LUA = Language(
     extensions="lua rockspec",
     file_names=".luacheckrc",
     interpreters="lua luajit",
+    version=1,
     grammar="tree_sitter_lua",
-    naming=_Naming(private_prefixes=("local function ",), bare_names_are_members=False),
+    naming=_Naming(
+        private_prefixes=("local function ",),
+        bare_names_are_members=False,
+        imports=r"local (?=.*\brequire\b)",
+    ),
     conventions=Conventions(folder_stems=("init",)),
 )
