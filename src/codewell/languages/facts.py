@@ -9,7 +9,7 @@ from codewell.languages.parse import Parsed
 from codewell.languages.sketcher import Sketcher, Syntax
 from codewell.languages.table import LANGUAGES
 
-_ROLES = {"call": ir.CALL, "inherits": ir.INHERIT}
+_ROLES = {"call": ir.CALL, "inherits": ir.INHERIT, "reads": ir.READ}
 _MAX_RECEIVER = 60
 
 
