@@ -59,6 +59,10 @@ class Route(NamedTuple):
     name: str = ""
     doubt: str | None = None  # what is not known of it
 
+    def holds(self, line: int) -> bool:
+        """Whether a handler with no name has this line."""
+        return self.lines is not None and self.lines[0] <= line <= self.lines[1]
+
     @property
     def definition(self) -> Definition | None:
         """Its handler's. One that has no name is given the route's."""
