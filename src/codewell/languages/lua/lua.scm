@@ -6,7 +6,7 @@
 (assignment_statement
   (variable_list . name: [(identifier) (dot_index_expression)] @name)
   (expression_list . value: (function_definition))) @function
-(field name: (identifier) @name value: (function_definition)) @function
+(field name: (identifier) @name value: (function_definition)) @method
 
 ; `local lib = require("lib")` is an import.
 ((assignment_statement
