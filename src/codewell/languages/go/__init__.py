@@ -12,7 +12,7 @@ GO = Language(
     review=deferred("codewell.languages.go.review:GoReview"),
     routes=deferred("codewell.languages.go.routes:GoRoutes"),
     conventions=Conventions(
-        test_names=("Benchmark", "Example", "Fuzz"),
+        test_names=("Test", "Example", "Fuzz"),
         version_marks=(r"@v.*",),  # gin@v1.9.1/tree.go
     ),
 )
