@@ -1,6 +1,6 @@
 """Definitions found per language on real repositories, and the files that fall back to lines.
 
-    python benchmarks/languages.py FOLDER
+    python benchmarks/languages.py FOLDER [LANGUAGE ...]
 
 FOLDER holds a checkout of each repository named below.
 """
@@ -34,6 +34,20 @@ REPOSITORIES = {
     "lua": "telescope.nvim",
     "bash": "bats-core",
     "zig": "zls",
+    "vue": "elk",
+    "svelte": "svelte-realworld",
+    "astro": "astrowind",
+    "dart": "shelf",
+    "sql": "pg_partman",
+    "terraform": "terraform-aws-eks",
+    "graphql": "storefront",
+    "objc": "afnetworking",
+    "groovy": "jenkins-pipeline-unit",
+    "powershell": "posh-git",
+    "perl": "mojo",
+    "ocaml": "lwt",
+    "julia": "HTTP.jl",
+    "solidity": "openzeppelin-contracts",
 }
 
 

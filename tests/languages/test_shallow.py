@@ -12,6 +12,16 @@ PROGRAMS = {
     "hs": ("helper x = x", "user y = helper y"),
     "lua": ("function helper() end", "function user() helper() end"),
     "sh": ("helper() { :; }", "user() { helper; }"),
+    "dart": ("void helper() {}", "void user() { helper(); }"),
+    "m": ("void helper(void) {}", "void user(void) { helper(); }"),
+    "groovy": ("def helper() {}", "def user() { helper() }"),
+    "ps1": ("function helper {}", "function user { helper }"),
+    "pl": ("sub helper {}", "sub user { helper() }"),
+    "ml": ("let helper x = x", "let user y = helper y"),
+    "jl": ("helper(x) = x", "user(y) = helper(y)"),
+    "sol": ("function helper() {}", "function user() { helper(); }"),
+    "sql": ("create function helper() returns int return 1;", "create view user as select helper();"),
+    "graphql": ("fragment helper on A { a }", "query user { ...helper }"),
     "zig": ("pub fn helper() void {}", "fn user() void { helper(); }"),
 }
 
@@ -35,6 +45,109 @@ def test_parameters_and_locals_hide_definitions():
         function second() local done = make(); done() end  -- -> nothing
         function third() done() end  -- -> done
     """})  # fmt: skip
+
+
+# In each, `?` marks a call that may mean something other than its namesake in the file.
+NAMESAKES = {
+    "an overload in an extension elsewhere": {
+        "b.swift": "extension Cart { func add(_ n: Int) {} }",
+        "a.swift": """
+            class Cart {
+              func add() {}
+              func sum() {}
+              func fill() { add(1); sum() }  // -> ?a.swift:Cart.add, Cart.sum
+            }
+        """,
+    },
+    "an overload in a base": {
+        "b.sol": "contract Base { function pay(uint n) public {} }\ncontract Middle is Base {}",
+        "a.sol": """
+            contract Till is Middle {
+              function pay() public {}
+              function sum() public {}
+              function run() public { pay(1); sum(); }  // -> ?Till.pay, Till.sum
+            }
+        """,
+    },
+    "a member of a library's base": {"a.swift": """
+        func layout() {}
+        class Panel: UIView {
+          func show() { layout() }  // -> ?layout
+        }
+    """},
+    "a method of a function in another file": {
+        "b.jl": "total(n::Int) = n",
+        "a.jl": "total(s::String) = s\nrun() = total(1)  # -> ?a.jl:total\n",
+    },
+    "imports, patterns and closures": {"a.scala": """
+        object Shop {
+          def save(): Unit = {}
+          def plain() = save()  // -> Shop.save
+          def named() = { import disk.store; store() }  // -> ?Shop.store
+          def store(): Unit = {}
+          def mapped() = jobs.map(save => save())  // -> ?Shop.save
+          def matched() = job match { case Some(save) => save() }  // -> ?Shop.save
+          def wild() = {
+            import disk._
+            save()  // -> ?Shop.save
+          }
+          class Inner {
+            def run() = this.save()  // -> ?Shop.save
+          }
+        }
+    """},
+    "nested functions and tables": {"a.lua": """
+        function save() end
+        function outer()
+          local function save() end
+          save()  -- -> outer.save
+          setup({ load = function() end })
+          load()  -- -> ?outer.load
+        end
+        function each() for _, save in pairs(all) do save() end end  -- -> ?a.lua:save
+    """},
+    "modules, aliases and arities": {"a.ex": """
+        defmodule Shop do
+          def total(cart), do: cart
+        end
+        defmodule Cart do
+          def size(cart), do: cart
+        end
+        defmodule Shop.Till do
+          alias Other.Cart
+          def get(key, options \\\\ []), do: key
+          def one(cart), do: total(cart)  # -> ?Shop.total
+          def two(cart), do: Cart.size(cart)  # -> ?Cart.size
+          def three(map), do: get(map, {1, 2}, 3)  # -> ?Shop.Till.get
+          def four(map), do: map |> get(a: 1, b: [2, 3]) |> Shop.total()  # -> Shop.Till.get, Shop.total
+        end
+    """},
+    "an instance's own method name": {"a.hs": """
+        instance Show Cart where
+          show cart = show 1  -- -> ?Cart.show
+    """},
+    "what a definition itself hides": {"a.ml": """
+        let compare a b = compare a b  -- -> ?compare
+        let rec count n = count n  -- -> count
+        let same a = compare a a  -- -> compare
+        open Other
+        let later a = compare a a  -- -> ?compare
+    """},
+    "a longer selector": {"a.m": """
+        @implementation Cart
+        - (void)add:(int)line {}
+        - (void)fill {
+          [self add:[other pick:1]];  // -> Cart.add
+          [self add:1 count:2];  // -> ?Cart.add
+        }
+        @end
+    """},
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("case", NAMESAKES)
+def test_what_may_be_a_namesake_is_only_possible(case):
+    check(NAMESAKES[case])
 
 
 def test_members_and_bases():

@@ -6,6 +6,7 @@ A language's query file says what to find, through its capture names:
     @declarator  the same, inside a C declarator
     @owner       the type or table that it belongs to, when it is written outside that
     @KIND        the whole definition: `class`, `function`, `field` and so on
+    @body        where it ends, if the grammar puts that beside it
     @member      a field that a method creates (`self.items = []`)
     @ignore      not a definition, whatever later patterns say
     @local       an anonymous function or block, whose variables are not definitions
@@ -14,16 +15,24 @@ A language's query file says what to find, through its capture names:
 
 For a language without an extractor, it also finds where edges start:
 
-    @call, @inherits   a name that is used so, with its `@receiver` if it has one
-    @import            a module or file, as written
-    @binds             a local variable, which hides a definition of that name
+    @call, @inherits, @reads   a name that is used so, with its `@receiver` if it has one
+    @import                    a module or file, as written
+    @binds                     a local variable, which hides a definition of that name
 
-When two patterns match one name, the earlier wins. `(#set! clause)` joins neighbours of the same name
-into one definition. A function directly inside a type becomes a method. A line `; include NAME` stands
-for another query file in the same folder.
+A pattern may have settings:
+
+    (#set! clause)            neighbours of the same name are one definition
+    (#set! until_next)        it lasts until the next of its kind, or to the end of what holds it
+    (#set! from_line_start)   its keyword is before the node, and belongs in its signature
+    (#set! owner "var")       a word that qualifies its name
+    (#set! quotes "[]")       characters that are no part of its name
+
+When two patterns match one name, the earlier wins. A function directly inside a type becomes a method.
+A line `; include NAME` stands for another query file in the same folder.
 """
 
 import re
+import warnings
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -40,7 +49,7 @@ MAX_SIGNATURE = 200
 MAX_NAME = 200
 MAX_NESTING = 32
 
-_SITES = frozenset({"call", "inherits", "import"})
+_SITES = frozenset({"call", "inherits", "reads", "import"})
 _NAMED = KINDS | {"member", "ignore", "binds"}
 _GENERICS = re.compile(r"<.*>|\[.*\]|\s+")
 _SEPARATOR = re.compile(r"::|[.:\\]")
@@ -50,6 +59,7 @@ _ANNOTATION_LINES = re.compile(rb"(?:\s*(?:@|#?\[).*\n)+")
 _REST_OF_LINE = re.compile(rb"(?<=\n)|[ \t]*(?:\n|#|//)")
 
 Captures = dict[str, list[Node]]
+_Settings = list[dict[str, str | None]]  # of each pattern
 _Span = list[Node]  # from the first node's start to the last one's end
 
 
@@ -71,13 +81,18 @@ class _Found:
     pattern: int
     name: Node | None = None  # None for an anonymous scope
     owner: Node | None = None
+    last: Node | None = None  # where it ends, if that is after `node`
+
+    @property
+    def byte_range(self) -> tuple[int, int]:
+        return self.node.start_byte, (self.last or self.node).end_byte
 
 
 @dataclass(slots=True)
 class _Grammar:
     parser: Parser
     query: Query
-    clause_patterns: frozenset[int]
+    settings: _Settings
 
 
 def parse(source: bytes, language: str) -> Parsed | None:
@@ -89,8 +104,8 @@ def parse(source: bytes, language: str) -> Parsed | None:
     code = row.repair(source) if row.is_component and row.repair else source  # without its markup
     grammar = _grammar(dialect.name)
     tree = grammar.parser.parse(dialect.repair(code) if dialect.repair else code)
-    matches = _Matches(grammar.query, tree)
-    outline = _Outline(source, matches.comments, matches.prefixes, grammar.clause_patterns)
+    matches = _Matches(grammar, tree)
+    outline = _Outline(source, matches.comments, matches.prefixes, grammar.settings)
     for item in matches.in_source_order():
         outline.add(item)
     failed = not outline.definitions and _mostly_errors(tree.root_node)
@@ -110,10 +125,10 @@ def parse(source: bytes, language: str) -> Parsed | None:
 def _grammar(language: str) -> _Grammar:
     row = LANGUAGES[language]
     module, _, function = row.grammar.partition(":")
-    grammar = Language(getattr(import_module(module), function or "language")())
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # an older wheel's binding
+        grammar = Language(getattr(import_module(module), function or "language")())
     query = Query(grammar, _query_text(Path(__file__).parent / (row.folder or language), language))
-    clauses = frozenset(i for i in range(query.pattern_count) if "clause" in query.pattern_settings(i))
-    return _Grammar(Parser(grammar), query, clauses)
+    return _Grammar(Parser(grammar), query, [query.pattern_settings(i) for i in range(query.pattern_count)])
 
 
 def _query_text(folder: Path, name: str) -> str:
@@ -124,14 +139,15 @@ def _query_text(folder: Path, name: str) -> str:
 class _Matches:
     """A query's matches, sorted by what they are."""
 
-    def __init__(self, query: Query, tree: Tree) -> None:
+    def __init__(self, grammar: _Grammar, tree: Tree) -> None:
+        self._settings = grammar.settings
         self.comments: list[_Span] = []
         self.prefixes: list[_Span] = []
         self.sites: list[Captures] = []
         self._scopes: list[_Found] = []
         self._by_name: dict[int, _Found] = {}
         sites: list[tuple[int, Captures]] = []
-        for match in QueryCursor(query).matches(tree.root_node):
+        for match in QueryCursor(grammar.query).matches(tree.root_node):
             pattern, captures = match
             if not _SITES.isdisjoint(captures):
                 sites.append(match)
@@ -157,13 +173,24 @@ class _Matches:
             item.name = captures.get("name", captures[kind])[0]
         if "owner" in captures:
             item.owner = captures["owner"][0]
+        if "body" in captures:
+            item.last = captures["body"][0]
+        elif "until_next" in self._settings[pattern]:
+            item.last = _last_before_next(item.node)
         rival = self._by_name.get(item.name.start_byte)
         if rival is None or pattern < rival.pattern:
             self._by_name[item.name.start_byte] = item
 
     def in_source_order(self) -> list[_Found]:
         found = [item for item in self._by_name.values() if item.kind != "ignore"] + self._scopes
-        return sorted(found, key=lambda item: (item.node.start_byte, -item.node.end_byte))
+        return sorted(found, key=lambda item: (item.node.start_byte, -item.byte_range[1]))
+
+
+def _last_before_next(node: Node) -> Node:
+    last, following = node, node.next_named_sibling
+    while following is not None and following.type != node.type:
+        last, following = last if following.is_extra else following, following.next_named_sibling
+    return last
 
 
 def _declared_name(node: Node) -> tuple[Node, bool]:
@@ -199,12 +226,13 @@ def _last_line(node: Node) -> int:
 class _Outline:
     """Nests definitions, given in source order, and gives each its full name and its lines."""
 
-    def __init__(self, source: bytes, comments: list[_Span], prefixes: list[_Span], clauses: frozenset[int]):
+    def __init__(self, source: bytes, comments: list[_Span], prefixes: list[_Span], settings: _Settings):
         self.definitions: list[Definition] = []
         self.name_offsets: dict[int, int] = {}
         self.local_variables: set[tuple[str, int]] = set()
         self._source = source
-        self._clauses = clauses
+        self._settings = settings
+        self._comment_ends = {span[0].start_byte: span[-1].end_byte for span in comments}
         self._comments = self._blocks_by_last_line(comments)
         self._prefixes = self._blocks_by_last_line(prefixes)
         self._open: list[tuple[int, int, bool]] = []  # end byte, definition, holds only local variables
@@ -213,7 +241,7 @@ class _Outline:
         self._last_range = 0, 0
 
     def add(self, item: _Found) -> None:
-        start, end = item.node.byte_range
+        start, end = item.byte_range
         # Names declared together (`int a, b`) share a node, and neither holds the other.
         if item.name and self._last_range == (start, end):
             self._open.pop()
@@ -233,7 +261,7 @@ class _Outline:
         if definition is None:
             return
         index = self._last_child.get(parent, -1)
-        if index >= 0 and item.pattern in self._clauses and self._continues(index, definition):
+        if index >= 0 and "clause" in self._settings[item.pattern] and self._continues(index, definition):
             self.definitions[index] = replace(self.definitions[index], end_line=definition.end_line)
         else:
             index = self._last_child[parent] = len(self.definitions)
@@ -248,8 +276,13 @@ class _Outline:
         return is_namesake and clause.doc_line - last.end_line <= 3
 
     def _define(self, item: _Found, name_node: Node, parent: int) -> Definition | None:
-        kind, name = item.kind, self._text(name_node)
-        owners = self._parts(self._text(item.owner)) if item.owner else []
+        kind, name, settings = item.kind, self._text(name_node), self._settings[item.pattern]
+        owner = self._text(item.owner) if item.owner else ""
+        if quotes := settings.get("quotes"):
+            name, owner = (text.translate(dict.fromkeys(map(ord, quotes))) for text in (name, owner))
+        owners = self._parts(owner) if owner else []
+        if word := settings.get("owner"):
+            owners.insert(0, word)
         if kind == "test":
             name = " ".join(name.removeprefix("@test").split()).strip("\"'`")
         elif not name.isidentifier() and (kind == "impl" or _QUALIFIED.match(name)):
@@ -274,8 +307,10 @@ class _Outline:
                 return None
             self._values.add(qualified)
         first, doc = self._first_lines(item.node.start_point[0] + 1)
-        signature = self._signature(item.node, name_node)
-        return Definition(name, qualified, kind, first, _last_line(item.node), doc, signature, parent)
+        signature = self._signature(item.node, name_node, "from_line_start" in settings)
+        return Definition(
+            name, qualified, kind, first, _last_line(item.last or item.node), doc, signature, parent
+        )
 
     def _holder(self, index: int, of_member: bool) -> Definition | None:
         """The definition whose name qualifies those inside `index`. A test's title never does."""
@@ -305,8 +340,11 @@ class _Outline:
                 blocks[_last_line(span[-1])] = row + 1
         return blocks
 
-    def _signature(self, node: Node, name: Node) -> str:
+    def _signature(self, node: Node, name: Node, from_line_start: bool) -> str:
         source, (start, end) = self._source, node.byte_range
+        if from_line_start:
+            start -= min(node.start_point[1], MAX_SIGNATURE // 4)
+        start = self._comment_ends.get(start, start)  # a description that the grammar puts inside
         if annotations := _ANNOTATION_LINES.match(source, start, name.start_byte):
             start = annotations.end()
         body = node.child_by_field_name("body")

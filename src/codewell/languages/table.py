@@ -1,30 +1,53 @@
 """The list of languages, and which of them a file is in. One with a grammar has its row in its folder."""
 
 import re
+from importlib.util import find_spec
+
+from msgspec.structs import replace
 
 from codewell.errors import InvalidInput
 from codewell.languages.bash import BASH
 from codewell.languages.c import CPP, C
 from codewell.languages.csharp import CSHARP
+from codewell.languages.dart import DART
 from codewell.languages.elixir import ELIXIR
 from codewell.languages.go import GO
+from codewell.languages.graphql import GRAPHQL
+from codewell.languages.groovy import GROOVY
 from codewell.languages.haskell import HASKELL
+from codewell.languages.hcl import HCL
 from codewell.languages.java import JAVA
 from codewell.languages.javascript import ASTRO, JAVASCRIPT, SVELTE, TSX, TYPESCRIPT, VUE
+from codewell.languages.julia import JULIA
 from codewell.languages.kotlin import KOTLIN
 from codewell.languages.lua import LUA
+from codewell.languages.objc import OBJC
+from codewell.languages.ocaml import OCAML
+from codewell.languages.perl import PERL
 from codewell.languages.php import PHP
+from codewell.languages.powershell import POWERSHELL
 from codewell.languages.python import PYTHON
 from codewell.languages.ruby import RUBY
 from codewell.languages.rust import RUST
 from codewell.languages.scala import SCALA
+from codewell.languages.solidity import SOLIDITY
+from codewell.languages.sql import SQL
 from codewell.languages.swift import SWIFT
 from codewell.languages.zig import ZIG
 from codewell.model.language import Language, Languages
 
+
+def as_installed(row: Language) -> Language:
+    """Without its optional grammar it has a version of its own, so installing that analyses it again."""
+    is_missing = row.extra and find_spec(row.grammar.partition(":")[0]) is None
+    return replace(row, grammar="", version=-1) if is_missing else row
+
+
 LANGUAGES = Languages(
     *(PYTHON, JAVASCRIPT, TYPESCRIPT, TSX, VUE, SVELTE, ASTRO, GO, RUST, JAVA),
     *(C, CPP, CSHARP, RUBY, PHP, KOTLIN, SWIFT, SCALA, ELIXIR, HASKELL, LUA, BASH, ZIG),
+    *(DART, SQL, HCL, OBJC, POWERSHELL, SOLIDITY),
+    *map(as_installed, (GRAPHQL, GROOVY, JULIA, OCAML, PERL)),
     Language("markdown", "md markdown mdx", content="documentation"),
     Language("rst", "rst", aliases="restructuredtext", content="documentation"),
     Language("asciidoc", "adoc asciidoc", content="documentation"),
@@ -41,27 +64,18 @@ LANGUAGES = Languages(
     Language("toml", "toml", file_names="pipfile", content="data"),
     Language("ini", "ini cfg conf properties", file_names=".editorconfig", content="data"),
     Language("xml", "xml xsd xsl xslt plist csproj props targets", content="data"),
-    Language("sql", "sql"),
-    Language("graphql", "graphql gql"),
+    Language("razor", "cshtml razor"),
     Language("proto", "proto", aliases="protobuf protocol-buffer"),
     Language("notebook", "ipynb", aliases="jupyter jupyter-notebook"),
     Language("dockerfile", "dockerfile", file_names="dockerfile containerfile", aliases="docker"),
     Language("make", "mk mak", file_names="makefile gnumakefile kbuild", interpreters="make"),
     Language("cmake", "cmake", file_names="cmakelists.txt"),
     Language("starlark", "bzl bazel star", aliases="bazel"),
-    Language("terraform", "tf tfvars hcl"),
     Language("nix", "nix"),
-    Language("groovy", "groovy gradle", file_names="jenkinsfile", interpreters="groovy"),
-    Language("perl", "pl pm", interpreters="perl"),
     Language("r", "r", interpreters="rscript"),
-    Language("julia", "jl", interpreters="julia"),
-    Language("dart", "dart"),
-    Language("objc", "m mm", aliases="objective-c objective-c++"),
     Language("erlang", "erl hrl", interpreters="escript"),
     Language("clojure", "clj cljs cljc"),
-    Language("ocaml", "ml mli"),
     Language("fsharp", "fs fsi fsx", aliases="f#"),
-    Language("powershell", "ps1 psm1", interpreters="pwsh"),
     Language("vim", "vim", aliases="vim-script viml"),
     Language("assembly", "s asm"),
     Language("latex", "tex", content="prose"),
@@ -86,6 +100,12 @@ def language_of_content(text: str) -> str | None:
     head = text[:200]
     by_opening = (row.name for row in LANGUAGES if row.opening and re.match(row.opening, head))
     return language_of_shebang(head.partition("\n")[0]) or next(by_opening, None)
+
+
+def language_claiming(language: str | None, text: str) -> str | None:
+    """A `.h` file may be Objective-C."""
+    claims = (row.name for row in LANGUAGES if row.claims[0] == language and re.search(row.claims[1], text))
+    return next(claims, language)
 
 
 def language_of_shebang(first_line: str) -> str | None:
