@@ -15,7 +15,7 @@ ENV PATH=/opt/codewell/bin:$PATH \
 COPY pyproject.toml constraints.txt README.md LICENSE /src/
 COPY src /src/src
 RUN python -m venv /opt/codewell \
- && pip install --no-cache-dir --constraint /src/constraints.txt "/src[agents,letta,s3]"
+ && pip install --no-cache-dir --constraint /src/constraints.txt "/src[agents,julia,letta,ocaml,perl,s3]"
 
 USER 10001
 # `doctor` downloads the default model and embeds with it, so a broken image fails to build.

@@ -17,7 +17,7 @@ from codewell.indexer.jobs import Job
 from codewell.languages.facts import extract_facts
 from codewell.languages.parse import parse, reads_as
 from codewell.languages.signatures import answer_question
-from codewell.languages.table import LANGUAGES, has_grammar, language_of_content
+from codewell.languages.table import LANGUAGES, has_grammar, language_claiming, language_of_content
 from codewell.model.code import Blob, Chunk, Definition, Layout, split_lines
 from codewell.sources.decoding import decode
 
@@ -81,7 +81,7 @@ def analyse(job: Job, encodings: list[str], parse_seconds: float) -> Blob:
 
 def _language_of(job: Job, text: str, parse_seconds: float) -> str:
     """Projects also declare a language only to colour GitHub's statistics, so the text has a say."""
-    usual, declared = job.language or language_of_content(text), job.declared
+    usual, declared = language_claiming(job.language, text) or language_of_content(text), job.declared
     if usual is None or declared is None or usual in (declared, "notebook"):
         return usual or declared or "text"
     is_foreign = has_grammar(usual) and declared not in LANGUAGES.family(LANGUAGES[usual])
@@ -101,7 +101,10 @@ def _parse(source: bytes, language: str, seconds: float) -> _Structure:
     with _time_limit(seconds):
         parsed = parse(source, language)
         if parsed is None:
-            return _Structure()
+            extra = LANGUAGES[language].extra
+            return _Structure(
+                note=f"{BY_LINES}: install Codewell's `{extra}` extra to parse it" if extra else None
+            )
         if parsed.failed:
             return _Structure(note=f"{BY_LINES}: its syntax could not be read")
         return _Structure(parsed.definitions, parsed.comments, extract_facts(parsed, source, language))
