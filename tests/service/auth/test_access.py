@@ -1,10 +1,8 @@
 """The walk finds routes and tools by discovery, so a new one is covered without a change here."""
 
 import re
-import secrets
 
 import pytest
-from fastapi.routing import iter_route_contexts
 
 from codewell.app import offered_tools, web_server
 from codewell.errors import Misconfigured
@@ -16,20 +14,7 @@ from tests.support.github import Remote, deliver, settled
 from tests.support.github_server import GitHubServer
 from tests.support.running import COLLABORATOR_TOKEN, OWNER_TOKEN, http_client, local_session
 from tests.support.searching import index
-
-NO_TOKEN_NEEDED = {"/health", "/sign-in", "/auth/start", "/auth/callback", "/static/{name}"}
-OWN_SECRET = {"/api/code/webhook", "/api/reflection/tick", "/api/jottings/tick"}
-
-# What a route or tool is given, by the name of its parameter. None of it names the canary.
-ARGUMENTS = {
-    **dict.fromkeys(("q", "query", "symbol"), "classified"),
-    "path": "plan.py",
-    "line": 1,
-    "base": "HEAD~1",
-    "head": "HEAD",
-    "url": "no-such-scheme:",
-}
-_BY_TYPE = {"integer": 1, "number": 1, "boolean": False, "array": [], "object": {}}
+from tests.support.walk import NO_TOKEN_NEEDED, OWN_SECRET, call_route, call_tool, routes_of
 
 
 @pytest.fixture
@@ -40,37 +25,6 @@ def variables():
 
 async def new_token(http, user, **options):
     return (await http.post("/api/tokens", json={"user": user, **options})).raise_for_status().json()["token"]
-
-
-def routes_of(core):
-    contexts = iter_route_contexts(web_server(core).routes)
-    return sorted({(method, route.path) for route in contexts for method in route.methods - {"HEAD"}})
-
-
-async def call_route(http, method, path, repo=None):
-    values = ARGUMENTS | ({"repo": repo, "name": repo, "source": repo} if repo else {})
-    if path.startswith("/jottings"):  # there it names a topic, which the whole team would then see
-        values["name"] = secrets.token_hex()
-    url = re.sub(r"\{(\w+)[^}]*\}", lambda match: str(values.get(match[1], 1)), path)
-    response = await http.request(method, url, params=values, json=values if method != "GET" else None)
-    return response.status_code, response.text
-
-
-async def call_tool(http, tool, repo=None):
-    values = ARGUMENTS | ({"repo": repo} if repo else {})
-    arguments = {
-        name: values.get(name, schema.get("enum", [_BY_TYPE.get(schema.get("type"), "x")])[0])
-        for name, schema in tool.schema["properties"].items()
-        if name in values or name in tool.schema.get("required", ())
-    }
-    message = {
-        "jsonrpc": "2.0",
-        "id": 1,
-        "method": "tools/call",
-        "params": {"name": tool.name, "arguments": arguments},
-    }
-    response = await http.post("/mcp", json=message, headers={"Accept": "application/json"})
-    return response.status_code, response.text
 
 
 @pytest.mark.one_database("postgresql")

@@ -8,7 +8,7 @@ from codewell.errors import Unauthenticated
 from codewell.model.index import Repo
 from codewell.model.people import PERSON_PREFIX, Event, Token
 from codewell.service.auth import grants
-from codewell.service.callers import Caller, token_digest
+from codewell.service.callers import Caller, Role, token_digest
 from codewell.service.core import Core
 from codewell.store import audit, people, repos, sign_ins, tokens
 from codewell.store.sign_ins import SignIn
@@ -22,8 +22,10 @@ async def authenticate(core: Core, token: str | None, audience: str | None = Non
     if not token:
         raise Unauthenticated("no token; send Authorization: Bearer <token>")
     digest = token_digest(token)
-    access = await core.database.read(sign_ins.find, "access", digest)
-    return await caller_of(core, access.credential if access else digest, audience)
+    if audience and digest not in core.environment_users:
+        access = await core.database.read(sign_ins.find, "access", digest)
+        return await caller_of(core, access.credential if access else digest, audience)
+    return await caller_of(core, digest)
 
 
 async def caller_of(core: Core, credential: str, audience: str | None = None) -> Caller:
@@ -33,10 +35,11 @@ async def caller_of(core: Core, credential: str, audience: str | None = None) ->
 
         return await caller_for(core, credential.removeprefix(PERSON_PREFIX))
     if user := core.environment_users.get(credential):
-        return grants.of_environment_user(user, credential, await core.database.read(repos.list_all))
+        known = [] if user.caller.role is Role.OWNER else await core.database.read(repos.list_all)
+        return grants.of_environment_user(user, credential, known)
     stored, known = await core.database.read(_token_and_repos, credential)
     if stored is None:
-        raise Unauthenticated("the token is not valid; ask an owner for one")
+        raise Unauthenticated("the token is not valid here; sign in again, or ask an owner for one")
     if stored.state != "active":
         advice = "sign in again" if stored.parent else "ask an owner for another"
         raise Unauthenticated(f"the token has {'been revoked' if stored.revoked_at else 'expired'}; {advice}")
@@ -113,4 +116,5 @@ def issue(
 
 def _token_and_repos(connection: Connection, digest: str) -> tuple[Token | None, list[Repo]]:
     token = tokens.find(connection, digest)
-    return token, repos.list_all(connection) if token else []
+    depends_on_them = token and (token.patterns or (token.grants is None and not token.parent))
+    return token, repos.list_all(connection) if depends_on_them else []

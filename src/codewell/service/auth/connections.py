@@ -25,7 +25,7 @@ from msgspec.structs import replace
 from pydantic import AnyHttpUrl, AnyUrl, BaseModel, ValidationError
 from sqlalchemy import Connection
 
-from codewell.errors import Gone, Unauthenticated, Unavailable
+from codewell.errors import InvalidInput, Unauthenticated, Unavailable
 from codewell.model.access import CLI_CLIENT
 from codewell.model.people import Event, Token
 from codewell.model.tokens import TokenRequest
@@ -221,7 +221,7 @@ class _Code(AuthorizationCode):
 
 def _waiting(found: SignIn | None) -> _Asked:
     if not found:
-        raise Gone("that request has been answered, or has expired; connect again from the program")
+        raise InvalidInput("that request has been answered, or has expired; connect again from the program")
     return _Asked.model_validate_json(found.details or "")
 
 

@@ -17,6 +17,7 @@ from joserfc.errors import JoseError
 
 from codewell.errors import SourceError, Unauthenticated
 from codewell.model.index import Repo
+from codewell.sources.hosts.rest import trusted
 
 REQUEST_SECONDS = 10
 RENEW_SECONDS = 120  # before an access token expires
@@ -38,7 +39,8 @@ class Account:
 class Provider(ABC):
     def __init__(self, key: str, title: str, site: str, client_id: str, secret: str, **places: Any) -> None:
         self.key, self.title, self.site = key, title, site
-        options = {"code_challenge_method": "S256", "timeout": REQUEST_SECONDS, **places.pop("options", {})}
+        options = {"code_challenge_method": "S256", "timeout": REQUEST_SECONDS, "verify": trusted()}
+        options |= places.pop("options", {})
         self._app: StarletteOAuth2App = OAuth().register(
             key, client_id=client_id, client_secret=secret, client_kwargs=options, **places
         )

@@ -101,7 +101,7 @@ class Clearance:
             return caller.is_local
         if caller.role is Role.OWNER or repo_id in (caller.grants or ()):
             return True
-        return (caller.grants is None or caller.has_no_list) and not known.restricted
+        return (caller.grants is None or caller.has_no_list) and not known.followed
 
 
 def anchored_repos(connection: Connection, core: Core) -> dict[str, tuple[AnchoredRepo, Repo | None]]:
@@ -113,4 +113,9 @@ def anchored_repos(connection: Connection, core: Core) -> dict[str, tuple[Anchor
         decode(AnchoredRepo, row.body)
         for row in records.matching(connection, [AnchoredRepo.kind], EVERYTHING)
     )
-    return {one.repo_id: (one, by_id.get(one.repo_id) or by_source.get(one.source)) for one in known}
+
+    def now(one: AnchoredRepo) -> Repo | None:
+        heir = by_source.get(one.source)
+        return by_id.get(one.repo_id) or (heir if heir and one.lives_on_in(heir) else None)
+
+    return {one.repo_id: (one, now(one)) for one in known}

@@ -47,11 +47,16 @@ class AnchoredRepo(Body, frozen=True):
     name: str
     source: str
     registered: bool
-    restricted: bool = False
+    followed: bool = False
+    host_id: int | None = None
 
     @classmethod
     def of(cls, repo_id: str, repo: Repo) -> "AnchoredRepo":
-        return cls(repo_id, repo.name, repo.source, repo.registered, repo.is_restricted)
+        return cls(repo_id, repo.name, repo.source, repo.registered, repo.followed, repo.host_id)
+
+    def lives_on_in(self, repo: Repo) -> bool:
+        """For one at the same source. An organisation's listing also brings whatever takes a freed name."""
+        return self.host_id == repo.host_id or not (self.followed or repo.followed)
 
     def labels(self) -> set[str]:
         return {labels.OWNERS, labels.repo(self.repo_id)}
