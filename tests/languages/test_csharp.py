@@ -412,3 +412,13 @@ def test_the_librarys_methods_keep_their_place():
           }
         }
     """})  # fmt: skip
+
+
+def test_a_static_method_is_not_taken_for_that_of_an_unknown_value():
+    graph = graph_of({"a.cs": """
+        static class Lists { public static void Get() {} }
+        class Cache { public void Get() {} }
+        class User { void F(dynamic any) { any.Get(); } }
+    """})  # fmt: skip
+    assert edges(graph, "a.cs:Lists.Get", "in") == []
+    assert edges(graph, "a.cs:Cache.Get", "in") == ["?calls User.F"]

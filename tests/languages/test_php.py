@@ -292,3 +292,14 @@ def test_files_that_name_the_class_are_read_before_nearer_ones(monkeypatch):
         "src/near.php": "<?php $cache->get();",
         "tests/far.php": "<?php Lists::get();  // -> Lists.get",
     })  # fmt: skip
+
+
+def test_a_class_of_static_methods_is_not_taken_for_an_unknown_value():
+    graph = graph_of({"a.php": """<?php
+        class Lists { public static function get() {} }
+        class Cache { static function get() {} function put() {} }
+        function byValue($any) { $any->get(); }
+        function byClass($any) { $any::get(); }
+    """})  # fmt: skip
+    assert edges(graph, "a.php:Lists.get", "in") == ["?calls byClass"]
+    assert edges(graph, "a.php:Cache.get", "in") == ["?calls byValue", "?calls byClass"]

@@ -90,6 +90,10 @@ class CSharpRules(Rules):
                 )
         return False
 
+    def needs_its_class(self, member: Symbol) -> bool:
+        _, binding = member.file.declarations.get(member.number, (0, ir.Binding(ir.UNKNOWN)))
+        return binding.modifiers & (marks.STATIC | marks.EXTENSION) == marks.STATIC
+
     def is_called_implicitly(self, name: str) -> bool:
         return name in _IMPLICIT
 

@@ -122,7 +122,10 @@ class Expressions(Statements):
     on_nullsafe_member_call_expression = on_member_call_expression
 
     def on_scoped_call_expression(self, node: Node) -> int:
-        return self._call_method(self.class_named(node.child(0)), node)
+        scope = node.children[0]
+        owner = self.class_named(scope)
+        is_named = scope.type in CLASS_NAMES
+        return self._call_method(owner if is_named else self.add(ir.Derived(Step.CLASS, owner)), node)
 
     def _call_method(self, of: int, node: Node) -> int:
         name, listed = node.child_by_field_name("name"), node.child_by_field_name("arguments")

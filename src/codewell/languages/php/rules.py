@@ -222,6 +222,13 @@ class PhpRules(Rules):
     def overrides(self, member: Symbol, base: Symbol) -> bool:
         return not base.file.declarations[base.number][1].modifiers & PRIVATE
 
+    def needs_its_class(self, member: Symbol) -> bool:
+        """An instance reaches static methods too, but a class that has no others has no use for instances."""
+        if member.definition.kind != "method" or member.parent.definition.kind != "class":
+            return False
+        methods = (each for each in member.file.definitions if each.parent == member.definition.parent)
+        return all("static " in each.signature.partition("(")[0] for each in methods if each.kind == "method")
+
     def is_called_implicitly(self, name: str) -> bool:
         return name.startswith(("__", "offset")) or name in ("getIterator", "jsonSerialize", "count")
 
