@@ -90,6 +90,13 @@ def test_a_name_that_no_header_declares_is_not_resolved():
     })  # fmt: skip
 
 
+def test_a_quoted_include_that_is_missing_is_reported():
+    graph = graph_of({"a.c": '#include <zlib.h>\n#include "config.h"\n'})
+    assert graph.hop(find(graph, "a.c"), "out").remarks == [
+        '1 import could not be followed, such as "config.h"'
+    ]
+
+
 def test_twins_under_conditions():
     check({
         "clock.h": """

@@ -22,7 +22,7 @@ def is_header(path: str) -> bool:
 
 def included(files: Files, includer: str, written: str) -> list[str]:
     """The file beside the includer, or else the nearest whose paths end like the name."""
-    is_quoted, name = written.startswith('"'), posixpath.normpath(written[1:].replace("\\", "/"))
+    is_quoted, name = written.startswith('"'), posixpath.normpath(written[1:-1].replace("\\", "/"))
     beside = posixpath.normpath(join(includer.rpartition("/")[0], name))
     if is_quoted and beside in files and beside != includer:
         return [beside]

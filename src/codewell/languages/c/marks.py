@@ -18,6 +18,6 @@ IS_STUB: Final = 64  # of a macro that drops its arguments and calls nothing
 CONSTRUCTOR: Final = "<init>"
 POINTER: Final = "option"  # the shape of pointers, smart or not, and of iterators
 
-# An `Import` names a header with its opening quote or bracket, or else one of these.
+# An `Import` names a header with its quotes or brackets, or else one of these.
 GLOBAL_NAMESPACE: Final = "::"
 NESTED_CLASS: Final = "class "  # then the name of one that its class only declares

@@ -77,7 +77,7 @@ class CPreprocessor(Extractor):
     def on_preproc_include(self, node: Node) -> int:
         path = node.child_by_field_name("path")
         if path is not None and path.type in ("string_literal", "system_lib_string"):
-            self.add(ir.Import(self.text(path)[:-1], path.start_byte))
+            self.add(ir.Import(self.text(path), path.start_byte))
         return UNKNOWN
 
     def on_preproc_def(self, node: Node) -> int:

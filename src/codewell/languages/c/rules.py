@@ -80,7 +80,7 @@ class CRules(Rules):
             return either(self._written_outside(Entity(file, site.scope), site.name.partition(" ")[2]))
         if paths := included(self.files, file.path, site.name):
             return either(Entity(header, 0) for header in self.files.load(paths))
-        return Outside(site.name[1:])
+        return None if site.name.startswith('"') else Outside(site.name)
 
     def package_member(self, package: Package, name: str, space: int) -> Value:
         file = self.files[package.name]
@@ -292,7 +292,7 @@ class CRules(Rules):
         return name == "main" or name.startswith(("~", "operator"))
 
     def may_import(self, site: ir.Site, file: File) -> bool:
-        return isinstance(site, ir.Import) and site.name.endswith(file.path.rpartition("/")[2])
+        return isinstance(site, ir.Import) and site.name[:-1].endswith(file.path.rpartition("/")[2])
 
 
 def _is_c(file: File) -> bool:
