@@ -108,5 +108,8 @@ class GoRules(Rules):
     def overrides(self, member: Symbol, base: Symbol) -> bool:
         return base.parent.definition.kind == "interface"  # an embedded struct's method is only hidden
 
+    def is_called_implicitly(self, name: str) -> bool:
+        return name in ("init", "main", "TestMain")
+
     def likely_importers(self, file: File) -> set[str]:
         return set(self.files.reader.files_mentioning(file.folder.rpartition("/")[2] or file.facts.package))
