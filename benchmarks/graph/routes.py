@@ -7,7 +7,8 @@ handler]`. A handler is `[file, line]`, or null if it is not known to be in the 
 are in `route_reporters/`, and each says how to run it.
 
 A route agrees if its method and path do, whatever its parameters are called. `ANY` agrees with every method.
-What a library serves under a mount is left out, since only the mount's prefix can be known.
+What a library serves under a mount is left out, since only the mount's prefix can be known. A path with
+a gap at its start agrees if the rest does.
 """
 
 import argparse
@@ -28,7 +29,7 @@ from codewell.settings import load_settings
 
 def plain(path):
     path = re.sub(r"\(\?P<\w+>[^)]*\)|<[^>]*>|\{[^}]*\}|:\w+", ":", path.replace("(.:format)", ""))
-    return "/" + re.sub(r"[\\^$]", "", path).lstrip("/")
+    return "/" + re.sub(r"[\\^$]", "", path).replace("/(", "(/").lstrip("…/")
 
 
 async def ours(root, home):
@@ -66,11 +67,12 @@ def main(options, home):
     judged = [(one, found) for one, found in matched if found and one[2]]
     wrong = [(one, found) for one, found in judged if not any(is_handler(route, one[2]) for route in found)]
     print(
-        "| Application | Reported | Found | Listed but not reported | Right handler |\n|---|--:|--:|--:|--:|"
+        "| Application | Reported | Found | With a gap | Not reported | Right handler |\n|---|" + "--:|" * 5
     )
     cells = (
         len(matched),
         len(matched) - len(missed),
+        sum(bool(found and found[0].note) for _, found in matched),
         len(extra),
         f"{len(judged) - len(wrong)} of {len(judged)}",
     )

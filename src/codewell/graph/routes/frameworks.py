@@ -9,7 +9,7 @@ from codewell.graph.files import File, Symbol, folders_above, join
 from codewell.graph.routes import paths
 from codewell.graph.routes.declarations import Endpoint, Mount
 from codewell.graph.routes.interpreter import Interpreter
-from codewell.graph.routes.values import Call, Code, Router, Unknown, Value, code_of, each, name_of
+from codewell.graph.routes.values import Call, Code, Router, Unknown, Value, code_of, each, name_of, written
 from codewell.model.code import CALLABLE_KINDS
 
 
@@ -51,7 +51,7 @@ class Frameworks:
     ) -> Router:
         owner = self.run.router(parent)
         for child in each(children):
-            stranger = "" if isinstance(child, Router) else name_of(child) or "something"
+            stranger = "" if isinstance(child, Router) else written(child) or "something"
             is_library = isinstance(child, Unknown) and bool(child.package)
             place = call.frame.file, call.line
             self.run.declared.mounts.append(

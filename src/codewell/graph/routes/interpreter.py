@@ -27,8 +27,8 @@ from codewell.graph.routes.values import (
     Value,
     code_of,
     each,
-    name_of,
     text_of,
+    written,
 )
 from codewell.model.code import VALUE_KINDS
 
@@ -302,13 +302,13 @@ class Interpreter:
             return self.value(meaning)
         if isinstance(of, Router | str) and step.arguments is None:
             return of  # `router.urls`, `Prefix.USERS.value`
+        dotted = name if of is None else f"{written(of)}.{name}"
         if isinstance(meaning, Outside):
             original = meaning.qualified.rpartition(".")[2]
-            return Unknown(
-                name if original in ("", *ir.MODULE_NAMES) else original, code_of(of), meaning.package
-            )
+            name = name if original in ("", *ir.MODULE_NAMES) else original
+            return Unknown(name, code_of(of), meaning.package, dotted)
         package = of.package if isinstance(of, Unknown) else ""
-        return Unknown(name, code_of(of), package, name if of is None else f"{_written(of)}.{name}")
+        return Unknown(name, code_of(of), package, dotted)
 
     def _prepared(self, step: sketch.Step, of: Value, frame: Frame) -> Call:
         callee = self._named(step, of, frame) if step.name else of
@@ -377,10 +377,6 @@ def _extends_receiver(code: Code, call: Call) -> bool:
     parameters = code.term.parameters if code.term else []
     is_extension = bool(parameters) and parameters[0][1].startswith("this ")
     return is_extension and not isinstance(call.receiver, Code) and call.receiver is not None
-
-
-def _written(value: Value) -> str:
-    return value.declaration or value.name if isinstance(value, Unknown) else name_of(value)
 
 
 def _guessed_result(call: Call) -> Value:

@@ -20,7 +20,7 @@ _PARAMETER = re.compile(
     r"|\((?:\?P<\w+>)?\.[*+]\)|:\w+[*+]|\.?\*+\w*)"
     r"|(?P<ignored>\{\$\}|\(\.:?\w+\)|(?<=/)\?$)"
     r"|(?P<optional>\{\w+(?::\w+)?(?:\?|=[^}]*)\}|:\w+\?|\[\[[^\]]*\]\])"
-    rf"|{_BRACES}|{_GROUP}|<[^>]*>|(?<![^/.-]):\w+(?:{_GROUP}|{_BRACES})?|\[[^\]]*\][+*]?"
+    rf"|{_BRACES}|{_GROUP}|<[^>]*>|(?<!\w):\w+(?:{_GROUP}|{_BRACES})?|\[[^\]]*\][+*]?"
 )
 _OPTIONAL_PART = re.compile(rf"(?=\((?:/|:\w)){_GROUP}")  # as in `/posts(/:page)`
 _PLACEHOLDER = re.compile(rf"[$#]?{_BRACES}|%(?:\(\w+\))?[sdvq]|\$\w+|<%.*?%>|(?<=/):\w+|<[\w:]+>")

@@ -118,6 +118,10 @@ def name_of(value: Value) -> str:
     return value if isinstance(value, str) else ""
 
 
+def written(value: Value) -> str:
+    return (value.declaration if isinstance(value, Unknown) else "") or name_of(value)
+
+
 def text_of(value: Value) -> str:
     if value is None or isinstance(value, str):
         return value or ""

@@ -64,8 +64,8 @@ def _element(sketcher: shapes.Sketcher, node: Node) -> Term:
 
 class PhpRoutes(Frameworks):
     syntax = shapes.Syntax(
-        sign=r"\bRoute::\w+\(|\$(?:router|app|group)->(?:get|post|put|patch|delete|group)\(|->withRouting\("
-        r"|[\[\s,\\]Route\(",
+        sign=r"\bRoute::\w+\(|\$(?:router|app|group)->(?:get|post|put|patch|delete|group)\(['\"]/|->withRouting\("
+        r"|(?m:(?:#\[|\), |^\s+)(?:[\w\\]*\\)?Route\()",
         shapes={
             "name variable_name": shapes.name,
             "qualified_name": shapes.link(None, -1),
@@ -94,6 +94,7 @@ class PhpRoutes(Frameworks):
         marks=("attribute",),
         mark_lists=("attribute_list", "attribute_group"),
     )
+    keeps_last_slash = True  # for Symfony; Laravel drops it
     applications = r"^\$app$"
     conventional_paths = r"Controller\.php$"
     named_request = r"""\b(?:route|to_route|generate(?:Url)?|redirectToRoute|path)\(\s*["']NAME["']"""
@@ -164,7 +165,9 @@ class PhpRoutes(Frameworks):
 
     def _route(self, call: Call, router: Router, verbs: list[str], path: str, action: Value) -> Router:
         own = router.child(first=text_of(router.settings.get("name")))
-        return self.add(call, own, verbs, path, self._handler(call, router, entry(action, "uses") or action))
+        return self.add(
+            call, own, verbs, path.strip("/"), self._handler(call, router, entry(action, "uses") or action)
+        )
 
     def _handler(self, call: Call, router: Router, action: Value) -> Value:
         """`[Orders::class, "show"]`, `"Orders@show"`, `Orders::class`, or only `"show"`."""
@@ -193,7 +196,7 @@ class PhpRoutes(Frameworks):
         return found
 
     def _resource(self, call: Call, router: Router) -> None:
-        *parents, last = call.text(0).split(".")
+        *parents, last = call.text(0).strip("/").split(".")
         settings = router.settings
 
         def key(name: str) -> str:
@@ -279,7 +282,7 @@ class PhpRoutes(Frameworks):
 
 
 def _configured(router: Router, options: Value) -> Router:
-    inner = router.child(text_of(entry(options, "prefix")))
+    inner = router.child(text_of(entry(options, "prefix")).strip("/"))
     inner.settings["name"] = text_of(router.settings.get("name")) + text_of(
         entry(options, "name") or entry(options, "as")
     )
