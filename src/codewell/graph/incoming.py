@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 from codewell.graph import ir
 from codewell.graph.edges import BY_NAME, BY_TEXT, DISPATCH, KIND_OF_ROLE, Edge, Hop, doubt_of, in_order
@@ -204,6 +205,8 @@ class Users:
             self._symbol.parent.definition.kind in ("function", "method") and definition.kind == "function"
         )
         receiver = file.expressions[site.of]
+        if self._needs_its_class:
+            return _may_be_class(receiver, self._context)
         is_imported = isinstance(receiver, ir.Name) and any(
             b.is_alias for b in file.scopes[0].names.get(receiver.name, ())
         )
@@ -247,7 +250,11 @@ class Users:
         code = {file.language.name for file in self._searched} | set(self._resolver.rules)
         return code if self._is_deep else code - self._family
 
-    @property
+    @cached_property
+    def _needs_its_class(self) -> bool:
+        return self._is_deep and self._resolver.rules_of(self._symbol.file).needs_its_class(self._symbol)
+
+    @cached_property
     def _context(self) -> str:
         """The name of the symbol's type or module."""
         holder, path = self._hierarchy.holder(self._symbol), self._symbol.file.path
@@ -368,3 +375,10 @@ def is_own_declaration(edge: Edge) -> bool:
 def _is_on_super(file: File, site: ir.Site) -> bool:
     receiver = file.expressions[site.of] if isinstance(site, ir.Member) else None
     return isinstance(receiver, ir.Derived) and receiver.step == ir.Step.SUPER
+
+
+def _may_be_class(receiver: ir.AnyExpression, name: str) -> bool:
+    if isinstance(receiver, ir.Name | ir.Member):
+        return receiver.name == name
+    is_computed = isinstance(receiver, ir.Derived) and receiver.step == ir.Step.CLASS
+    return is_computed or isinstance(receiver, ir.Receiver)

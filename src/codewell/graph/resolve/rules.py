@@ -161,6 +161,10 @@ class Rules:
         """Whether a name that was not resolved could mean this namesake."""
         return True
 
+    def needs_its_class(self, member: Symbol) -> bool:
+        """Whether it is reached only through its class, and so never through a value of unknown type."""
+        return False
+
     def may_import(self, site: ir.Site, file: File) -> bool:
         """False spares resolving an import that cannot be of the whole file."""
         return True
