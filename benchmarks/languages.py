@@ -35,7 +35,7 @@ REPOSITORIES = {
     "bash": "bats-core",
     "zig": "zls",
     "vue": "elk",
-    "svelte": "svelte-realworld",
+    "svelte": "shadcn-svelte",
     "astro": "astrowind",
     "dart": "shelf",
     "sql": "pg_partman",

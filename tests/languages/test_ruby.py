@@ -1,3 +1,7 @@
+import random
+import re
+from pathlib import Path
+
 from tests.graph.marked import check, edges, graph_of
 
 
@@ -273,3 +277,18 @@ def test_required_files():
         "test/b.rb": 'require "json"\n',
     })  # fmt: skip
     assert edges(graph, "lib/shop/json.rb", "in") == ["imports lib/shop.rb", "imports test/a.rb"]
+
+
+def test_damaged_source_still_gives_an_answer_for_every_site():
+    chance, whole = random.Random(1), Path(__file__).read_text()
+    programs = re.findall(r'(?s)"""\n(.*?)"""', whole)
+    for _ in range(60):
+        words = chance.choice(programs).split(" ")
+        for _ in range(4):
+            words[chance.randrange(len(words))] = chance.choice(
+                ["", "(", "end", "::", "|", "[", ".", "=", "&:"]
+            )
+        graph = graph_of({"a.rb": " ".join(words)})
+        file = graph.files["a.rb"]
+        for index, site in file.sites:
+            assert all(edge.target.file is file for edge in graph.edges_at(file, index, site))

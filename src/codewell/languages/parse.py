@@ -25,6 +25,7 @@ A pattern may have settings:
     (#set! until_next)        it lasts until the next of its kind, or to the end of what holds it
     (#set! from_line_start)   its keyword is before the node, and belongs in its signature
     (#set! owner "var")       a word that qualifies its name
+    (#set! unqualified)       what is written before its name, as in `script:total`, is no owner
     (#set! quotes "[]")       characters that are no part of its name
 
 When two patterns match one name, the earlier wins. A function directly inside a type becomes a method.
@@ -287,7 +288,7 @@ class _Outline:
             name = " ".join(name.removeprefix("@test").split()).strip("\"'`")
         elif not name.isidentifier() and (kind == "impl" or _QUALIFIED.match(name)):
             *written, name = self._parts(name) or [name]
-            owners += written
+            owners += [] if "unqualified" in settings else written
         name = name.removeprefix(":")[:MAX_NAME]
         holder = self._holder(parent, of_member=kind == "member")
         if not name or name == "_" or (kind == "member" and holder is None):

@@ -53,7 +53,6 @@ OBJC = Language(
     repair=_without_macros,
     naming=_Naming(
         receivers=("self",),
-        private_prefixes=("static ",),
         bare_names_are_members=False,
         imports_are_paths=True,
     ),

@@ -1,7 +1,7 @@
 (comment) @comment
 [(script_block) (statement_block)] @local
 
-(function_statement (function_name) @name) @function
+((function_statement (function_name) @name) @function (#set! unqualified))
 (class_statement . (simple_name) @name) @class
 (enum_statement (simple_name) @name) @enum
 (enum_member (simple_name) @name) @constant
@@ -10,7 +10,8 @@
 ((assignment_expression (left_assignment_expression) @name) @variable
   (#match? @name "^\\$(\\w+:)?\\w+$")
   (#not-match? @name "^\\$(null|[eE]nv:.*)$")
-  (#set! quotes "$"))
+  (#set! quotes "$")
+  (#set! unqualified))
 
 ((command
   command_name: (command_name) @_runner
