@@ -213,12 +213,14 @@ class Graph:
         defining = [
             path for path in files.reader.files_defining(site.name) if files.languages[path] in languages
         ]
+        is_any = not file.is_deep or site.role == ir.IMPORT
+        is_any = is_any or (isinstance(site, ir.Name) and self.resolver.rules_of(file).sees_members)
         found = []
         for other in files.load(nearest(defining, file.path, _NAMESAKE_FILES)):
             for symbol in other.named.get(site.name, ()):
                 definition = symbol.definition
                 is_member = "." in definition.qualified
-                fits = not file.is_deep or site.role == ir.IMPORT or is_member == isinstance(site, ir.Member)
+                fits = is_any or is_member == isinstance(site, ir.Member)
                 is_hidden = other is not file and other.language.naming.is_hidden(other.path, definition)
                 if fits and not is_hidden and definition.kind not in ("test", "impl"):
                     found.append(symbol)

@@ -199,8 +199,9 @@ class Users:
             if file is not home and naming.is_hidden(home.path, definition):
                 return False
             in_namespace = naming.modules_are_namespaces and self._symbol.parent.definition.kind == "module"
-            is_in_reach = in_namespace or not is_member
-            return is_in_reach and self._resolver.rules_of(file).may_mean(site, self._symbol)
+            rules = self._resolver.rules_of(file)
+            is_in_reach = in_namespace or not is_member or (rules.sees_members and site.role == ir.CALL)
+            return is_in_reach and rules.may_mean(site, self._symbol)
         is_nested = (
             self._symbol.parent.definition.kind in ("function", "method") and definition.kind == "function"
         )
