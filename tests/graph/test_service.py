@@ -74,8 +74,10 @@ async def test_naming_a_symbol(session, shop):
             "b.py": "def twin(): ...\n",
             "a.test.js": "it('Cart', () => {});\n",
             "Cart.md": "# Cart\n",
+            "ui/line-item.vue": "<template><li /></template>\n",
         }
     )
+    assert (await hop(session, shop, "LineItem")).symbol.file_path == "ui/line-item.vue"
     assert (await hop(session, shop, "Cart")).symbol.file_path == "shop/cart.py"
     with pytest.raises(Ambiguous) as ambiguous:
         await hop(session, shop, "twin")

@@ -118,10 +118,9 @@ class Users:
         return found
 
     def _is_private(self) -> bool:
-        symbol, naming = self._symbol, self._language.naming
-        if self._is_deep:
-            return False
-        return naming.is_private(symbol.file.path, symbol.definition, symbol.parent.definition)
+        """Whether the search for its users can stay in its file."""
+        signature = self._symbol.definition.signature
+        return not self._is_deep and signature.startswith(self._language.naming.private_prefixes)
 
     def _load(self, paths: Paths) -> list[File]:
         loaded = []

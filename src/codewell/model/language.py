@@ -62,10 +62,6 @@ class Naming(Struct, frozen=True):
     wildcard_imports: str = ""  # one that brings in all of a module's, which then hide the file's own
     modules_are_namespaces: bool = False  # any file may open one, so it says little about that file
 
-    def is_private(self, path: str, definition: Definition, parent: Definition) -> bool:
-        """Whether the search for its users can stay in its file."""
-        return definition.signature.startswith(self.private_prefixes)
-
     def is_hidden(self, path: str, definition: Definition) -> bool:
         """Whether a name in another file cannot mean it."""
         return False
@@ -76,7 +72,7 @@ class Naming(Struct, frozen=True):
 
     def imported_paths(self, name: str, importer: str) -> list[str]:
         """How the path of an imported file may end, the likeliest first."""
-        stem = name if self.imports_are_paths else re.sub(r"[.\\]", "/", name)
+        stem = name if self.imports_are_paths else name.replace(".", "/")
         return [stem, stem + posixpath.splitext(importer)[1]]
 
     def import_word(self, path: str) -> str:

@@ -6,6 +6,7 @@ from functools import partial
 
 from codewell.errors import Ambiguous, NotFound
 from codewell.graph import ir
+from codewell.languages.table import LANGUAGES
 from codewell.model.code import Definition
 from codewell.model.index import File
 from codewell.model.paths import normal_path
@@ -177,7 +178,27 @@ async def find_target(opened: list[Opened], target: str, *, plain: bool = False)
     except NotFound as error:
         if ("/" in target and ":" not in target) or "left out" in str(error):
             raise
-    return await find_symbol(opened, target)
+    try:
+        return await find_symbol(opened, target)
+    except NotFound:
+        if components := _components(opened, target):
+            return _only(components, target)
+        raise
+
+
+def _components(opened: list[Opened], name: str) -> list[Place]:
+    """`LineItem` may mean `LineItem.vue`, `line-item.svelte` or `LineItem/index.vue`."""
+
+    def plain(word: str) -> str:
+        return re.sub(r"[-_]", "", word).lower()
+
+    return [
+        Place(one, file)
+        for one in opened
+        for file in one.view.files.values()
+        if LANGUAGES[file.language].is_component
+        if plain(file.path.rpartition(".")[0].removesuffix("/index").rpartition("/")[2]) == plain(name)
+    ]
 
 
 def _from_root(opened: list[Opened], path: str) -> str:
