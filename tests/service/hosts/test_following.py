@@ -354,8 +354,10 @@ async def test_a_hundred_random_changes_end_with_the_same_repositories_on_both_s
             for repo in (await registered(core)).values():
                 assert ids.setdefault(repo.host_id, repo.id) == repo.id  # which grants and notes hold
             if made % 25 == 0:
-                for org in await core.database.read(orgs.list_all):  # the time for a poll has come
-                    await core.database.write(orgs.change, org.id, listed_at=1)
+                # The time for a poll has come. Under the lock, or a listing that is under way would undo this.
+                async with core.database.lock(f"orgs:{host.key}"):
+                    for org in await core.database.read(orgs.list_all):
+                        await core.database.write(orgs.change, org.id, listed_at=1)
                 await until(agrees)
     assert len(ids) > 10
 

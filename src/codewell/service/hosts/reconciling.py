@@ -1,6 +1,7 @@
 """Makes the registered repositories agree with a host's listings, in one write."""
 
 import hashlib
+import re
 import time
 from collections import defaultdict
 from itertools import count
@@ -87,9 +88,9 @@ class _Reconciliation:
             changed = self._change(repo, source=source, visibility=hosted.visibility, org_id=org_id)
             if old != hosted.name:
                 syncs.request(self._connection, repo.id)  # runs under the old name may have failed
-            if repo.name.lower() in map(str.lower, self._names_for(old)):  # a name that an owner chose stays
+            if repo.name != hosted.name and self._is_named_by_us(repo, old):  # an owner's choice stays
                 renamed.append((changed, hosted.name))
-        self._rename([(repo, name) for repo, name in renamed if repo.name != name])
+        self._rename(renamed)
 
     def _rename(self, renamed: list[tuple[Repo, str]]) -> None:
         """All let go of their names first, since two may have swapped."""
@@ -169,7 +170,11 @@ class _Reconciliation:
             if not (holder := self._known[holder_id]).registered:  # one that was only searched gives way
                 self._change(holder, name=self._numbered(name))
                 return name
-        return self._numbered(hosted_name)
+        return self._numbered(self._names_for(hosted_name)[1])
+
+    def _is_named_by_us(self, repo: Repo, hosted_name: str) -> bool:
+        plain, prefixed = map(re.escape, self._names_for(hosted_name))
+        return bool(re.fullmatch(rf"{plain}|{prefixed}(-\d+)?", repo.name, re.IGNORECASE))
 
     def _numbered(self, name: str) -> str:
         names = (f"{name[: MAX_NAME_CHARS - 10]}-{number}" for number in count(2))
