@@ -49,6 +49,11 @@ def test_packages_and_imports():
               }
             }
         """,
+        "src/main/java/shop/Foreign.java": """
+            package shop;
+            import org.library.Item;
+            class Foreign { void f(Item item) { item.price(); } }  // -> nothing
+        """,
         "src/main/java/app/Wild.java": """
             package app;
             import static shop.Item.*;

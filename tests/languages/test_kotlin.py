@@ -126,9 +126,9 @@ def test_a_receiver_of_unknown_type_leaves_doubt():
         class Till {
           fun total() = 1
           fun f() {
-            library().apply { total() }  // -> nothing
+            library().apply { total() }  // -> ?Till.total
             library { total() }  // -> Till.total
-            library().receipt()  // -> Cart.receipt
+            library().receipt()  // -> ?Cart.receipt
             library().price()  // -> ?Item.price
           }
         }
@@ -189,6 +189,19 @@ def test_objects_companions_and_aliases():
         }
     """)
     assert edges(graph, "shop/Use.kt:Money.constructor", "in") == ["calls Money.invoke", "calls Euro"]
+
+
+def test_a_property_is_invoked_only_if_the_arguments_fit():
+    use("""
+        class Rule(val check: Cart.(Item) -> Unit) {
+          constructor(note: String) : this(library())  // -> nothing
+        }
+        fun Rule.check(note: String, done: () -> Unit) {}
+        fun f(rule: Rule, cart: Cart, item: Item) {
+          rule.check(cart, item)  // -> Rule.check@2
+          rule.check("a") { }  // -> Rule.check@5
+        }
+    """)
 
 
 def test_smart_casts():
@@ -318,6 +331,7 @@ def test_a_long_chain_is_followed_from_its_end():
         ),
         ("fun `adds up`() {}", "function adds up 1"),
         ('fun f(x: Any) = when (x) {\n  is Int if x > 1 -> $$"a"\n  else -> open(x)\n}', "function f 1"),
+        ("fun f() = run {\n  inline = true\n}", "function f 1"),
         ("context(log: Log)\nfun f() {}", "function f 2"),
     ],
 )

@@ -10,6 +10,7 @@ JAVA = Language(
     extractor=deferred("codewell.languages.java.extractor:JavaExtractor"),
     rules=deferred("codewell.languages.java.rules:JavaRules"),
     review=deferred("codewell.languages.java.review:JavaReview"),
+    routes=deferred("codewell.languages.java.routes:JavaRoutes"),
     naming=Naming(constructor_has_class_name=True),
     family="jvm",
     conventions=Conventions(

@@ -276,11 +276,11 @@ interface Lazy<T> : Unlisted {
   val value: T
   fun getValue(owner: Any, property: Any): T
 }
-interface ReadOnlyProperty<T, V> : Listed {
+fun interface ReadOnlyProperty<T, V> : Listed {
   fun getValue(owner: T, property: Any): V
 }
 interface ReadWriteProperty<T, V> : ReadOnlyProperty<T, V>
-interface PropertyDelegateProvider<T, D> : Listed {
+fun interface PropertyDelegateProvider<T, D> : Listed {
   fun provideDelegate(owner: T, property: Any): D
 }
 class Result<T> : Unlisted {
@@ -631,6 +631,9 @@ fun <K, V> Map<K, V>.toMap(): Map<K, V>
 fun <K, V> Map<K, V>.toMutableMap(): Map<K, V>
 
 fun CharSequence.split(vararg delimiters: Any, limit: Int = 0): List<String>
+fun CharSequence.trim(predicate: (Char) -> Boolean = 0): String
+fun CharSequence.trimStart(vararg characters: Any): String
+fun CharSequence.trimEnd(vararg characters: Any): String
 fun CharSequence.lines(): List<String>
 fun CharSequence.repeat(times: Int): String
 fun CharSequence.take(count: Int): String

@@ -1,5 +1,6 @@
 """The types and functions of `library.kt`."""
 
+import re
 from functools import cache
 from pathlib import Path
 
@@ -11,6 +12,21 @@ from codewell.graph.files import File, Files
 from codewell.graph.resolve.values import Entity, Slot, Value
 
 SOURCE = Path(__file__).with_suffix(".kt")
+
+_PACKAGES = re.compile(r"(?:java\.(?:lang|util|io|math)|kotlin|kotlinx\.coroutines\.flow)(?:\.|$)")
+_BOXES = ("Byte", "Short", "Long", "Float", "Double", "Boolean")
+_FOR_JAVA = {"Object": "Any", "Integer": "BoxedInt", "Character": "BoxedChar"} | {
+    name: f"Boxed{name}" for name in _BOXES
+}
+
+
+def is_outlined(package: str) -> bool:
+    return _PACKAGES.match(package) is not None
+
+
+def name_for_java(name: str) -> str:
+    """The outline's name for what Java calls so."""
+    return _FOR_JAVA.get(name, name)
 
 
 class Library:
@@ -34,8 +50,9 @@ class Library:
 
     def name_of(self, value: Value) -> str:
         """Nothing, unless it is one of the library's types."""
-        is_ours = isinstance(value, Entity) and value.file is self.file
-        return self._names.get(value.number, "") if isinstance(value, Entity) and is_ours else ""
+        if isinstance(value, Entity) and value.file is self.file:
+            return self._names.get(value.number, "")
+        return ""
 
 
 @cache

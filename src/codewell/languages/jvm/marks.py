@@ -18,6 +18,7 @@ CONSTRUCTOR: Final = "<init>"
 ITSELF: Final = "<class>"  # has the class's modifiers, and the value of `this`
 COMPANION: Final = "<companion>"
 FUNCTIONAL: Final = "()"  # the method that a lambda implements
+INVOKE: Final = "invoke"
 ELEMENT: Final = "<element>"
 
 FOR_JAVA: Final = "@"  # starts a name that `@JvmName` gives

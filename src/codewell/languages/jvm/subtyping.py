@@ -3,7 +3,6 @@
 from functools import reduce
 
 from codewell.graph import ir
-from codewell.graph.ir import Kind
 from codewell.graph.resolve import calls
 from codewell.graph.resolve.overloads import erased
 from codewell.graph.resolve.rules import Evaluator
@@ -20,8 +19,9 @@ from codewell.graph.resolve.values import (
     Value,
     both,
 )
+from codewell.languages.jvm.declarations import is_function, traits
 from codewell.languages.jvm.library import Library
-from codewell.languages.jvm.marks import ARITHMETIC, COMPANION, ELEMENT, ITSELF, OBJECT
+from codewell.languages.jvm.marks import ARITHMETIC, COMPANION, ELEMENT, OBJECT
 
 FOREIGN = Outside("")  # a library's member, whose type we do not know
 LIKE = "Like"
@@ -34,18 +34,13 @@ _FINAL = frozenset({"String", "StringBuilder", "Class", "KClass", "Array", "Opti
 _MARKERS = ("Listed", "Unlisted")
 
 
-def traits(entity: Entity) -> int:
-    """A class's modifiers."""
-    return next((binding.modifiers for binding in entity.scope.names.get(ITSELF, ())), 0)
-
-
-def is_function(value: Value) -> bool:
-    return isinstance(value, Entity) and value.scope.kind == Kind.FUNCTION
+def is_foreign(value: Value) -> bool:
+    return isinstance(value, Outside) and value.name == FOREIGN.name
 
 
 class Subtyping:
     def __init__(self, resolver: Evaluator, library: Library, *, has_primitives: bool) -> None:
-        self._resolver, self._library, self._has_primitives = resolver, library, has_primitives
+        self.resolver, self.library, self._has_primitives = resolver, library, has_primitives
         self.top = library.instance("Any")
 
     def type_of(self, value: Value) -> Value:
@@ -53,12 +48,12 @@ class Subtyping:
         match value:
             case Entity(is_instance=False) if not is_function(value):
                 return self.singleton(value)
-            case Entity() if not self._has_primitives and self._library.name_of(value).startswith("Boxed"):
-                return self._library.instance(self._library.name_of(value).removeprefix("Boxed"))
+            case Entity() if not self._has_primitives and self.library.name_of(value).startswith("Boxed"):
+                return self.library.instance(self.library.name_of(value).removeprefix("Boxed"))
             case Outside(name) if name in _LITERALS:
-                return self._library.instance(_LITERALS[name])
+                return self.library.instance(_LITERALS[name])
             case Outside("list"):
-                return self._library.instance("Array", value.argument(0))
+                return self.library.instance("Array", value.argument(0))
             case Outside(name, operands) if name == ARITHMETIC:
                 return self._computed([self.type_of(operand) for operand in operands])
             case Hole(_, limit):
@@ -67,22 +62,22 @@ class Subtyping:
                 return reduce(self._common, map(self.type_of, parts))
             case Both(parts):
                 return both(map(self.type_of, parts))
-        return value if isinstance(value, Entity | Outside) and value != FOREIGN else None
+        return value if isinstance(value, Entity | Outside) and not is_foreign(value) else None
 
     def singleton(self, type_: Entity) -> Value:
         """What a class's name means as a value: the object, or the class's companion."""
         if traits(type_) & OBJECT:
             return Entity(type_.file, type_.number, is_instance=True)
         companions = type_.scope.names.get(COMPANION, ())
-        return self._resolver.evaluate(type_.file, companions[0].value) if companions else None
+        return self.resolver.evaluate(type_.file, companions[0].value) if companions else None
 
     def _computed(self, operands: list[Value]) -> Value:
-        names = [self._library.name_of(operand).removeprefix("Boxed") for operand in operands]
+        names = [self.library.name_of(operand).removeprefix("Boxed") for operand in operands]
         if "String" in names or set(names) == {"Boolean"}:
-            return self._library.instance("String" if "String" in names else "Boolean")
+            return self.library.instance("String" if "String" in names else "Boolean")
         if not set(names) <= set(_NUMBERS):
             return None
-        return self._library.instance(max(["Int", *names], key=_NUMBERS.index))
+        return self.library.instance(max(["Int", *names], key=_NUMBERS.index))
 
     def _common(self, one: Value, other: Value) -> Value:
         """The nearest type that both have."""
@@ -95,7 +90,7 @@ class Subtyping:
     def ancestors(self, type_: Value) -> list[Value]:
         if isinstance(type_, Both):
             return [ancestor for part in type_.parts for ancestor in self.ancestors(part)]
-        return self._resolver.ancestors(type_) if isinstance(type_, Entity) else [type_]
+        return self.resolver.ancestors(type_) if isinstance(type_, Entity) else [type_]
 
     def is_open(self, type_: Value) -> bool:
         """Whether it may have members that we do not see."""
@@ -105,18 +100,18 @@ class Subtyping:
 
     def element_of(self, type_: Value) -> Value:
         return (
-            self._resolver.force(self._resolver.member(type_, ELEMENT)) if self._has_elements(type_) else None
+            self.resolver.force(self.resolver.member(type_, ELEMENT)) if self._has_elements(type_) else None
         )
 
     def as_elements(self, type_: Value) -> Bound:
         """What a function of the library's `Elements` needs to know of its receiver."""
         kinds = [
-            name for name in map(self._library.name_of, self.ancestors(type_)) if name in ("Sequence", "Flow")
+            name for name in map(self.library.name_of, self.ancestors(type_)) if name in ("Sequence", "Flow")
         ]
         seen = (
-            self._library.instance("Elements", self.element_of(type_)) if self._has_elements(type_) else type_
+            self.library.instance("Elements", self.element_of(type_)) if self._has_elements(type_) else type_
         )
-        return ((RECEIVER, seen), (LIKE, self._library.instance(kinds[0] if kinds else "List")))
+        return ((RECEIVER, seen), (LIKE, self.library.instance(kinds[0] if kinds else "List")))
 
     def _has_elements(self, type_: Value) -> bool:
         return any(isinstance(each, Entity) and ELEMENT in each.scope.names for each in self.ancestors(type_))
@@ -136,7 +131,7 @@ class Subtyping:
         if actual == NULL and formal is not None:
             return Fit.NO if self._primitive(formal) else Fit.SUBTYPE
         is_flexible = actual == INTEGER_LITERAL and not self._has_primitives
-        if is_flexible and self._library.name_of(formal) in ("Byte", "Short", "Long"):
+        if is_flexible and self.library.name_of(formal) in ("Byte", "Short", "Long"):
             return Fit.SUBTYPE
         actual = self.type_of(actual)
         if isinstance(actual, Both):
@@ -146,7 +141,7 @@ class Subtyping:
         return self._reference_fit(formal, actual)
 
     def _primitive(self, type_: Value) -> str:
-        name = self._library.name_of(type_)
+        name = self.library.name_of(type_)
         return name if self._has_primitives and name in _PRIMITIVES else ""
 
     def _primitive_fit(self, formal: Value, actual: Value) -> Fit:
@@ -154,19 +149,19 @@ class Subtyping:
         if formal is None or actual is None:
             return Fit.MAYBE
         if not wanted:
-            return min(self._reference_fit(formal, self._library.instance(f"Boxed{given}")), Fit.CONVERTED)
-        unboxed = self._library.name_of(actual).removeprefix("Boxed")
+            return min(self._reference_fit(formal, self.library.instance(f"Boxed{given}")), Fit.CONVERTED)
+        unboxed = self.library.name_of(actual).removeprefix("Boxed")
         widens = _widens(unboxed, wanted)
         if not widens and unboxed != wanted:
             return Fit.NO
         return Fit.CONVERTED if not given else Fit.SUBTYPE if widens else Fit.EXACT
 
     def _reference_fit(self, formal: Value, actual: Value) -> Fit:
-        name = self._library.name_of(formal)
+        name = self.library.name_of(formal)
         if name == "Any":
             if isinstance(actual, Entity) and actual.scope.expected and self._has_primitives:
                 return Fit.NO  # Java's lambdas need an interface
-            return Fit.EXACT if self._library.name_of(actual) == name else Fit.SUBTYPE
+            return Fit.EXACT if self.library.name_of(actual) == name else Fit.SUBTYPE
         if formal is None or actual is None:
             return Fit.MAYBE
         if isinstance(actual, Entity) and is_function(actual):
@@ -179,7 +174,7 @@ class Subtyping:
                 return min(
                     Fit.EXACT if ancestor == actual else Fit.SUBTYPE, self._arguments_fit(formal, ancestor)
                 )
-        if is_function(formal) and calls.signature(self._resolver, actual):
+        if is_function(formal) and calls.signature(self.resolver, actual):
             return Fit.MAYBE  # Java's functional interfaces stand in for the library's function types
         return Fit.MAYBE if self._may_be_hidden(formal, ancestors) else Fit.NO
 
@@ -187,7 +182,7 @@ class Subtyping:
         """Whether it may be among those of a type's ancestors that we do not see."""
         if None in ancestors:
             return True
-        name = self._library.name_of(formal)
+        name = self.library.name_of(formal)
         if isinstance(formal, Entity) and (not name or _is_final(name)):
             return False
         if any(isinstance(each, Outside) and not _is_marker(each) for each in ancestors):
@@ -197,14 +192,14 @@ class Subtyping:
             "java",
             "kotlin",
         )
-        is_outlined = Outside("Unlisted") in ancestors and not _is_final(self._library.name_of(ancestors[0]))
+        is_outlined = Outside("Unlisted") in ancestors and not _is_final(self.library.name_of(ancestors[0]))
         return is_standard and is_outlined
 
     def _arguments_fit(self, formal: Value, actual: Value) -> Fit:
         """Java cannot overload by type arguments. Kotlin can, and their variance is not recorded."""
         if not isinstance(formal, Entity) or not isinstance(actual, Entity):
             return Fit.EXACT
-        is_array, given = self._library.name_of(formal) == "Array", dict(actual.bound)
+        is_array, given = self.library.name_of(formal) == "Array", dict(actual.bound)
         if self._has_primitives and not is_array:
             return Fit.EXACT
         variables = (formal.file.expressions[index] for index in formal.scope.type_parameters)
@@ -220,7 +215,7 @@ class Subtyping:
         return Fit.MAYBE if may_be_contravariant else found
 
     def _function_fit(self, formal: Value, function: Entity) -> Fit:
-        wanted, given = calls.signature(self._resolver, formal), function.scope
+        wanted, given = calls.signature(self.resolver, formal), function.scope
         if wanted is None:
             may_inherit_one = any(
                 isinstance(each, Outside) and not _is_marker(each) for each in self.ancestors(formal)

@@ -12,6 +12,7 @@ KOTLIN = Language(
     extractor=deferred("codewell.languages.kotlin.extractor:KotlinExtractor"),
     rules=deferred("codewell.languages.kotlin.rules:KotlinRules"),
     review=deferred("codewell.languages.kotlin.review:KotlinReview"),
+    routes=deferred("codewell.languages.kotlin.routes:KotlinRoutes"),
     naming=Naming(constructors=("constructor",)),
     family="jvm",
 )

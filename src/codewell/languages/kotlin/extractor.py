@@ -62,14 +62,14 @@ class KotlinExtractor(KotlinExpressions):
             above = above.prev_named_sibling
 
     def _declare(self, name: Node, value: int, space: int, modifiers: _Modifiers) -> None:
-        binding = self.bind(name, value, space)
-        binding.modifiers = modifiers.bits
+        definition = self.definition_at.get(name.start_byte, -1)
         for java_name in modifiers.java_names:
             function = value if space == METHOD else self.implied_function((), value)
             if space == VALUE:
                 self.scopes[-1].is_variadic = True  # it may be the getter or the setter
-            self.bind_as(marks.FOR_JAVA + java_name, Binding(function, METHOD, definition=binding.definition))
-            binding.modifiers |= marks.RENAMED if space == METHOD else 0
+            self.bind_as(marks.FOR_JAVA + java_name, Binding(function, METHOD, definition=definition))
+        is_renamed = modifiers.java_names and space == METHOD
+        self.bind(name, value, space).modifiers = modifiers.bits | (marks.RENAMED if is_renamed else 0)
 
     def _type_parameters(self, node: Node) -> tuple[int, ...]:
         listed = child_of(node, "type_parameters")

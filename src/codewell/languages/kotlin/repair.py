@@ -16,7 +16,11 @@ _CONSTRUCTOR_BELOW = re.compile(
     rb"(\n(?:\s{1,80}(?:@[\w.]+(?:\([^()\n]{0,200}\))?|private|internal|protected|public|actual)){0,9}\s{1,80}constructor)\("
 )
 _GUARD = re.compile(rb"(?m)^([ \t]*!?is [\w.]+(?:<[^\n>]{0,200}>)?) if (?=[^\n]{0,500}->)")
-_KEYWORD_CALL = re.compile(rb"(?<=[ \t])(?:open|final|inner|data|value|sealed|actual|expect|operator)\(")
+# A modifier's word, as a name at the start of a statement.
+_KEYWORD_NAME = re.compile(
+    rb"(?<=[ \t])(?:open|final|abstract|sealed|inner|data|value|enum|annotation|actual|expect|operator|infix"
+    rb"|inline|external|const|override|public|private|protected|internal)(?=[(.\[]|\?\.| [-+]?= )"
+)
 _DOLLARS = re.compile(rb'(?<=[\s(=])\${2,9}(?=")')
 _CONTEXT = re.compile(rb"(?m)^[ \t]*context\([^()\n]{0,500}\)(?=\s{1,80}(?:@|[a-z]+ ))")
 # The backticks are no part of the name.
@@ -29,7 +33,7 @@ def repair(source: bytes) -> bytes:
     source = _ONE_LINE_CLASS.sub(lambda line: _LAST_MEMBER.sub(b";}", line[0]), source)
     source = _CONSTRUCTOR_BELOW.sub(lambda found: found[1] + b"(" + _blank(found[2]), source)
     source = _GUARD.sub(rb"\1 ,  ", source)
-    source = _KEYWORD_CALL.sub(lambda word: word[0].upper(), source)
+    source = _KEYWORD_NAME.sub(lambda word: word[0].upper(), source)
     for pattern in (_DOLLARS, _CONTEXT):
         source = pattern.sub(lambda found: _blank(found[0]), source)
     return _with_annotations_apart(source) if _TOP_ANNOTATION.search(source) else source
