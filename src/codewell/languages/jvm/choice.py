@@ -53,7 +53,9 @@ class Choice:
         """Among several, the only one with a definition would pass for sure."""
         defined = [slot for slot in slots if slot.binding.definition >= 0]
         self.is_in_doubt = len(defined) == 1 < len(slots) and self._site.role != ir.SILENT
-        return None if self.is_in_doubt else Either(tuple(slots)) if len(slots) > 1 else either(slots)
+        if self.is_in_doubt or not slots:
+            return None
+        return Either(tuple(slots)) if len(slots) > 1 else slots[0]  # `either` gives up on many overloads
 
     def misfit(self) -> Value:
         """A call that fits nothing is wrong, or else we are. It still means what has its name."""

@@ -35,7 +35,7 @@ _LONG_CHAIN = 16  # of calls, which would else be too deep to follow from its en
 class JvmRules(Rules):
     locates = (ir.Name, ir.Member, ir.Call)
     constructor = marks.CONSTRUCTOR
-    overloads = overloads_are_distinct = True
+    overloads = overloads_are_distinct = sees_members = True
     imports_name_projects = False
     has_primitives = True
 
