@@ -1,5 +1,6 @@
 // Lists calls, infix calls and calls of a base's constructor, with the declarations that the Kotlin compiler's
 // K1 front end binds them to. A construction means its class. Operators and property accesses are left out.
+// The method calls of Java files are listed too, as the compiler's own model of Java binds them.
 
 import com.intellij.openapi.util.Disposer;
 import com.intellij.psi.*;
@@ -19,15 +20,16 @@ import org.jetbrains.kotlin.lexer.KtTokens;
 import org.jetbrains.kotlin.psi.*;
 import org.jetbrains.kotlin.resolve.*;
 import org.jetbrains.kotlin.resolve.calls.model.*;
-import org.jetbrains.kotlin.resolve.calls.util.CallUtilKt;
+import org.jetbrains.kotlin.resolve.calls.util.*;
+import org.jetbrains.kotlin.resolve.descriptorUtil.DescriptorUtilsKt;
 import org.jetbrains.kotlin.resolve.multiplatform.ExpectedActualResolverKt;
 import org.jetbrains.kotlin.resolve.sam.SamConstructorDescriptor;
-import org.jetbrains.kotlin.types.KotlinTypeKt;
+import org.jetbrains.kotlin.types.*;
 
 class KotlinCalls {
   static final Pattern OTHER_PLATFORM =
       Pattern.compile(
-          "/src/(js|wasm|native|nonJvm|apple|ios|macos|tvos|watchos|linux|mingw|unix|posix|browser|web)\\w*/");
+          "/src/(js|wasm|native|nonJvm|nonApple|apple|ios|macos|tvos|watchos|linux|mingw|unix|posix|browser|web)\\w*/");
   static Path root;
   static BindingContext context;
 
@@ -48,6 +50,11 @@ class KotlinCalls {
     for (var file : files) {
       PsiTreeUtil.findChildrenOfType(file, KtElement.class).forEach(KotlinCalls::visit);
     }
+    var manager = PsiManager.getInstance(environment.getProject());
+    for (var path : sources(".java")) {
+      var file = manager.findFile(environment.findLocalFile(path));
+      PsiTreeUtil.findChildrenOfType(file, PsiMethodCallExpression.class).forEach(KotlinCalls::visitJava);
+    }
     System.exit(0);
   }
 
@@ -66,14 +73,38 @@ class KotlinCalls {
     for (var library : Arrays.asList(arguments).subList(1, arguments.length)) {
       JvmContentRootsKt.addJvmClasspathRoot(configuration, new File(library));
     }
-    for (var path : Files.walk(root).sorted().map(Path::toString).toList()) {
-      if (path.endsWith(".kt") && !OTHER_PLATFORM.matcher(path).find()) {
-        ContentRootsKt.addKotlinSourceRoot(configuration, path, path.contains("/src/common"), null);
-      } else if (path.endsWith(".java") && !path.endsWith("module-info.java")) {
-        JvmContentRootsKt.addJavaSourceRoot(configuration, new File(path));
-      }
+    for (var path : sources(".kt")) {
+      ContentRootsKt.addKotlinSourceRoot(configuration, path, path.contains("/src/common"), null);
+    }
+    for (var path : sources(".java")) {
+      JvmContentRootsKt.addJavaSourceRoot(configuration, new File(path));
     }
     return configuration;
+  }
+
+  static List<String> sources(String extension) throws Exception {
+    return Files.walk(root)
+        .map(Path::toString)
+        .filter(path -> path.endsWith(extension) && !path.endsWith("module-info.java"))
+        .filter(path -> !OTHER_PLATFORM.matcher(path).find())
+        .sorted()
+        .toList();
+  }
+
+  static void visitJava(PsiMethodCallExpression call) {
+    var name = call.getMethodExpression().getReferenceNameElement();
+    if (name instanceof PsiKeyword) {
+      return;
+    }
+    var resolved = call.resolveMethodGenerics();
+    var source = resolved.isValidResult() ? resolved.getElement().getNavigationElement() : null;
+    source = source instanceof KtPropertyAccessor accessor ? accessor.getProperty() : source;
+    var targets = new LinkedHashSet<String>();
+    var isMember = source instanceof KtCallableDeclaration || source instanceof PsiMethod && source.isPhysical();
+    if (isMember && !(source instanceof PsiCompiledElement)) {
+      targets.add(place(source, ((PsiNamedElement) source).getName()));
+    }
+    printSite(name, name.getText(), call.getMethodExpression().isQualified(), source != null, targets);
   }
 
   static void visit(KtElement node) {
@@ -98,6 +129,10 @@ class KotlinCalls {
         addDeclarations(meant, targets);
       }
     }
+    printSite(place, name, isMethod, isKnown, targets);
+  }
+
+  static void printSite(PsiElement place, String name, boolean isMethod, boolean isKnown, Set<String> targets) {
     System.out.printf(
         "{\"path\": \"%s\", \"line\": %d, \"name\": \"%s\", \"is_method\": %b, \"targets\": [%s], "
             + "\"judged\": %b, \"counts\": %b}%n",
@@ -106,14 +141,14 @@ class KotlinCalls {
   }
 
   /** An unresolved call gets a stand-in that belongs to an error class. */
-  static org.jetbrains.kotlin.types.KotlinType typeOf(ResolvedCall<?> call) {
+  static KotlinType typeOf(ResolvedCall<?> call) {
     var meant = call.getCandidateDescriptor();
     return meant.getContainingDeclaration() instanceof ClassDescriptor owner
         ? owner.getDefaultType()
-        : org.jetbrains.kotlin.resolve.descriptorUtil.DescriptorUtilsKt.getBuiltIns(meant).getAnyType();
+        : DescriptorUtilsKt.getBuiltIns(meant).getAnyType();
   }
 
-  /** When no candidate fits, or an argument's type is missing, the compiler reports any that has the name. */
+  /** When no candidate fits, or the receiver's type is missing, the compiler reports any that has the name. */
   static boolean isGuessed(ResolvedCall<?> call) {
     var receiver = call.getExtensionReceiver();
     return !call.getStatus().isSuccess() || receiver != null && KotlinTypeKt.isError(receiver.getType());
@@ -122,7 +157,7 @@ class KotlinCalls {
   static List<DeclarationDescriptor> meanings(ResolvedCall<?> call, String name) {
     if (call instanceof VariableAsFunctionResolvedCall invoked) {
       var variable = invoked.getVariableCall().getCandidateDescriptor();
-      return variable instanceof org.jetbrains.kotlin.resolve.calls.util.FakeCallableDescriptorForObject object
+      return variable instanceof FakeCallableDescriptorForObject object
           ? List.of(object.getClassDescriptor(), invoked.getFunctionCall().getCandidateDescriptor())
           : List.of(variable);
     }
@@ -148,13 +183,17 @@ class KotlinCalls {
     var isPrimary = meant instanceof ConstructorDescriptor && !(source instanceof KtSecondaryConstructor || source instanceof PsiMethod);
     if (source instanceof PsiNamedElement named && !isLocal && !isParameter && !isPrimary && !(source instanceof PsiCompiledElement)) {
       var name = source instanceof KtSecondaryConstructor ? "constructor" : named.getName();
-      targets.add("[\"%s\", %d, \"%s\"]".formatted(pathOf(source), lineOf(source, source.getTextOffset()), name));
+      targets.add(place(source, name));
     }
     // Both sides of `expect` and `actual` are one module here, so the compiler's answer is either.
     if (meant instanceof MemberDescriptor member && member.isActual()) {
       ExpectedActualResolverKt.findCompatibleExpectsForActual(member, module -> true)
           .forEach(expected -> addDeclarations(expected, targets));
     }
+  }
+
+  static String place(PsiElement source, String name) {
+    return "[\"%s\", %d, \"%s\"]".formatted(pathOf(source), lineOf(source, source.getTextOffset()), name);
   }
 
   static Path pathOf(PsiElement node) {

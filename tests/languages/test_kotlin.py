@@ -253,6 +253,8 @@ def test_java_calls_kotlin():
               companion object { @JvmStatic fun create() = Till() }
             }
             object Bank { fun pay() {} }
+            fun flag(on: Boolean) {}
+            fun flag(on: Boolean?) {}
         """,
         "app/Use.java": """
             package app;
@@ -269,6 +271,8 @@ def test_java_calls_kotlin():
                 till.maker.price();  // -> Maker.price
                 Till.create();  // -> Till.create
                 Item.Companion.free();  // -> Item.free
+                Tills.flag(true);  // -> flag@14
+                Tills.flag(null);  // -> flag@15
                 Bank.INSTANCE.pay();  // -> Bank.pay
                 till.cart().getItems().forEach(one -> one.price());  // -> Till.cart, Cart.items, Item.price
               }

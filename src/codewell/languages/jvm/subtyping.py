@@ -187,11 +187,7 @@ class Subtyping:
             return False
         if any(isinstance(each, Outside) and not _is_marker(each) for each in ancestors):
             return True
-        is_standard = isinstance(formal, Outside) and formal.package.partition(".")[0] in (
-            "",
-            "java",
-            "kotlin",
-        )
+        is_standard = isinstance(formal, Outside) and formal.package.partition(".")[0] in ("", "java")
         is_outlined = Outside("Unlisted") in ancestors and not _is_final(self.library.name_of(ancestors[0]))
         return is_standard and is_outlined
 

@@ -15,6 +15,7 @@ from codewell.languages.jvm.marks import ARITHMETIC, ASSIGNED, CALLABLE, THIS
 Casts = dict[str, int]  # the type that a test has shown, by the text of what it tested
 
 _OPERATORS = {"+": "plus", "-": "minus", "*": "times", "/": "div", "%": "rem"}
+_PRIMITIVES = frozenset({"Byte", "Short", "Char", "Int", "Long", "Float", "Double", "Boolean"})
 _JUMPS = ("return", "throw", "continue", "break", "error(")
 _ASSERTIONS = ("require", "check", "assertTrue")
 _POSTFIX = ("navigation_expression", "call_expression", "index_expression")
@@ -36,7 +37,7 @@ class KotlinExpressions(JvmExtractor):
     )
 
     on_parenthesized_expression = on_annotated_expression = on_labeled_expression = Extractor.last
-    on_nullable_type = on_parenthesized_type = on_type_projection = on_spread_expression = Extractor.last
+    on_parenthesized_type = on_type_projection = on_spread_expression = Extractor.last
     on_annotated_lambda = on_property_delegate = Extractor.last
     on_non_nullable_type = Extractor.first
 
@@ -81,6 +82,11 @@ class KotlinExpressions(JvmExtractor):
             else:
                 self.visit(child)
         return self.add(ir.Instance(generic, arguments))
+
+    def on_nullable_type(self, node: Node) -> int:
+        """`Int?` is Java's `Integer`, which an overload may take beside `int`."""
+        name = self.text(node)[:-1]
+        return self.library_type(f"Boxed{name}") if name in _PRIMITIVES else self.last(node)
 
     def on_function_type(self, node: Node) -> int:
         receiver, parameters, result = UNKNOWN, None, UNKNOWN
