@@ -9,9 +9,11 @@ import pytest
 from mcp import Client
 from mcp.client.oauth import BrowserAuth
 from playwright.async_api import expect
+from sqlalchemy import delete
 
 from codewell.service.auth.access import one_time_link
 from codewell.service.auth.tokens import first_owner_token
+from codewell.store.tables import sign_ins
 from tests.support.browser import follow
 from tests.support.host_people import GitHubWithPeople
 from tests.support.programs import free_port
@@ -125,10 +127,15 @@ async def test_from_an_empty_server_to_a_second_person_who_searches(environment,
             await page.goto("/account")
             await expect(page.get_by_role("row")).to_have_count(2)  # the heading, and her agent
 
+            # Her agent's access token runs out, and it gets another without her.
+            ended = delete(sign_ins).where(sign_ins.c.kind == "access")
+            assert (
+                await session.core.database.write(lambda connection: connection.execute(ended).rowcount) == 1
+            )
             async with http_client(url, None) as http:
                 await github.deliver(http, *github.leave("ada", "acme", "sales"))
             refused = await agent.call_tool("search_code", {"query": "refund", "repo": "acme/billing"})
-            assert refused.structured_content["code"] == "not_found"
+            assert refused.structured_content["code"] == "not_found" and page.url == f"{url}/account"
 
         await owner.goto("/access")
         await click(owner, "github:@ada", "link")

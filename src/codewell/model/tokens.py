@@ -39,6 +39,14 @@ class TokenInfo:
     is_connection: bool = False  # a program that they signed in
     withheld: int = 0  # restricted repositories, which a token without a list does not read
 
+    @property
+    def reads(self) -> str:
+        if self.repos is not None:
+            return ", ".join(self.repos) or "no repositories"
+        if self.label:
+            return "what its user reads"
+        return f"all repositories but {self.withheld} private" if self.withheld else "all repositories"
+
 
 @dataclass(frozen=True)
 class NewToken:

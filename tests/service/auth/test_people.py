@@ -252,7 +252,7 @@ async def test_following_an_organisation_opens_its_private_repositories_to_no_ea
         (await office.owner.put("/api/tokens", json={"id": "patterned", "repos": repos})).raise_for_status()
         assert await reads(patterned) == expected
     assert (await office.owner.put("/api/tokens", json={"id": "patterned"})).status_code == 400
-    assert (await office.log("patterned"))[-1][1].endswith("from gone, acme/v* to nothing")
+    assert (await office.log("patterned"))[-1][1].endswith("from gone, acme/v* to no repositories")
 
     # Notes outlive their repository, with those who could read it.
     async with mcp_over_http(office.url) as mcp:

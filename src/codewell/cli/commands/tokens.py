@@ -86,14 +86,6 @@ def _listed(given: list[str] | None) -> list[str] | None:
     return [name for one in given for name in comma_list(one)] if given else None
 
 
-def _reads(info: TokenInfo) -> str:
-    if info.repos is not None:
-        return ", ".join(info.repos) or "no repositories"
-    if info.label:
-        return "what its user reads"
-    return f"all repositories but {info.withheld} private" if info.withheld else "all repositories"
-
-
 def _line(info: TokenInfo) -> str:
     extras = {
         "program" if info.is_connection else "name": info.label,
@@ -103,4 +95,4 @@ def _line(info: TokenInfo) -> str:
         "until": info.expires_at,
     }
     details = [f"{name} {value}" for name, value in extras.items() if value]
-    return "  ".join([info.id, info.user, info.role, info.state, _reads(info), *details])
+    return "  ".join([info.id, info.user, info.role, info.state, info.reads, *details])

@@ -46,20 +46,20 @@ class Standing(NamedTuple):
 
 async def caller_for(core: Core, person_id: str) -> Caller:
     standing = await core.database.read(_read, person_id)
-    for _ in range(2):  # a question that was under way may be older than the delivery
+    known_before = standing.person.checked_at
+    for _ in range(2):  # the first question may have been under way since before a delivery
         if not _should_ask(core, standing):
             break
-        person, asking = standing.person, _ask_once(core, standing.person)
-        if not _is_due(core, standing) or (
-            _has_failed(person, OUTAGE_SECONDS) and _still_holds(core, person)
-        ):
+        asking = _ask_once(core, standing.person)
+        if not _is_worth_waiting(core, standing):
             break
-        if not (await asyncio.wait([asking], timeout=WAIT_SECONDS))[0]:
+        answered, _ = await asyncio.wait([asking], timeout=WAIT_SECONDS)
+        if not answered:
             break
         asking.result()
         standing = await core.database.read(_read, person_id)
-        if standing.person.checked_at > standing.person.noticed_at:
-            return _caller(core, standing, is_confirmed=standing.person.checked_at > person.checked_at)
+        if standing.person.checked_at > max(known_before, standing.person.noticed_at):
+            return _caller(core, standing, is_confirmed=True)
     return _caller(core, standing, is_confirmed=False)
 
 
@@ -79,7 +79,9 @@ def _caller(core: Core, standing: Standing, *, is_confirmed: bool) -> Caller:
 
 
 def not_let_in(who: str) -> Unauthenticated:
-    return Unauthenticated(f"the account {who} is in no group that this server lets in; ask an owner")
+    return Unauthenticated(
+        f"the account {who} is in no group that this server lets in; ask an owner, and then sign in again"
+    )
 
 
 def _is_due(core: Core, standing: Standing, share: float = 1) -> bool:
@@ -95,6 +97,12 @@ def _should_ask(core: Core, standing: Standing) -> bool:
     person = standing.person
     is_resting = _has_failed(person, RETRY_SECONDS) and person.failed_at > person.noticed_at
     return bool(person.secrets) and not is_resting and _is_due(core, standing, EARLY_SHARE)
+
+
+def _is_worth_waiting(core: Core, standing: Standing) -> bool:
+    """Not for an early question, nor during an outage while the last answer holds."""
+    is_outage = _has_failed(standing.person, OUTAGE_SECONDS)
+    return _is_due(core, standing) and not (is_outage and _still_holds(core, standing.person))
 
 
 def _has_failed(person: Person, within: float) -> bool:

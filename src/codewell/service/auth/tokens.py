@@ -76,12 +76,12 @@ async def change_grants(session: Session, request: GrantsRequest) -> TokenList:
     for token in changed:
         _check_repos(token.role, request.repos)
     values = await _granting(session, request.repos)
-    now_reads = "all" if request.repos is None else ", ".join(request.repos) or "nothing"
+    now_reads = "no list" if request.repos is None else ", ".join(request.repos) or "no repositories"
 
     def change(connection: Connection) -> None:
         for token in changed:
             tokens.change(connection, token.id, **values)
-            detail = f"{token.id}: from {_reads(token)} to {now_reads}"
+            detail = f"{token.id}: from {token.reads} to {now_reads}"
             audit.add(connection, Event(session.caller.id, "token changed", token.user, detail))
 
     await session.core.database.write_durably(change)
@@ -211,15 +211,9 @@ def _check_repos(role: str, named: list[str] | None) -> None:
         raise InvalidInput(f"a token has at most {MAX_GRANTS:,} repositories; give a pattern such as acme/*")
 
 
-def _reads(token: TokenInfo) -> str:
-    return "all" if token.repos is None else ", ".join(token.repos) or "nothing"
-
-
 def _event(caller: Caller | None, action: str, token: TokenInfo) -> Event:
     name = f"{token.id} ({token.label})" if token.label else token.id
-    return Event(
-        caller.id if caller else None, action, token.user, f"{name}: {token.role}, reads {_reads(token)}"
-    )
+    return Event(caller.id if caller else None, action, token.user, f"{name}: {token.role}, {token.reads}")
 
 
 def _withheld(role: str, known: list[Repo]) -> int:
