@@ -117,7 +117,7 @@ class Checkouts:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._folders: dict[Path, Folder] = {}
-        self._names = TTLCache[None, dict[str, str]](1, NAMES_SECONDS)
+        self._names: TTLCache[None, dict[str, str]] = TTLCache(1, NAMES_SECONDS)
 
     def destination(self, request: Mapping[str, Any], folders: Sequence[Path] = ()) -> Destination:
         """`request` has the fields of a question. `folders` are where the user works, if not right here."""

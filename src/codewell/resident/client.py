@@ -165,7 +165,7 @@ def _start(address: Path) -> None:
         command = [sys.executable, "-P", "-m", "codewell.resident", str(address), str(inode)]
         subprocess.Popen(
             command,
-            stdin=listener,
+            stdin=listener.fileno(),
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             start_new_session=True,

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import count
 
 from codewell.errors import CodewellError, NotFound
+from codewell.model.answers import SnapshotInfo
 from codewell.model.graph import MAX_LIMIT, EdgeInfo, GraphAnswer, GraphRequest, SymbolInfo
 from codewell.service.core import TeamServer
 from codewell.service.repos.snapshots import Opened
@@ -68,7 +69,7 @@ def unknown_there(own: Opened) -> str:
 
 def _every_page(team: TeamServer, request: GraphRequest) -> GraphAnswer:
     edges: list[EdgeInfo] = []
-    snapshots = {}
+    snapshots: dict[str, SnapshotInfo] = {}
     for offset in count(0, MAX_LIMIT):
         page = team.ask(_ROUTE, replace(request, limit=MAX_LIMIT, offset=offset), GraphAnswer)
         edges += page.edges

@@ -18,6 +18,7 @@ from codewell.service.repos.snapshots import Opened, open_snapshots
 from codewell.snapshots.cache import View
 
 MAX_SYMBOLS = 10  # that a range of lines may stand for
+NO_FILE = "/dev/null"
 
 
 async def with_team(session: Session, request: ImpactRequest, answer: ImpactAnswer) -> ImpactAnswer:
@@ -96,10 +97,11 @@ async def _diff(old: View, new: View) -> str:
         is_unread = path in old.unread or path in new.unread  # which is not the same as deleted
         if key(old, path) == key(new, path) or is_unread or size > MAX_DIFF_CHARS:
             continue
-        names = (
-            f"{side}/{path}" if path in view.files else "/dev/null" for side, view in (("a", old), ("b", new))
+        was, now = (
+            f"a/{path}" if path in old.files else NO_FILE,
+            f"b/{path}" if path in new.files else NO_FILE,
         )
-        hunks = unified_diff(await lines(old, path), await lines(new, path), *names, lineterm="")
+        hunks = unified_diff(await lines(old, path), await lines(new, path), was, now, lineterm="")
         parts.append(await asyncio.to_thread("".join, (f"{line}\n" for line in hunks)))
         size += len(parts[-1])
     return "".join(parts)
