@@ -59,6 +59,8 @@ async def choose(session: Session, named: Named) -> list[Repo]:
     if not names and session.caller.is_local:
         found = [await _around(session, known, folder) for folder in session.folders or [Path.cwd()]]
     elif not names or ALL in names:
+        if not known and session.caller.grants is not None:
+            raise NotFound("there are no repositories that you may read; ask an owner")
         if not known:
             raise NotFound("there are no repositories yet; an owner adds one with `codewell reindex SOURCE`")
         return known
