@@ -185,6 +185,18 @@ def test_values_flow_through_variables_returns_and_blocks():
     """})  # fmt: skip
 
 
+def test_a_value_that_may_be_an_array_has_a_namesake_there():
+    check({"a.rb": """
+        class Reply
+          def each; end
+          def finish; end
+          def body = empty? ? [] : self
+        end
+        Reply.new.body.each  # -> Reply, Reply.body, ?Reply.each
+        Reply.new.body.finish  # -> Reply, Reply.body, Reply.finish
+    """})  # fmt: skip
+
+
 def test_concerns_hooks_and_models():
     graph = check({
         "priced.rb": """

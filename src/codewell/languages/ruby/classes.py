@@ -1,7 +1,7 @@
 """Ruby's classes as a running program has them: whole, however many files open them, with their ancestors."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from codewell.graph.files import File, folders_above, join
@@ -43,7 +43,9 @@ class Ancestry(NamedTuple):
 class Classes:
     """Those of one repository. Full names are joined by dots, and the top level is the empty one."""
 
-    def __init__(self, resolver: Evaluator) -> None:
+    def __init__(self, resolver: Evaluator, of: Callable[[File], "Classes"]) -> None:
+        """`of` gives those of a file's repository, which may be another."""
+        self._of = of
         self._resolver, self._files = resolver, resolver.files
         self._paths: dict[tuple[bool, str], frozenset[str]] = {}
         self._holders: dict[File, list[int]] = {}
@@ -151,16 +153,12 @@ class Classes:
     def ancestry(self, body: Entity, space: int) -> Ancestry:
         """Where the instance methods or the singleton methods of a class are looked for, in order."""
         body = Entity(body.file, body.number)
-        home = self._of(body)
+        home = self._of(body.file)
         found = home._resolver.remembered(("ancestry", body, space), home._ancestry, body, space)
         return found or Ancestry([self.place(body, space)], [])
 
     def place(self, body: Entity, space: int) -> Ancestor:
         return Ancestor(Entity(body.file, body.number), self.full_name(body.file, body.number), space)
-
-    def _of(self, body: Entity) -> "Classes":
-        classes: Classes = vars(self._resolver.rules_of(body.file))["classes"]
-        return classes
 
     def _ancestry(self, body: Entity, space: int) -> Ancestry:
         own = Ancestry([self.place(body, space)], [])
@@ -197,7 +195,7 @@ class Classes:
         """The last one written comes first."""
         return [
             self._resolver.evaluate(opening.file, binding.value)
-            for opening in self._of(body).openings(body)
+            for opening in self._of(body.file).openings(body)
             for binding in reversed(opening.scope.names.get(MIXINS, ()))
             if binding.modifiers == how
         ]

@@ -30,6 +30,10 @@ from codewell.languages.ruby.spaces import CONSTANT, INSTANCE, OWN_CLASS, SINGLE
 _LOAD_PATH = re.compile(r"(?:^|(?:^|/)(?:lib|test|spec|app/\w+)/)$")
 _SHARED_SCRIPT = re.compile(r"helper|support|(?:^|/)lib/")
 _CORE_CLASSES = {"string": "String", "list": "Array", "map": "Hash", "number": "Integer"}
+_OF_CORE_CLASSES = by_word(
+    common="each map size length empty? first last include? fetch delete clear to_s to_a to_h inspect hash dup"
+    " [] []= << + == <=>"
+)
 _OF_EVERY_OBJECT = by_word(
     same="dup clone freeze itself extend",
     other="puts print p pp warn raise fail format sprintf require lambda proc loop catch throw block_given?"
@@ -62,7 +66,12 @@ class RubyRules(Rules):
 
     def __init__(self, resolver: Evaluator) -> None:
         super().__init__(resolver)
-        self.classes = Classes(resolver)
+        self.classes = Classes(resolver, self._classes_of)
+
+    def _classes_of(self, file: File) -> Classes:
+        rules = self.resolver.rules_of(file)
+        assert isinstance(rules, RubyRules)
+        return rules.classes
 
     def locate(self, file: File, index: int, bound: Bound) -> Value:
         match expression := file.expressions[index]:
@@ -136,7 +145,10 @@ class RubyRules(Rules):
     def _method(self, user: File, receiver: Value, name: str, after: Ancestor | None = None) -> Value:
         match receiver:
             case Either(parts):
-                return either([self._method(user, part, name, after) for part in parts])
+                is_core = any(isinstance(part, Outside) and part.name in _CORE_CLASSES for part in parts)
+                found = [self._method(user, part, name, after) for part in parts]
+                is_mixed = is_core and name in _OF_CORE_CLASSES and any(type(one) is Slot for one in found)
+                return None if is_mixed else either(found)
             case Both(parts):
                 found = [self._method(user, part, name, after) for part in parts]
                 return next((one for one in found if one and not isinstance(one, Outside)), None) or both(
