@@ -31,8 +31,8 @@ _LOAD_PATH = re.compile(r"(?:^|(?:^|/)(?:lib|test|spec|app/\w+)/)$")
 _SHARED_SCRIPT = re.compile(r"helper|support|(?:^|/)lib/")
 _CORE_CLASSES = {"string": "String", "list": "Array", "map": "Hash", "number": "Integer"}
 _OF_CORE_CLASSES = by_word(
-    common="each map size length empty? first last include? fetch delete clear to_s to_a to_h inspect hash dup"
-    " [] []= << + == <=>"
+    common="each map size length empty? first last include? fetch delete clear to_s to_a to_h inspect"
+    " hash dup [] []= << + == <=>"
 )
 _OF_EVERY_OBJECT = by_word(
     same="dup clone freeze itself extend",
