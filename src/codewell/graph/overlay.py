@@ -3,7 +3,9 @@
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+from codewell.graph import ir
 from codewell.graph.files import Reader
+from codewell.graph.routes.sketch import SKETCHED
 from codewell.model.code import Definition
 
 
@@ -43,4 +45,6 @@ class Overlay:
         return [path for path in paths if path not in self._replaced]
 
     def _holding(self, name: str) -> list[str]:
+        if name == SKETCHED:
+            return [path for path, file in self._own.items() if ir.decode(file.facts).routes]
         return [path for path, file in self._own.items() if name in file.text]

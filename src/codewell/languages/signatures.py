@@ -25,7 +25,6 @@ from codewell.graph.review.syntax import (
 from codewell.languages.table import LANGUAGES
 
 _MAX_CLIMB = 5  # from a name to its call or its declaration
-_BEFORE_ARGUMENTS = re.compile(rb"(?:\s|!|\?\.|(?:::)?<.*>|\[.*\])*", re.DOTALL)
 _DIRECTIVE = re.compile(rb"\n\s*#(?:if|el|endif)")  # of a preprocessor
 
 
@@ -37,6 +36,7 @@ class SignatureReader(Habits):
 
     calls: ClassVar[frozenset[str]] = frozenset()
     argument_lists: ClassVar[frozenset[str]] = frozenset()
+    before_arguments: ClassVar[bytes] = rb"(?s)(?:\s|!|\?\.|(?:::)?<.*>|\[.*\])*+"  # and after the name
     spreads: ClassVar[frozenset[str]] = frozenset()
     keyword_arguments: ClassVar[frozenset[str]] = frozenset()  # nodes that have a `name` if they are one
     literals: ClassVar[Mapping[str, str]] = {}  # node -> string, number or boolean
@@ -110,7 +110,9 @@ class SignatureReader(Habits):
             return None
         listed = child_of(node, self.argument_lists)
         start = listed.start_byte if listed else self.end_of_callee(node)
-        if start < name.end_byte or not _BEFORE_ARGUMENTS.fullmatch(self.source, name.end_byte, start):
+        if start < name.end_byte or not re.fullmatch(
+            self.before_arguments, self.source[name.end_byte : start]
+        ):
             return None
         return self.call(node, named_children(listed))
 

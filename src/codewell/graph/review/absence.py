@@ -91,6 +91,7 @@ def _supplied(sides: Sides, user: File, name: str) -> str | None:
 def _name(sides: Sides, file: File, site: ir.Name, aliases: int, *, is_unknown: bool) -> Missing | None:
     rules, habits = sides.graph_of(file).resolver.rules_of(file), sides.habits(file) or Habits()
     number, holders = site.scope, list[Value]()
+    sees_members = rules.sees_members or ir.Name in rules.locates
     while number >= 0:
         scope = file.scopes[number]
         is_type = scope.kind in _TYPES
@@ -98,7 +99,7 @@ def _name(sides: Sides, file: File, site: ir.Name, aliases: int, *, is_unknown: 
             bindings = [one for one in scope.names[site.name] if one.space & site.space]
             if bindings:
                 return _through(sides, file, bindings, aliases)
-        if rules.sees_members if is_type else scope.kind != ir.Kind.OBJECT and (scope.bases or not number):
+        if sees_members if is_type else scope.kind != ir.Kind.OBJECT and (scope.bases or not number):
             holders.append(Entity(file, number, is_instance=is_type))
         number = scope.parent
     if site.name in habits.built_in or is_standard_member(sides, file, holders, site.name):
@@ -237,7 +238,7 @@ def why_open(
     for one in _with_ancestors(sides, file, holders) if inherits else holders:
         if isinstance(one, Outside):
             if one.name not in habits.standard_members and one.name not in rules.empty_bases:
-                return f"{one.name}, from outside the repository, may have it"
+                return "a base or an import from outside the repository may have it"
         elif isinstance(one, Entity):
             if doubt := _why_entity_is_open(sides, one, name, habits):
                 return doubt
@@ -248,6 +249,8 @@ def why_open(
 
 def _why_entity_is_open(sides: Sides, entity: Entity, name: str, habits: Habits) -> str | None:
     symbol = _symbol(entity)
+    if entity.file.path not in sides.new.files_of(entity.file.repo):
+        return None  # an outline of the standard library, whose bases say whether it is whole
     if not entity.file.facts.is_complete:
         return f"{entity.file.path} nests too deeply to be followed to its end"
     pattern = habits.open_modules if _is_module(entity) else habits.open_types
@@ -255,7 +258,16 @@ def _why_entity_is_open(sides: Sides, entity: Entity, name: str, habits: Habits)
     takes_any = entity.scope.kind == ir.Kind.FUNCTION or "[]" in entity.scope.names or exports_a_value
     if takes_any or (pattern and re.search(about(name, pattern), sides.text(symbol), re.MULTILINE)):
         return f"{symbol.definition.qualified} may have members that it does not declare"
+    if habits.reopens_types and symbol.number >= 0 and _has_other_parts(sides, symbol):
+        return f"another part of {symbol.definition.qualified} may give it a base that has it"
     return None
+
+
+def _has_other_parts(sides: Sides, symbol: Symbol) -> bool:
+    files, found = sides.files_beside(symbol.file), symbol.definition
+    defining = nearest(files.reader.files_defining(found.name), symbol.file.path, _MAX_FILES)
+    parts = (one for file in files.load(defining) for one in file.qualified.get(found.qualified, ()))
+    return found.kind == "class" and any(one != symbol for one in parts)
 
 
 def _is_plain_export(module: Entity) -> bool:

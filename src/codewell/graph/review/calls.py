@@ -155,11 +155,30 @@ class Calls:
                     self._add_calls(subject, edge)
                 elif self._is_left_as_a_value(edge):
                     subject.others.append(Use(edge.file, edge.line, "it is used here as a value"))
+        for place in self._lost_calls(subject):
+            subject.calls.setdefault(place, None)
         for overrider in self._overriders(subject):
             subject.is_overridden = True
             subject.others.append(
                 Use(overrider.file, overrider.definition.start_line, "this overrides it, and has not changed")
             )
+
+    def _lost_calls(self, subject: _Subject) -> Iterator[Place]:
+        """A call that no longer fits may no longer resolve, where a library could have an overload."""
+        sides, lines = self._sides, dict[File, set[int]]()
+        if not sides.habits(subject.symbol.file):
+            return
+        if not sides.new.resolver.rules_of(subject.symbol.file).overloads_are_distinct:
+            return
+        for edge in (edge for symbol in subject.before for edge in sides.old.hop(symbol, "in").edges):
+            if edge.kind == "calls" and not edge.is_guess:
+                lines.setdefault(edge.file, set()).add(edge.line)
+        for was, now in sides.afterwards(lines).items():
+            written = {sides.lines(was)[line - 1] for line in lines[was]}
+            for index, site in now.sites_named.get(subject.symbol.definition.name, ()):
+                is_same = site.role == ir.CALL and sides.lines(now)[now.line_at(site.at) - 1] in written
+                if is_same and not sides.new.resolver.targets(now, index):
+                    yield Place(now, index)
 
     def _is_left_as_a_value(self, edge: Edge) -> bool:
         is_value = edge.kind == "references" and not edge.doubt and edge.target.definition.kind in _FUNCTIONS

@@ -88,6 +88,7 @@ class Habits:
     is_dynamic: ClassVar[bool] = False  # an object has whichever members its own class and assignments give
     narrows_types: ClassVar[bool] = False  # a value may be known to be of another type than was declared
     reads_missing_members: ClassVar[bool] = False  # reading one is no failure
+    reopens_types: ClassVar[bool] = False  # each part of a class may give it other bases
     has_hidden_globals: ClassVar[bool] = False  # a file may use another's names without importing them
     built_in: ClassVar[frozenset[str]] = frozenset()  # the names that need no import
     # The members that the standard library's bases give. Under "" are those of any object, and under a kind

@@ -27,7 +27,7 @@ class JavaReview(SignatureReader):
         " getSuppressed initCause printStackTrace setStackTrace",
         "AutoCloseable Closeable: close",
         "Callable: call",
-        "Cloneable Serializable:",
+        "Cloneable Listed Serializable:",
         "Comparable: compareTo",
         "Flushable: flush",
         "Iterable: forEach iterator spliterator",

@@ -28,7 +28,7 @@ class KotlinReview(SignatureReader):
         "Closeable: close use",
         "Comparable: compareTo",
         "Exception RuntimeException: cause message printStackTrace",
-        "Serializable:",
+        "Listed Serializable:",
     )
 
     functions = words("function_declaration")

@@ -10,7 +10,7 @@ from codewell.languages.signatures import SignatureReader, named_children
 
 
 class RubyReview(SignatureReader):
-    is_dynamic = True
+    is_dynamic = reopens_types = True
     stand_ins = r"\bmethod_defined\?|RUBY_VERSION|^(?:class|module) (?:Array|Hash|Kernel|Object|String)\b"
     standard_members = members(
         ": class clone display dup eql? fail format freeze frozen? hash inspect is_a? itself load loop method"
@@ -18,10 +18,11 @@ class RubyReview(SignatureReader):
         "ArgumentError RuntimeError StandardError: backtrace cause full_message message",
         "Comparable: between? clamp",
     )
-    open_types = r"\b(?:method_missing|define_\w*method|\w+_eval|delegate|def_delegators?|alias\w*|attr\w*)\b"
+    open_types = r"\bdef self\.new\b|\b(?:method_missing|define_\w*method|\w+_eval|delegate|def_delegators?|alias\w*|attr\w*)\b"
 
     functions = words("method singleton_method")
     calls, argument_lists = words("call"), words("argument_list")
+    before_arguments = rb"(?:\.new)?\s*"
     spreads = words("splat_argument hash_splat_argument forward_argument")
     guards = {  # noqa: RUF012
         "call": r"\A[^\n]*\b(?:Argument|NoMethod|Name)Error\b",

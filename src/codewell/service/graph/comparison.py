@@ -80,9 +80,8 @@ async def _about_to_change(session: Session, request: ImpactRequest, target: str
             raise InvalidInput(f"those lines are not in {symbol.file.path}, which has 1 to {length}")
         if first is not None:
             return changes_at(version, first, last or first)
-        found = changes_at(
-            version, symbol.definition.start_line, symbol.definition.end_line if place.definition else length
-        )
+        span = (place.definition.start_line, place.definition.end_line) if place.definition else (1, length)
+        found = changes_at(version, *span)
         is_listed = not place.definition or any(change.symbol == symbol for change in found)
         return found if is_listed else [Change(symbol, "changed", found[0].lines)]
 

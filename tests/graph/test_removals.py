@@ -1,0 +1,244 @@
+from codewell.graph.review.review import breaks
+from tests.graph.reviewed import check, sides_of
+
+
+def test_a_removed_function_and_a_renamed_method():
+    assert check({
+        "shop/cart.py": """
+            [[def fee(): return 1|>]]
+            class Cart:
+                def [[total|>sum_up]](self): return 2
+                [[def count(self): return 0|>]]
+                def show(self):
+                    self.count()  !error
+                    self.[[total|>sum_up]]()
+                    return fee()  !error
+            """,
+        "shop/pay.py": """
+            from shop.cart import Cart, fee  !error
+            from shop import cart
+            def pay(order: Cart, other):
+                other.fee()
+                cart.fee()  !error
+                return order.total()  !error
+            """,
+        "shop/new.py": """[[|>
+            from shop.cart import Cart
+            Cart().total()  !error
+            ]]""",
+    }) == ["removed_but_used Cart.count", "removed_but_used Cart.total", "removed_but_used fee"]  # fmt: skip
+
+
+def test_the_message_says_what_became_of_it():
+    findings = breaks(sides_of({
+        "a.py": "[[def moved(): return 1|>]]\ndef [[old|>new]](): return 2\n",
+        "b.py": "[[|>def moved(): return 1]]",
+        "c.py": "from a import moved, old\n",
+    }))  # fmt: skip
+    assert [finding.message for finding in findings] == [
+        "moved moved to b.py, and is still used from its old place",
+        "old became new, and is still used by its old name",
+    ]
+
+
+def test_what_still_works_is_no_finding():
+    assert not check({
+        "shop/cart.py": """
+            [[def moved(): return 1|>from shop.fees import moved]]
+            [[def vendored(): return 1|>from library import vendored]]
+            [[def aliased(): return 1|>aliased = moved]]
+            [[def sorted(items): return items|>]]
+            def [[renamed|>named_anew]](): return sorted([])
+            class Base:
+                [[pass|>def pulled_up(self): ...]]
+            class Cart(Base):
+                [[def pulled_up(self): ...|>pass]]
+                [[def __str__(self): ...|>]]
+            """,
+        "shop/fees.py": "[[|>def moved(): return 1]]",
+        "shop/util.py": "[[def helper(): ...|>]]",
+        "shop/util/__init__.py": "[[|>def helper(): ...]]",
+        "shop/pay.py": """
+            from shop.cart import Cart, moved, vendored, aliased, [[renamed|>named_anew]]
+            from shop.util import helper
+            moved(), vendored(), aliased(), [[renamed|>named_anew]](), helper()
+            Cart().pulled_up(), Cart().__str__()
+            """,
+    })  # fmt: skip
+
+
+def test_one_cause_is_told_once():
+    assert check({
+        "shop/cart.py": "[[class Cart:\n    def total(self): ...\n    def empty(): ...\n|>]]",
+        "shop/tax.py": "[[RATE = 1|>]]",
+        "shop/__init__.py": "x = 1",
+        "pay.py": """
+            import shop.tax  !error
+            from shop.cart import Cart  !error
+            def pay(cart: Cart):  !error
+                return cart.total()
+            """,
+    }) == ["removed_but_used Cart", "removed_but_used shop/tax.py"]  # fmt: skip
+
+
+def test_an_export_that_goes_while_its_symbol_stays():
+    check({
+        "shop/__init__.py": "from shop.cart import [[total, |>]]fee\n[[from shop.tax import *|>]]",
+        "shop/cart.py": "def total(): ...\ndef fee(): ...",
+        "shop/tax.py": "def rate(): ...",
+        "a.py": "from shop import fee\nfrom shop import total  !error\nfrom shop import rate  !error",
+        "b.py": "from shop.cart import total",
+        "lib.ts": "[[export |>]]function f() {}\nexport function g() { f() }",
+        "use.ts": "import { f } from './lib'  !error",
+    })  # fmt: skip
+
+
+def test_doubt_makes_a_warning_in_python():
+    check({
+        "shop.py": """
+            from library import Model
+            class Order(Model):
+                [[def save(self): ...|>pass]]
+            class Proxy:
+                [[def size(self): ...|>]]
+                def __getattr__(self, name): ...
+            class Mixin:
+                [[def hook(self): ...|>]]
+                def run(self): self.hook()  !warning
+            class Job(Mixin):
+                def hook(self): ...
+            class Box:
+                [[label = ""|>]]
+                [[def weigh_all(self): ...|>pass]]
+            [[def old(): ...|>]]
+            """,
+        "lazy.py": "[[def tool(): ...|>def __getattr__(name): ...]]",
+        "six.py": "[[text = str|>]]",
+        "requirements.txt": "flask\n[[|>six==1.16]]",
+        "use.py": """
+            from shop import Order, Proxy, Box
+            from lazy import tool  !warning
+            import six  !warning
+            try:
+                from shop import old  !warning
+            except ImportError:
+                pass
+            Order().save()  !warning
+            Proxy().size()  !warning
+            Box().label = "x"  !warning
+            def weigh(thing): thing.weigh_all()  !warning
+            """,
+    })  # fmt: skip
+
+
+def test_a_file_that_does_not_parse_proves_nothing():
+    check({
+        "a.py": "def one(): ...\n[[|>x = (1, [\n]]def two(a):  !warning\n    return a\n",
+        "b.py": "from a import two  !warning",
+    })  # fmt: skip
+
+
+def test_typescript():
+    check({
+        "src/cart.ts": """
+            [[export function fee() {}|>]]
+            [[export function moved() {}|>export { moved } from './fees']]
+            [[function fetch() {}|>]]
+            export class Cart { [[total() {}|>]] load() { fetch() } }
+            export interface Options { [[size: number|>]] }
+            export interface Loose { [[size: number;|>]] [key: string]: number }
+            """,
+        "src/fees.ts": "[[|>export function moved() {}]]",
+        "src/gone.ts": "[[export default function () {}|>]]",
+        "src/data.ts": "[[export default 1|>]]",
+        "src/data.json": "[[|>1]]",
+        "src/pay.ts": """
+            import { Cart, Options, Loose, moved } from './cart'
+            import { fee as charge } from './cart'  !error
+            import gone from './gone'  !error
+            import data from './data'  !warning
+            export function pay(cart: Cart, options: Options, loose: Loose) {
+              cart.total()  !error
+              // @ts-expect-error
+              cart.total()  !warning
+              options.size  !error
+              loose.size  !warning
+              charge(moved())  !error
+            }
+            """,
+        "lib.js": "[[function a() {}|>]]\nfunction b() {}\nmodule.exports = { [[a, |>]]b }",
+        "use.js": "const lib = require('./lib')\nlib.a()  !error\nlib.b()",
+    })  # fmt: skip
+
+
+def test_go():
+    check({
+        "go.mod": "module example.com/shop",
+        "cart/cart.go": """
+            package cart
+            type Cart struct { [[Size int|>]] }
+            [[func (c Cart) Total() int { return 1 }|>]]
+            [[func Fee() {}|>]]
+            [[func Moved() {}|>]]
+            [[func min(a, b int) int { return a }|>]]
+            """,
+        "cart/other.go": "package cart\n[[|>func Moved() {}]]\nvar x = min(1, 2)\nvar y = Fee  !error",
+        "tax/tax.go": "[[package tax\nfunc Rate() {}|>]]",
+        "main.go": """
+            package main
+            import "example.com/shop/cart"
+            import "example.com/shop/tax"
+            func main() {
+                c := cart.Cart{Size: 1}  !error
+                c.Total()  !error
+                cart.Moved()
+                tax.Rate()  !error
+            }
+            """,
+    })  # fmt: skip
+
+
+def test_java():
+    check({
+        "shop/Cart.java": """
+            package shop;
+            public class Cart implements java.io.Serializable {
+                [[public int total() { return 1; }|>]]
+                [[public String toString() { return ""; }|>]]
+                [[void hook() {}|>]]
+                int show() { return total(); }  !error
+            }
+            """,
+        "shop/Big.java": "package shop;\nclass Big extends Cart {\n@Override void hook() {}  !warning\n}",
+        "shop/Bean.java": "package shop;\n[[|>@Getter ]]class Bean { int size; [[int getSize() { return 1; }|>]] }",
+        "shop/Tax.java": "[[package shop;\npublic class Tax {}|>]]",
+        "till/Pay.java": """
+            package till;
+            import shop.*;
+            import shop.Tax;  !error
+            class Pay {
+                void pay(Cart cart, Bean bean) {
+                    cart.total();  !error
+                    cart.toString();
+                    bean.getSize();  !warning
+                }
+            }
+            """,
+    })  # fmt: skip
+
+
+def test_a_library_that_takes_over_a_name_is_no_error():
+    check({
+        "shop/Money.java": "[[package shop;\npublic class Money { static void of() {} }|>]]",
+        "shop/A.java": "package shop;\n[[|>import org.joda.Money;]]\nclass A { Money m = Money.of(); }",
+        "shop/B.java": "package shop;\n[[|>import org.joda.*;]]\nclass B { Money m; }  !warning",
+        "go.mod": "module example.com/shop",
+        "words.go": "package shop\n[[func Parse() {}|>]]",
+        "use.go": 'package shop\n[[|>import "example.org/go-words"]]\nfunc f() { [[|>words.]]Parse() }',
+        "money.py": "[[def cents(): ...|>]]\nx = 1",
+        "use.py": "from [[money|>library]] import cents\ncents()",
+    })  # fmt: skip
+
+
+def test_a_language_that_is_followed_by_name_alone_gets_warnings():
+    check({"a.lua": "[[function load_all() end|>]]\nfunction b() end", "b.lua": "load_all()  !warning"})
