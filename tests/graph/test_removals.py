@@ -211,6 +211,17 @@ def test_java():
             """,
         "shop/Big.java": "package shop;\nclass Big extends Cart {\n@Override void hook() {}  !warning\n}",
         "shop/Bean.java": "package shop;\n[[|>@Getter ]]class Bean { int size; [[int getSize() { return 1; }|>]] }",
+        "shop/Job.java": """
+            package shop;
+            class Job extends org.library.Task {
+                void [[begin|>open]]() { log(); }
+                [[void end() { stop(); }|>]]
+                void run() {
+                    begin();  !error
+                    end();  !warning
+                }
+            }
+            """,
         "shop/Tax.java": "[[package shop;\npublic class Tax {}|>]]",
         "till/Pay.java": """
             package till;

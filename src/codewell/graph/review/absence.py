@@ -19,6 +19,7 @@ _MAX_ALIASES = 12  # followed from one name
 _MAX_FILES = 200  # searched for an assignment or a subclass's member
 _TYPES = (ir.Kind.CLASS, ir.Kind.INTERFACE, ir.Kind.EXTENSION)
 
+FOREIGN_BASE = "a base or an import from outside the repository may have it"
 UNKNOWN_TYPE = "the type of its object is unknown"
 
 
@@ -238,7 +239,7 @@ def why_open(
     for one in _with_ancestors(sides, file, holders) if inherits else holders:
         if isinstance(one, Outside):
             if one.name not in habits.standard_members and one.name not in rules.empty_bases:
-                return "a base or an import from outside the repository may have it"
+                return FOREIGN_BASE
         elif isinstance(one, Entity):
             if doubt := _why_entity_is_open(sides, one, name, habits):
                 return doubt

@@ -8,6 +8,7 @@ from codewell.graph.edges import BY_NAME, Edge
 from codewell.graph.files import File, Symbol
 from codewell.graph.resolve.values import Entity
 from codewell.graph.review.absence import (
+    FOREIGN_BASE,
     UNKNOWN_TYPE,
     Missing,
     instance_of,
@@ -88,10 +89,27 @@ class Removals:
             if found is None and was_resolved and symbol in self._deleted:
                 self.rebound.setdefault(symbol, []).append(place)
             elif found and (was_resolved or _is_about(symbol, place, found)):
-                doubt = found.doubt or sides.why_apart(place.file, symbol) or self._stood_in(symbol)
+                is_own = found.doubt == FOREIGN_BASE and self._is_renamed_and_no_override(symbol)
+                doubt = (
+                    (None if is_own else found.doubt)
+                    or sides.why_apart(place.file, symbol)
+                    or self._stood_in(symbol)
+                )
                 self._broken.setdefault(symbol, {})[place] = found._replace(doubt=doubt)
         if symbol in self._deleted and symbol.number >= 0:
             self._suspected[symbol] = [*self._by_name(symbol, hop.edges), *self._overriders(hop.edges)]
+
+    def _is_renamed_and_no_override(self, method: Symbol) -> bool:
+        """Then no base has its name, and none is expected to take its place."""
+        sides = self._sides
+        habits, successor = sides.habits(method.file), sides.successors.get(method)
+        if not (habits and habits.marks_overrides and successor) or method.definition.kind != "method":
+            return False
+        is_in_place = successor.parent.definition.signature == method.parent.definition.signature
+        return is_in_place and not self._says_override(method)
+
+    def _says_override(self, method: Symbol) -> bool:
+        return bool(_SAYS_OVERRIDE.search(self._sides.text(method).partition(method.definition.name)[0]))
 
     def _stood_in(self, symbol: Symbol) -> str | None:
         habits = self._sides.habits(symbol.file)
@@ -148,7 +166,7 @@ class Removals:
         """Uses that never resolved, of a name that nothing has any more and a library hardly would."""
         sides, name = self._sides, symbol.definition.name
         guesses = {edge.file for edge in edges if edge.doubt == BY_NAME}
-        if not guesses or is_defined(sides, symbol.file, name):
+        if not guesses or self._says_override(symbol) or is_defined(sides, symbol.file, name):
             return
         holder = sides.old.hierarchy.holder(symbol)
         for now in sides.afterwards(guesses).values():
@@ -167,8 +185,7 @@ class Removals:
         for was in overriders:
             now = afterwards.get(was.file)
             for one in now.qualified.get(was.definition.qualified, ()) if now else ():
-                says_so = _SAYS_OVERRIDE.search(sides.text(one).partition(one.definition.name)[0])
-                if says_so and self._overrides_nothing(one):
+                if self._says_override(one) and self._overrides_nothing(one):
                     yield Use(one.file, one.definition.start_line, "it is marked as an override of it")
 
     def _overrides_nothing(self, method: Symbol) -> bool:
@@ -251,24 +268,24 @@ class Removals:
         if sure:
             lines = {use[:2] for use in sure}
             uses = sure + [use for use in unsure if use[:2] not in lines]
-            yield Finding("removed_but_used", "error", symbol, True, self._message(symbol, "is"), uses)
+            yield Finding("removed_but_used", "error", symbol, True, self._message(symbol, "is still"), uses)
         elif unsure:
             yield Finding(
-                "removed_but_used", "warning", symbol, True, self._message(symbol, "may be"), unsure
+                "removed_but_used", "warning", symbol, True, self._message(symbol, "may still be"), unsure
             )
 
     def _message(self, symbol: Symbol, verb: str) -> str:
         name = symbol.definition.qualified
         if symbol not in self._deleted:
-            return f"{name} is no longer imported or exported as it was, and {verb} still used so"
+            return f"{name} is no longer imported or exported as it was, and {verb} used so"
         if symbol.number < 0:
-            return f"{name} was removed, and {verb} still imported"
+            return f"{name} was removed, and {verb} imported"
         successor = self._sides.successors.get(symbol)
         if successor and successor.definition.qualified != name:
-            return f"{name} became {successor.definition.qualified}, and {verb} still used by its old name"
+            return f"{name} became {successor.definition.qualified}, and {verb} used by its old name"
         if successor and successor.file.path != symbol.file.path:
-            return f"{name} moved to {successor.file.path}, and {verb} still used from its old place"
-        return f"{name} was removed, and {verb} still used"
+            return f"{name} moved to {successor.file.path}, and {verb} used from its old place"
+        return f"{name} was removed, and {verb} used"
 
 
 def _is_about(symbol: Symbol, place: Place, found: Missing) -> bool:

@@ -89,6 +89,7 @@ class Habits:
     narrows_types: ClassVar[bool] = False  # a value may be known to be of another type than was declared
     reads_missing_members: ClassVar[bool] = False  # reading one is no failure
     reopens_types: ClassVar[bool] = False  # each part of a class may give it other bases
+    marks_overrides: ClassVar[bool] = False  # a method that replaces a base's says so
     has_hidden_globals: ClassVar[bool] = False  # a file may use another's names without importing them
     built_in: ClassVar[frozenset[str]] = frozenset()  # the names that need no import
     # The members that the standard library's bases give. Under "" are those of any object, and under a kind

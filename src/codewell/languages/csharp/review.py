@@ -12,7 +12,7 @@ _TYPES = words("class_declaration record_declaration struct_declaration")
 
 
 class CSharpReview(SignatureReader):
-    overloads_anywhere = True
+    overloads_anywhere = marks_overrides = True
     stand_ins = r"^\s*(?:#if\b|namespace (?:System|Microsoft)\b)"
     built_in = words(
         "Action Attribute Console Directory Environment Exception File Func Index Lazy List Lock Match Math"

@@ -15,6 +15,7 @@ _THROWABLES = (
 
 
 class JavaReview(SignatureReader):
+    marks_overrides = True
     built_in = words(
         f"{_THROWABLES} AssertionError AutoCloseable Boolean Byte CharSequence Character Class Deprecated"
         " Double Enum Float Integer Iterable Long Math Module Number Object Override Package Process Record"

@@ -13,7 +13,7 @@ _PARAMETERS = words("parameter class_parameter")
 
 
 class KotlinReview(SignatureReader):
-    overloads_anywhere = narrows_types = True
+    overloads_anywhere = marks_overrides = narrows_types = True
     stand_ins = r"^package kotlinx?\b|\b(?:expect|actual) (?:\w+ )*(?:fun|class)\b"
     built_in = words(
         "Any Array Boolean Char Collection Comparable Double Error Exception Float Int Iterable Lazy List"

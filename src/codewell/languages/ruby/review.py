@@ -18,7 +18,8 @@ class RubyReview(SignatureReader):
         "ArgumentError RuntimeError StandardError: backtrace cause full_message message",
         "Comparable: between? clamp",
     )
-    open_types = r"\bdef self\.new\b|\b(?:method_missing|define_\w*method|\w+_eval|delegate|def_delegators?|alias\w*|attr\w*)\b"
+    open_types = r"\b(?:def self\.new|method_missing|define_\w*method|\w+_eval|delegate|def_delegators?"
+    open_types += r"|alias\w*|attr\w*)\b"
 
     functions = words("method singleton_method")
     calls, argument_lists = words("call"), words("argument_list")
