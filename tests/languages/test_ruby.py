@@ -304,3 +304,11 @@ def test_damaged_source_still_gives_an_answer_for_every_site():
         file = graph.files["a.rb"]
         for index, site in file.sites:
             assert all(edge.target.file is file for edge in graph.edges_at(file, index, site))
+
+
+def test_a_view_that_names_a_method_is_a_possible_user():
+    graph = graph_of({
+        "cart.rb": "class Cart\n  def total; end\n  def close = total\nend\n",
+        "show.html.erb": "<p><%= @cart.total %></p>\n",
+    })  # fmt: skip
+    assert edges(graph, "cart.rb:Cart.total", "in") == ["calls Cart.close", "?references show.html.erb"]

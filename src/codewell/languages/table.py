@@ -65,6 +65,7 @@ LANGUAGES = Languages(
     Language("ini", "ini cfg conf properties", file_names=".editorconfig", content="data"),
     Language("xml", "xml xsd xsl xslt plist csproj props targets", content="data"),
     Language("razor", "cshtml razor"),
+    Language("erb", "erb haml slim", aliases="html+erb"),
     Language("proto", "proto", aliases="protobuf protocol-buffer"),
     Language("notebook", "ipynb", aliases="jupyter jupyter-notebook"),
     Language("dockerfile", "dockerfile", file_names="dockerfile containerfile", aliases="docker"),

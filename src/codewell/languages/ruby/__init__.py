@@ -4,7 +4,7 @@ from codewell.model.language import Conventions, Language, Naming, deferred
 
 RUBY = Language(
     "ruby",
-    extensions="rb rake gemspec ru",
+    extensions="rb rake gemspec ru jbuilder",
     file_names="rakefile gemfile vagrantfile podfile",
     interpreters="ruby",
     version=1,
@@ -14,5 +14,6 @@ RUBY = Language(
     review=deferred("codewell.languages.ruby.review:RubyReview"),
     routes=deferred("codewell.languages.ruby.routes:RubyRoutes"),
     naming=Naming(constructors=("initialize",)),
+    embedded_in="erb",
     conventions=Conventions(declaration_paths=(r"\.rbs$",)),
 )
