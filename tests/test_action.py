@@ -44,7 +44,7 @@ def test_a_pull_request_in_a_partial_checkout(environment, shop, tmp_path, ref, 
         "GITHUB_REPOSITORY": "acme/shop",
         "INPUT_BASE": "",
         "INPUT_FAIL_ON": "error",
-        "INPUT_TESTS": "",
+        "INPUT_TESTS": "pytest",
         "INPUT_TOKEN": "token",
     }
     done = subprocess.run(
@@ -61,4 +61,5 @@ def test_a_pull_request_in_a_partial_checkout(environment, shop, tmp_path, ref, 
     assert "::error file=shop/checkout.py,line=8,title=removed_but_used::Cart.total became" in done.stdout
     assert f"https://github.example/acme/shop/blob/{checkout.head}/shop/checkout.py#L8" in summary.read_text()
     assert "not looked at" not in summary.read_text() and "later" not in summary.read_text()
+    assert Path(outputs["tests-file"]).read_text().split() in ([], ["tests/test_cart.py"])
     assert len(json.loads(Path(outputs["sarif-file"]).read_text())["runs"][0]["results"]) == 2

@@ -12,7 +12,7 @@ from codewell.graph.changes import Version, changes_between
 from codewell.graph.graph import Graph
 from codewell.graph.review.review import breaks
 from codewell.graph.review.sides import Sides
-from codewell.languages.signatures import read_syntax
+from codewell.languages.syntax import read_syntax
 from codewell.languages.table import LANGUAGES
 from tests.graph.marked import Texts
 

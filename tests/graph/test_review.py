@@ -139,7 +139,7 @@ def test_the_command_is_a_gate_and_writes_sarif(cli, shop):
 
 def without_tests(files):
     sides = sides_of(files)
-    findings = untested.untested(sides, lambda symbol: symbol.file.path.startswith("test_"))
+    findings = untested.untested(sides)
     return [finding.symbol.definition.qualified for finding in findings], sides.limits
 
 

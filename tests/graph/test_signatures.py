@@ -3,7 +3,7 @@ import random
 
 from codewell.graph.review import fitting
 from codewell.graph.review.syntax import Call, Question
-from codewell.languages.signatures import read_syntax
+from codewell.languages.syntax import read_syntax
 from tests.graph.reviewed import check
 
 

@@ -1,8 +1,5 @@
 """All that the graph has to say against a change."""
 
-from collections.abc import Callable
-
-from codewell.graph.files import Symbol
 from codewell.graph.review.calls import Calls
 from codewell.graph.review.findings import Finding
 from codewell.graph.review.removals import Removals
@@ -16,6 +13,6 @@ def breaks(sides: Sides) -> list[Finding]:
     return removed + Calls(sides, removals.rebound).findings()
 
 
-def review(sides: Sides, is_test: Callable[[Symbol], bool]) -> list[Finding]:
+def review(sides: Sides) -> list[Finding]:
     """The limits that were met are left in `sides`."""
-    return breaks(sides) + ([] if sides.only_others else untested(sides, is_test))
+    return breaks(sides) + ([] if sides.only_others else untested(sides))

@@ -2,14 +2,16 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from codewell.graph.changes import Change
 from codewell.graph.files import Symbol
 from codewell.graph.graph import Graph
+from codewell.graph.reach import inline_requests
 from codewell.graph.review.findings import Finding
 from codewell.graph.review.renames import only_renamed
 from codewell.graph.review.sides import Sides
+from codewell.graph.suite import is_test_code
 from codewell.model.code import CALLABLE_KINDS, TYPE_KINDS
 from codewell.model.wording import counted
 
@@ -18,12 +20,12 @@ MAX_FOLLOWED = 600  # symbols whose users are looked up, beyond the changed ones
 _COMMENT = re.compile(r"\s*(?://|/\*|\*[ /]|\*$|#[ !#]|#$)")
 
 
-def untested(sides: Sides, is_test: Callable[[Symbol], bool]) -> list[Finding]:
+def untested(sides: Sides) -> list[Finding]:
     """Any path counts, however long or doubtful, so that what is reported is out of the tests' sight."""
     renamed = only_renamed(sides.changes, sides.successors)
     changed = [one.symbol for one in sides.changes if _is_new_code(one) and one.symbol not in renamed]
-    functions = [symbol for symbol in changed if not is_test(symbol)]
-    search = _Search(sides.new, is_test, len(functions) + MAX_FOLLOWED)
+    functions = [symbol for symbol in changed if not is_test_code(sides.new.files, symbol)]
+    search = _Search(sides.new, len(functions) + MAX_FOLLOWED)
     answers = {symbol: search.is_reached(symbol) for symbol in functions}
     if unknown := sum(answer is None for answer in answers.values()):
         sides.limits.append(f"whether a test reaches {counted(unknown, 'changed function')} was not settled")
@@ -44,8 +46,8 @@ def _is_new_code(change: Change) -> bool:
 
 
 class _Search:
-    def __init__(self, graph: Graph, is_test: Callable[[Symbol], bool], allowance: int) -> None:
-        self._graph, self._is_test, self._allowance = graph, is_test, allowance
+    def __init__(self, graph: Graph, allowance: int) -> None:
+        self._graph, self._allowance = graph, allowance
         self._known: dict[Symbol, bool] = {}
 
     def is_reached(self, start: Symbol) -> bool | None:
@@ -56,7 +58,7 @@ class _Search:
             symbol = queue.popleft()
             if (known := self._known.get(symbol)) is False:
                 continue
-            if not known and (allowance := self._allowance) <= 0:
+            if not known and self._allowance <= 0:
                 return None
             users = [] if known else list(self._users(symbol))
             if known or any(self._known.get(user) or self._is_test(user) for user in users):
@@ -64,7 +66,7 @@ class _Search:
                 while step:
                     self._known[step], step = True, toward[step]
                 return True
-            self._allowance = allowance - 1
+            self._allowance -= 1
             is_whole = is_whole and not self._graph.hop(symbol, "in").limits
             for user in users:
                 if user not in toward:
@@ -75,11 +77,15 @@ class _Search:
         self._known |= dict.fromkeys(toward, False)
         return False
 
+    def _is_test(self, symbol: Symbol) -> bool:
+        return symbol.definition.kind == "test" or is_test_code(self._graph.files, symbol)
+
     def _users(self, symbol: Symbol) -> Iterator[Symbol]:
         """Importing a file runs its top level, and none of its functions."""
         graph = self._graph
         edges = graph.hop(symbol, "in").edges
         uses = [edge for edge in edges if edge.kind != "imports" or symbol.number < 0]
+        uses += [request for edge in uses for request in inline_requests(graph, edge.source, edge.line)]
         yield from (
             edge.source for edge in uses if edge.kind != "inherits" or symbol.definition.kind != "method"
         )

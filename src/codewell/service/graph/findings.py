@@ -1,13 +1,11 @@
 """The findings of a change, as an answer gives them."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
 
 from msgspec import msgpack
 
 from codewell.graph.changes import Change
-from codewell.graph.files import Symbol
 from codewell.graph.review import findings
 from codewell.graph.review.review import review
 from codewell.graph.review.sides import Sides
@@ -43,7 +41,6 @@ def syntax_reader(pool: ParsePool) -> ReadSyntax:
 def findings_of(
     comparison: Comparison,
     changes: list[Change],
-    is_test_path: Callable[[str], bool],
     read_syntax: ReadSyntax,
     request: ImpactRequest,
 ) -> tuple[list[Finding], list[str]]:
@@ -52,7 +49,7 @@ def findings_of(
     unread = {path: language_of_path(path) for path, status in others.items() if status != "deleted"}
     old, new, paths, pins = comparison.old, comparison.new, set(comparison.paths), _pins(comparison.around)
     sides = Sides(old, new, paths, changes, read_syntax, unread, pins, request.only_others)
-    found = review(sides, partial(_is_test, is_test_path))
+    found = review(sides)
     sides.read(use.file for finding in found for use in finding.uses[: request.limit])
     described = [_described(comparison, sides, finding, request.limit) for finding in found]
     limits = list(dict.fromkeys(sides.limits))
@@ -64,13 +61,6 @@ def findings_of(
 def _pins(around: Neighbourhood) -> dict[str, str]:
     told = ((repo, one) for repo in around.opened for one in around.other_versions([repo]))
     return {repo: one for repo, one in told if one.startswith(f"{repo} requires ")}
-
-
-def _is_test(is_test_path: Callable[[str], bool], symbol: Symbol) -> bool:
-    """Or a part of the tests, such as a fixture."""
-    found = symbol.definition
-    is_inline = symbol.file.language.has_inline_tests and "test" in found.qualified.lower()
-    return found.kind == "test" or is_inline or is_test_path(symbol.file.path)
 
 
 def _described(comparison: Comparison, sides: Sides, finding: findings.Finding, most_uses: int) -> Finding:

@@ -3,9 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, partial
-
-import numpy as np
+from functools import partial
 
 from codewell.errors import InvalidInput
 from codewell.graph.changes import Change, Status
@@ -13,8 +11,8 @@ from codewell.graph.edges import Hop
 from codewell.graph.files import Symbol
 from codewell.graph.graph import Graph
 from codewell.graph.impact import Impact, User, trace
+from codewell.graph.ranking import RankedTest
 from codewell.graph.review.syntax import ReadSyntax
-from codewell.graph.testing import RankedTest, TestRanking
 from codewell.languages.table import LANGUAGES
 from codewell.model.impact import (
     AffectedSymbol,
@@ -27,14 +25,13 @@ from codewell.model.impact import (
     worst_first,
 )
 from codewell.model.index import Commit
-from codewell.search.terms import packed_terms
-from codewell.search.traits import Trait, traits_of
 from codewell.service.code.places import split_target
 from codewell.service.core import Session
 from codewell.service.graph.comparison import Comparison, compare
 from codewell.service.graph.edges import check_limit, describe_symbol
 from codewell.service.graph.findings import findings_of, outdated_notes, syntax_reader
 from codewell.service.graph.team_impact import with_team
+from codewell.service.graph.tests import rank, select
 
 MAX_DEPTH = 5
 
@@ -60,12 +57,12 @@ def _analyse(
 ) -> ImpactAnswer:
     """With every list whole. It runs in the graph's thread."""
     own, around = comparison.opened[-1].repo.name, comparison.around
-    is_test_path = cache(lambda path: bool(traits_of(LANGUAGES, path) & Trait.TEST))
+    is_test_path = LANGUAGES.is_test_path
     changes = sorted(
         comparison.changes(),
         key=lambda change: (change.symbol.number < 0, is_test_path(change.symbol.file.path)),
     )
-    findings, limits = findings_of(comparison, changes, is_test_path, read_syntax, request)
+    findings, limits = findings_of(comparison, changes, read_syntax, request)
 
     deleted = [change for change in changes if change.status == "deleted"]
     kept = [change for change in changes if change.status != "deleted"]
@@ -75,12 +72,9 @@ def _analyse(
     users += [_user(comparison, user, "new") for user in current.users]
     users = [user for user in users if user.repo != own or not request.only_others]
 
-    tests = []
-    if changes and not request.only_others:
-        reached = {
-            one: reach for one, reach in (former.reached | current.reached).items() if one.file.repo == own
-        }
-        tests = TestRanking(comparison.new, changes, commits, is_test_path, _terms).rank(reached)
+    tests, test_notes = (
+        rank(comparison, changes, commits) if changes and not request.only_others else ([], [])
+    )
 
     listed = [_change(comparison, change) for change in changes]
     listed += [_other_file(comparison, path, status) for path, status in comparison.other_files.items()]
@@ -96,10 +90,11 @@ def _analyse(
         total_users=len(users),
         total_tests=len(tests),
         snapshots=[one.info for one in comparison.opened],
-        warnings=warnings + limits + former.notes + current.notes,
+        warnings=warnings + limits + former.notes + current.notes + test_notes,
         findings=findings,
         other_snapshots=around.snapshots_of(looked_in)[1:],
         looked_in=looked_in,
+        selection=select(comparison, changes, request.tests) if request.tests else None,
         unresolved=sum(hop.unresolved for hop in hops),
     )
 
@@ -196,7 +191,3 @@ def _test(comparison: Comparison, test: RankedTest) -> AffectedTest:
         distance=test.reach.distance if test.reach else None,
         reasons=test.reasons,
     )
-
-
-def _terms(text: str) -> set[int]:
-    return set(np.frombuffer(b"".join(packed_terms(text.encode())), "<u4").tolist())
