@@ -109,8 +109,8 @@ def fit(cases):
             odds = np.exp(signals @ weights)
             wanted = np.average(signals[failing], axis=0, weights=odds[failing])
             slope += (wanted - np.average(signals, axis=0, weights=odds)) / len(groups)
-        speed = 0.9 * speed + slope
-        weights += speed
+        speed = np.where(weights > 0, 0.9 * speed, 0) + slope
+        weights = np.maximum(weights + speed, 0)  # evidence never counts against a test
     return dict(zip(names, weights.round(2).tolist(), strict=True))
 
 

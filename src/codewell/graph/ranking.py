@@ -3,7 +3,6 @@
 Each test gets a few signals, and their weights are fitted on real faults by `benchmarks/graph/faults/fit.py`.
 """
 
-import heapq
 import json
 import math
 import re
@@ -26,8 +25,6 @@ MAX_REACHED_FILES = 200
 MAX_RELATED_FILES = 40  # test files that are read though no path leads to them
 
 _EDITED = 100.0  # a test that is itself changed comes before all others
-_REPEATED = 0.5  # what a test loses for each that is ahead of it in its own file
-_NEAR_NAMES = 12
 _ENOUGH_WORDS, _ENOUGH_HISTORY = 0.3, 0.25  # to list a test that has no path
 
 
@@ -45,23 +42,12 @@ def fitted_weights() -> dict[str, float]:
 
 
 def ranked(tests: Sequence[RankedTest], weights: Mapping[str, float]) -> list[RankedTest]:
-    """Tests of one file tend to fail or pass together, so the first few come from several."""
-    by_file: dict[File, list[RankedTest]] = {}
-    for test in tests:
-        score = test.score + sum(weights[name] * value for name, value in test.signals.items())
-        by_file.setdefault(test.symbol.file, []).append(test._replace(score=score))
+    def scored(test: RankedTest) -> RankedTest:
+        return test._replace(
+            score=test.score + sum(weights[name] * one for name, one in test.signals.items())
+        )
 
-    def order(test: RankedTest) -> tuple[object, ...]:
-        return -test.score, test.symbol.order
-
-    spread = [
-        [
-            one._replace(score=one.score - _REPEATED * math.log1p(n))
-            for n, one in enumerate(sorted(own, key=order))
-        ]
-        for own in by_file.values()
-    ]
-    return list(heapq.merge(*spread, key=order))
+    return sorted(map(scored, tests), key=lambda test: (-test.score, test.symbol.order))
 
 
 class Evidence:
@@ -73,7 +59,9 @@ class Evidence:
         self._files, self._commits, self._terms = new.files, commits, terms
         outside_tests = [change for change in changes if not is_test_code(new.files, change.symbol)]
         self._changes = outside_tests or list(changes)
-        self._edited = {change.symbol for change in changes if change.status != "deleted"}
+        self._edited: dict[File, list[Symbol]] = {}
+        for change in (one for one in changes if one.status != "deleted"):
+            self._edited.setdefault(change.symbol.file, []).append(change.symbol)
         self._changed_paths = {change.symbol.file.path for change in self._changes}
         anywhere = {"", "lib", "main", *map(_subject, new.files.table.conventions.folder_stems)}
         self._subjects = set(map(_subject, self._changed_paths)) - anywhere
@@ -83,24 +71,27 @@ class Evidence:
 
     def _add_former(self, former: Reached) -> None:
         """The users of what was deleted stand for their namesakes in the new version."""
-        best, total = self._reached.best, self._reached.total
+        best = self._reached.best
         for symbol, found in former.best.items():
             if symbol.file.path in self._files:
                 file = self._files[symbol.file.path]
                 for one in file.qualified.get(symbol.definition.qualified, ()) if symbol.number >= 0 else ():
                     best[one] = max(found, best.get(one, found), key=lambda step: step.strength)
-                    total[one] = total.get(one, 0) + former.total[symbol]
         self._reached.is_cut |= former.is_cut
 
     def tests(self) -> list[RankedTest]:
         """Those that there is any reason to run."""
         said = wordings(self._files, tests_in(self._files, self._test_files()), self._terms)
-        shared = self._shared_words(said)
-        found = [
-            self._weighed(test, wording, {n: by[test] for n, by in shared.items()})
-            for test, wording in said.items()
-        ]
-        return [test for test in found if test.reasons]
+        shared, paths = self._shared_words(said), {test: self._path_to(test) for test in said}
+        strongest = max((path.strength for path in paths.values() if path and path.distance), default=1)
+        found = []
+        for test in said:
+            words = {name: values[test] for name, values in shared.items()}
+            signals = words | _path_signals(paths[test], strongest) | self._file_signals(test.file)
+            is_edited = any(test.holds(one) for one in self._edited.get(test.file, ()))
+            if reasons := _reasons(paths[test], max(words.values()), signals, is_edited):
+                found.append(RankedTest(test, paths[test], signals, reasons, _EDITED if is_edited else 0))
+        return found
 
     def _test_files(self) -> list[str]:
         files = self._files
@@ -139,11 +130,7 @@ class Evidence:
     def _shared_words(self, said: dict[Symbol, Wording]) -> dict[str, dict[Symbol, float]]:
         """For each signal of this kind, each test's value, from 0 to 1."""
         symbols = [change.symbol for change in self._changes if change.symbol.number >= 0]
-        users = [one for one, found in self._reached.best.items() if found.distance and one not in said]
         names = self._terms(" ".join(symbol.definition.qualified for symbol in symbols))
-        near = self._terms(
-            " ".join(one.definition.qualified for one in users[:_NEAR_NAMES] if one.number >= 0)
-        )
         lines = self._terms("\n".join(line for change in self._changes for line in change.lines))
         titles = {test: wording.title for test, wording in said.items()}
         bodies = {test: wording.body for test, wording in said.items()}
@@ -153,11 +140,10 @@ class Evidence:
             "lines_in_title": _overlap(lines, titles),
             "lines_in_body": _overlap(lines, bodies),
             "function_in_body": _overlap(self._terms(self._source_of(symbols[:50])), bodies),
-            "users_in_title": _overlap(near - names, titles),
         }
 
     def _source_of(self, symbols: Sequence[Symbol]) -> str:
-        current = [one for one in symbols if one in self._edited]
+        current = [one for one in symbols if one.file in self._edited]
         texts = self._files.reader.texts({one.file.path for one in current}) if current else {}
         lines = {path: text.split("\n") for path, text in texts.items()}
         spans = ((one.file.path, one.definition) for one in current)
@@ -165,43 +151,45 @@ class Evidence:
             line for path, it in spans for line in lines[path][it.start_line - 1 : it.end_line][:200]
         )
 
-    def _weighed(self, test: Symbol, wording: Wording, words: dict[str, float]) -> RankedTest:
-        path, (found, total) = test.file.path, self._path_to(test)
-        signals = words | {
-            "reached": float(found is not None),
-            "strength": math.sqrt(found.strength) if found else 0,
-            "sure": float(bool(found and found.is_sure)),
-            "paths": math.log(total / found.strength) if found else 0,
-            "history": self._companions.get(path, 0),
-            "namesake": float(_subject(path) in self._subjects),
-            "same_folder": float(
-                any(one.rpartition("/")[0] == test.file.folder for one in self._changed_paths)
-            ),
-            "size": math.log(1 + wording.size / 200),
-            "cases": float(wording.has_cases),
+    def _file_signals(self, file: File) -> dict[str, float]:
+        return {
+            "history": self._companions.get(file.path, 0),
+            "namesake": float(_subject(file.path) in self._subjects),
         }
-        is_edited = any(test.holds(one) for one in self._edited if one.file is test.file)
-        reasons = ["is itself changed"] if is_edited else []
-        if found and found.distance:
-            through = f", through {found.request}" if found.request else ""
-            reasons.append(f"reaches the change in {counted(found.distance, 'step')}{through}")
-        elif not is_edited and max(words.values()) > _ENOUGH_WORDS:
-            reasons.append("shares words with the changed code")
-        if signals["history"] > _ENOUGH_HISTORY and not found:
-            reasons.append("its file has changed with these before")
-        if signals["namesake"] and not found:
-            reasons.append("its file is named after a changed one")
-        return RankedTest(test, found, signals, reasons, _EDITED if is_edited else 0)
 
-    def _path_to(self, test: Symbol) -> tuple[Reach | None, float]:
-        """The strongest, and the strength of all. Set-up in a group, class or file counts half."""
-        best, around, share = self._reached.best, test, 1.0
+    def _path_to(self, test: Symbol) -> Reach | None:
+        """Set-up in the group, class or file around it counts half."""
+        best, around = self._reached.best, test
         while around not in best and around.number >= 0:
-            around, share = around.parent, 0.5
-        if (found := best.get(around)) is None or (around != test and not found.distance):
-            return None, 0
-        strength = found.strength * share
-        return found._replace(strength=strength), max(self._reached.total[around] * share, strength)
+            around = around.parent
+        if (found := best.get(around)) is None or around == test:
+            return found
+        return found._replace(strength=found.strength / 2) if found.distance else None
+
+
+def _path_signals(path: Reach | None, strongest: float) -> dict[str, float]:
+    strength = path.strength if path else 0
+    return {
+        "reached": float(path is not None),
+        "sure": float(path is not None and path.is_sure),
+        "strength": math.sqrt(strength),
+        "closeness": math.sqrt(min(strength / strongest, 1)),
+    }
+
+
+def _reasons(path: Reach | None, words: float, signals: dict[str, float], is_edited: bool) -> list[str]:
+    reasons = ["is itself changed"] if is_edited else []
+    if path and path.distance:
+        through = f", through {path.request}" if path.request else ""
+        reasons.append(f"reaches the change in {counted(path.distance, 'step')}{through}")
+    if reasons:
+        return reasons
+    hints = {
+        "shares words with the changed code": words > _ENOUGH_WORDS,
+        "its file has changed with these before": signals["history"] > _ENOUGH_HISTORY,
+        "its file is named after a changed one": signals["namesake"] > 0,
+    }
+    return [hint for hint, holds in hints.items() if holds]
 
 
 def _overlap(wanted: Collection[int], texts: Mapping[Symbol, set[int]]) -> dict[Symbol, float]:

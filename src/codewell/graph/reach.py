@@ -38,7 +38,6 @@ class Reach(NamedTuple):
 @dataclass
 class Reached:
     best: dict[Symbol, Reach] = field(default_factory=dict)
-    total: dict[Symbol, float] = field(default_factory=dict)  # the strength of all the steps to it
     is_cut: bool = False
 
 
@@ -50,7 +49,6 @@ def reach(graph: Graph, changes: Sequence[Change]) -> Reached:
     while queue:
         step = heapq.heappop(queue)[-1]
         symbol = step.symbol
-        found.total[symbol] = found.total.get(symbol, 0) + step.strength
         if found.best.setdefault(symbol, step) is not step or _is_end(graph, step):
             continue
         if (allowance := allowance - 1) < 0:

@@ -32,21 +32,38 @@ class Selection:
         """`suite` is every file of tests. The search ends early if it comes to them all."""
         self._graph, self._files, self._left = graph, graph.files, set(suite)
         self.paths: set[str] = set()
-        self._seen: set[Symbol] = set()
+        self._causes: dict[Symbol, list[Symbol]] = {}  # for each symbol that was reached, from which
+        self._in_tests: list[Symbol] = []
 
     def add(self, changes: Sequence[Change]) -> None:
-        queue = deque(symbol for change in changes for symbol in self._starts(change))
+        queue = deque((start, change.symbol) for change in changes for start in self._starts(change))
         while queue and self._left:
-            symbol = queue.popleft()
-            if symbol in self._seen or symbol.file.repo != self._files.repo:
+            symbol, cause = queue.popleft()
+            is_new = symbol not in self._causes
+            self._causes.setdefault(symbol, []).append(cause)
+            if not is_new or symbol.file.repo != self._files.repo:
                 continue
-            self._seen.add(symbol)
-            if len(self._seen) > MAX_FOLLOWED:
+            if len(self._causes) > MAX_FOLLOWED:
                 raise NotFollowedError(f"more than {MAX_FOLLOWED:,} symbols depend on the change")
             if is_test_code(self._files, symbol) or symbol.file.language.has_inline_tests:
                 self.paths.add(symbol.file.path)
                 self._left.discard(symbol.file.path)
-            queue += self._dependents(symbol)
+                self._in_tests.append(symbol)
+            queue += ((dependent, symbol) for dependent in self._dependents(symbol))
+        if self._left:
+            self._check_all_reached(changes)
+
+    def _check_all_reached(self, changes: Sequence[Change]) -> None:
+        """Code that no test is seen to reach may be tested in a way that the graph does not show."""
+        tested, pending = set(self._in_tests), list(self._in_tests)
+        while pending:
+            causes = set(self._causes.get(pending.pop(), ())) - tested
+            tested |= causes
+            pending += causes
+        for change in changes:
+            if change.status == "changed" and change.symbol not in tested:
+                name = change.symbol.definition.qualified
+                raise NotFollowedError(f"no test is seen to reach {name}, though one may in another way")
 
     def _starts(self, change: Change) -> Iterator[Symbol]:
         symbol, file = change.symbol, change.symbol.file

@@ -9,18 +9,13 @@ from codewell.graph.files import File, Files, Symbol
 from codewell.model.code import CALLABLE_KINDS
 
 _TEST_NAMES = ("test", "Test", "should", "it_")
-_MANY_CASES = re.compile(
-    r"(?i)parametri[sz]e|parameterized|\.each\b|\bt\.Run\(|subTest|Theory|TestCase\(|\bfor\b"
-)
 
 Terms = Callable[[str], set[int]]
 
 
 class Wording(NamedTuple):
     title: set[int]  # the terms of its name, and of the group or class around it
-    body: set[int]
-    size: int  # in characters
-    has_cases: bool  # it is parametrised, or loops
+    body: set[int]  # with those of the helpers, fixtures and tables of its file that it names
 
 
 # Neither holds its file, so an entry goes when its graph does.
@@ -83,5 +78,10 @@ def _find_tests(files: Files, file: File, lines: list[str]) -> list[Symbol]:
 def _wording(test: Symbol, lines: list[str], terms: Terms) -> Wording:
     found = test.definition
     around = test.parent.definition.name if test.number >= 0 <= found.parent else ""
-    body = "\n".join(lines[found.start_line - 1 : found.end_line])
-    return Wording(terms(f"{around} {found.name}"), terms(body), len(body), bool(_MANY_CASES.search(body)))
+    names = {site.name for _, site in test.file.sites_between(found.start_line, found.end_line)}
+    helpers = [
+        one.definition for name in names for one in test.file.named.get(name, ())[:1] if not test.holds(one)
+    ]
+    spans = [found, *(one for one in helpers if one.parent in (-1, found.parent))]
+    body = "\n".join(line for one in spans for line in lines[one.start_line - 1 : one.end_line])
+    return Wording(terms(f"{around} {found.name}"), terms(body))

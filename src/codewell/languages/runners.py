@@ -21,6 +21,7 @@ SET_UP = re.compile(
 )
 
 _PLAIN = re.compile(r"[\w./@+=,:()$~%-]*")
+_LAUNCHERS = ("subprocess", "pytester", "child_process", "execa", "os/exec", "ProcessBuilder", "cargo_bin")
 _NO_TEST = "no-test-is-affected"
 
 
@@ -30,6 +31,13 @@ class Runner(NamedTuple):
     some: Callable[[Files, Sequence[str]], list[str]]
     everything: tuple[str, ...]
     nothing: tuple[str, ...]  # no arguments at all would run everything
+
+
+def starting_programs(files: Files, suite: Iterable[str]) -> set[str]:
+    """The test files that start a process, which may run any of the code."""
+    mentioning = {path for word in _LAUNCHERS for path in files.reader.files_mentioning(word)}
+    texts = files.reader.texts(sorted(mentioning.intersection(suite)))
+    return {path for path, text in texts.items() if any(word in text for word in _LAUNCHERS)}
 
 
 def _matching(pattern: str) -> Callable[[Files], list[str]]:
@@ -76,12 +84,13 @@ def _pytest_files(files: Files) -> list[str]:
 
 
 def _jest(files: Files, paths: Sequence[str]) -> list[str]:
-    """Its arguments are regular expressions. Its settings may leave out every file that they match."""
-    return ["--passWithNoTests", *(re.sub(r"[^\w/-]|^-", ".", path) + "$" for path in paths)]
+    """Its arguments are regular expressions."""
+    return [re.sub(r"[^\w/-]|^-", ".", path) + "$" for path in paths]
 
 
 def _vitest(files: Files, paths: Sequence[str]) -> list[str]:
-    return ["--passWithNoTests", *_plain(paths)]
+    """Its arguments are parts of paths, so a plain ending will do."""
+    return [re.split(r"[^\w./-]", path)[-1].lstrip("/-") for path in paths]
 
 
 def _go_files(files: Files) -> list[str]:

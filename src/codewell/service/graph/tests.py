@@ -10,7 +10,7 @@ from codewell.graph.files import Files
 from codewell.graph.ranking import Evidence, RankedTest, fitted_weights, ranked
 from codewell.graph.selection import NotFollowedError, Selection
 from codewell.graph.suite import is_test_code
-from codewell.languages.runners import RUNNERS, SET_UP, Runner
+from codewell.languages.runners import RUNNERS, SET_UP, Runner, starting_programs
 from codewell.model.impact import SelectedTests
 from codewell.model.index import Commit
 from codewell.model.wording import counted
@@ -45,7 +45,7 @@ def select(comparison: Comparison, changes: Sequence[Change], name: str) -> Sele
         return SelectedTests(name, arguments, suite, len(suite), True, f"the whole suite, because {error}")
     if not chosen:
         return SelectedTests(
-            name, list(runner.nothing), [], len(suite), False, "no test, since no code has changed"
+            name, list(runner.nothing), [], len(suite), False, "no test can run what has changed"
         )
     is_whole = len(chosen) == len(suite)
     arguments = list(runner.everything) if is_whole and runner.languages else runner.some(files, chosen)
@@ -69,12 +69,11 @@ def _affected(
         selection = Selection(graph, set(suite) - paths)
         selection.add([change for change in code if (change.status == "deleted") == is_deleted])
         paths |= selection.paths
-    chosen = [path for path in suite if path in paths]
-    if not chosen and any(one.status != "deleted" or not is_test_code(files, one.symbol) for one in code):
-        raise NotFollowedError(
-            "no test is seen to reach the change, so one may do so in a way that is not seen"
-        )
-    return chosen
+    if any(not is_test_code(files, change.symbol) for change in code):
+        if paths.isdisjoint(suite):
+            raise NotFollowedError("no test is seen to reach the change, though one may in another way")
+        paths |= starting_programs(files, suite)
+    return [path for path in suite if path in paths]
 
 
 def _check_followed(change: Change, runner: Runner) -> None:
