@@ -16,7 +16,7 @@ from codewell.indexer.eligibility import BINARY, MINIFIED, is_minified, why_drop
 from codewell.indexer.jobs import Job
 from codewell.languages.facts import extract_facts
 from codewell.languages.parse import parse, reads_as
-from codewell.languages.signatures import answer_question
+from codewell.languages.syntax import answer_question
 from codewell.languages.table import LANGUAGES, has_grammar, language_claiming, language_of_content
 from codewell.model.code import Blob, Chunk, Definition, Layout, split_lines
 from codewell.sources.decoding import decode
