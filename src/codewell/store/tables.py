@@ -177,6 +177,13 @@ syncs = Table(
     Column("error", Text),
 )
 
+repo_changes = Table(
+    "repo_changes",
+    metadata,
+    Column("repo_id", Text, primary_key=True),  # it stays, to say that the repository was removed
+    Column("number", BigInteger, nullable=False, index=True),
+)
+
 deliveries = Table(
     "deliveries",
     metadata,
