@@ -9,6 +9,7 @@ from typing import ClassVar, Concatenate, ParamSpec, TypeVar
 from sqlalchemy import Connection
 
 from codewell import migrations
+from codewell.store import changes
 from codewell.store.vectors import VectorTable
 
 P = ParamSpec("P")
@@ -30,7 +31,7 @@ class Database(ABC):
         self, change: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """One transaction, which an exception rolls back."""
-        return await self._run(lambda connection: change(connection, *args, **kwargs), write=True)
+        return await self._run(changes.recorded(change, *args, **kwargs), write=True)
 
     async def write_durably(
         self, change: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs

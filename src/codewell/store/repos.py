@@ -1,10 +1,13 @@
 """The repositories that are known."""
 
+from collections.abc import Iterable
+
 from msgspec.structs import asdict
 from sqlalchemy import Connection, delete, insert, select, update
 
 from codewell.model.index import Repo
-from codewell.store.sql import hold
+from codewell.store import changes
+from codewell.store.sql import hold, slices
 from codewell.store.tables import repos
 
 _ALL = select(*repos.c[Repo.__struct_fields__]).order_by(repos.c.name)
@@ -12,6 +15,11 @@ _ALL = select(*repos.c[Repo.__struct_fields__]).order_by(repos.c.name)
 
 def list_all(connection: Connection) -> list[Repo]:
     return [Repo(*row) for row in connection.execute(_ALL)]
+
+
+def with_ids(connection: Connection, repo_ids: Iterable[str]) -> list[Repo]:
+    queries = (_ALL.where(repos.c.id.in_(ids)) for ids in slices(repo_ids))
+    return [Repo(*row) for query in queries for row in connection.execute(query)]
 
 
 def lock(connection: Connection) -> None:
@@ -38,10 +46,12 @@ def at_host(connection: Connection, host: str, host_id: int | None) -> Repo | No
 
 def add(connection: Connection, repo: Repo) -> None:
     connection.execute(insert(repos).values(asdict(repo)))
+    changes.note(connection, repo.id)
 
 
 def change(connection: Connection, repo_id: str, /, **values: object) -> None:
     connection.execute(update(repos).where(repos.c.id == repo_id).values(values))
+    changes.note(connection, repo_id)
 
 
 def rename_if_free(connection: Connection, repo_id: str, name: str) -> None:
@@ -54,8 +64,10 @@ def replace_default_ref(connection: Connection, repo: Repo, name: str) -> None:
     """Unless an owner has chosen another since `repo` was read."""
     unchanged = repos.c.id == repo.id, repos.c.default_ref.is_not_distinct_from(repo.default_ref)
     connection.execute(update(repos).where(*unchanged).values(default_ref=name))
+    changes.note(connection, repo.id)
 
 
 def remove(connection: Connection, repo_id: str) -> None:
     """Its refs, snapshots and runs go with it."""
     connection.execute(delete(repos).where(repos.c.id == repo_id))
+    changes.note(connection, repo_id)

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, bindparam, delete, exists, select, update
 
 from codewell.errors import Conflict, NotFound
 from codewell.model.index import Commit, Manifest, Ref, Snapshot
-from codewell.store import blobs, repos
+from codewell.store import blobs, changes, repos
 from codewell.store.sql import hold, slices, upsert
 from codewell.store.tables import histories, manifests, refs, snapshots
 from codewell.store.tables import repos as repo_rows
@@ -146,6 +146,7 @@ def move_ref(connection: Connection, ref: Ref, replacing: str | None) -> None:
     if current != replacing or get(connection, ref.snapshot_id) is None:
         raise Overtaken(f"{ref.label} was indexed by another process at the same time; try again")
     upsert(connection, refs, [asdict(ref)], replace=["label", "snapshot_id", "checked_at"])
+    changes.note(connection, ref.repo_id)
     if replacing:
         change(connection, replacing, released_at=time.time())
 
@@ -154,18 +155,21 @@ def note_checked(connection: Connection, repo_id: str, names: Collection[str], m
     if names:
         chosen = refs.c.repo_id == repo_id, refs.c.name.in_(names)
         connection.execute(update(refs).where(*chosen).values(checked_at=moment))
+        changes.note(connection, repo_id)
 
 
 def drop_ref(connection: Connection, ref: Ref) -> None:
     connection.execute(delete(refs).where(refs.c.repo_id == ref.repo_id, refs.c.name == ref.name))
+    changes.note(connection, ref.repo_id)
     change(connection, ref.snapshot_id, released_at=time.time())
 
 
 def change(connection: Connection, snapshot_id: str, /, **values: object) -> bool:
     """False if it is gone."""
-    return bool(
-        connection.execute(update(snapshots).where(snapshots.c.id == snapshot_id).values(values)).rowcount
-    )
+    changed = update(snapshots).where(snapshots.c.id == snapshot_id).values(values)
+    repo_ids = connection.scalars(changed.returning(snapshots.c.repo_id)).all()
+    changes.note(connection, *repo_ids)
+    return bool(repo_ids)
 
 
 def is_held(connection: Connection, snapshot_id: str) -> bool:
@@ -176,7 +180,8 @@ def withdraw(connection: Connection, ids: Collection[str]) -> list[bytes]:
     """Deletes snapshots at once, with the refs that hold them. Returns their manifests."""
     gone = [packed for snapshot_id in ids if (packed := manifest(connection, snapshot_id))]
     for part in slices(ids):
-        connection.execute(delete(snapshots).where(snapshots.c.id.in_(part)))
+        deleted = delete(snapshots).where(snapshots.c.id.in_(part))
+        changes.note(connection, *connection.scalars(deleted.returning(snapshots.c.repo_id)))
     return gone
 
 

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select, update
 from codewell.errors import NotFound
 from codewell.model.index import Repo
 from codewell.model.server import Sync
-from codewell.store import repos
+from codewell.store import changes, repos
 from codewell.store.sql import hold, slices, upsert
 from codewell.store.tables import syncs
 
@@ -60,11 +60,13 @@ def note_turn(connection: Connection, repo_id: str) -> None:
     waits = syncs.c.repo_id == repo_id, syncs.c.waiting_since.is_(None), syncs.c.requested > syncs.c.done
     hold(connection, f"sync:{repo_id}")
     connection.execute(update(syncs).where(*waits).values(waiting_since=time.time()))
+    changes.note(connection, repo_id)
 
 
 def poll_all_now(connection: Connection) -> None:
-    for repo, _ in sorted(registered(connection), key=lambda pair: pair[0].id):
-        change(connection, repo.id, polled_at=0)
+    for repo, sync in sorted(registered(connection), key=lambda pair: pair[0].id):
+        if sync.polled_at:
+            change(connection, repo.id, polled_at=0)
 
 
 def begin(connection: Connection, repo_id: str) -> Sync:
@@ -104,4 +106,5 @@ def _save(connection: Connection, sync: Sync) -> Sync:
     row = asdict(sync)
     if not connection.execute(update(syncs).where(syncs.c.repo_id == sync.repo_id).values(row)).rowcount:
         upsert(connection, syncs, [row])
+    changes.note(connection, sync.repo_id)
     return sync
