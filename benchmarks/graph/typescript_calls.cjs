@@ -21,7 +21,7 @@ const isFunctionValue = (node) => node && (ts.isArrowFunction(node) || ts.isFunc
 function sourcesOf(top) {
   const { name, exports } = require(path.join(top, "package.json"));
   const built = (target) => (typeof target === "string" ? target : built(target.import ?? target.default ?? target.types));
-  const source = (target) => path.join(top, built(target).replace(/^\.\/\w+\/(src\/)?/, "src/").replace(/\.[cm]?js$/, ".ts"));
+  const source = (target) => path.join(top, built(target).replace(/^\.\/(dist\/)?(src\/)?/, "src/").replace(/\.[cm]?js$/, ".ts"));
   return Object.fromEntries(Object.entries(exports).map(([key, target]) => [name + key.slice(1), [source(target)]]));
 }
 
