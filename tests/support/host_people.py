@@ -145,7 +145,7 @@ class GitHubWithPeople(_WithPeople, GitHubServer):
         user, action = self.describe_owner(login), "added" if is_in else "removed"
         if team:
             return "membership", {"action": action, "scope": "team", "member": user, "team": {"slug": team}}
-        about = {"membership": {"user": user}, "organization": self.describe_owner(org.name)}
+        about = {"membership": {"user": user}, "organization": _organisation(org)}
         return "organization", {"action": f"member_{action}", **about}
 
     def reader_event(self, login, project, is_shared):
@@ -163,13 +163,13 @@ class GitHubWithPeople(_WithPeople, GitHubServer):
         login = self._person(request).login
         state = "pending" if login in self.invited else "active"
         theirs = (org for org in list(self.orgs.values()) if login in org.members)
-        memberships = ({"state": state, "organization": self.describe_owner(org.name)} for org in theirs)
+        memberships = ({"state": state, "organization": _organisation(org)} for org in theirs)
         return self.paged(request, memberships if request.query.get("state", state) == state else [])
 
     def _teams(self, request):
         login = self._person(request).login
         teams = (
-            {"id": _team_id(org, team), "slug": team, "organization": self.describe_owner(org.name)}
+            {"id": _team_id(org, team), "slug": team, "organization": _organisation(org)}
             for org in list(self.orgs.values())
             for team, members in org.teams.items()
             if login in members
@@ -244,6 +244,10 @@ class GitLabWithPeople(_WithPeople, GitLabServer):
         return self.paged(
             request, (self.describe(one) for one in list(self.projects.values()) if is_listed(login, one))
         )
+
+
+def _organisation(org):
+    return {"id": org.id, "login": org.name}
 
 
 def _team_id(org, team):
