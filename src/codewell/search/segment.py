@@ -7,6 +7,7 @@ at a multiple of eight bytes, so that it is used where it lies.
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -40,7 +41,7 @@ class Segment:
     def arrays(self) -> list[NDArray[Any]]:
         return [getattr(self, field.name) for field in fields(self)[2:]]
 
-    @property
+    @cached_property
     def size(self) -> int:
         return sum(array.nbytes for array in self.arrays()) + 300 * len(self.files)
 

@@ -12,7 +12,7 @@ from sqlalchemy import URL, Connection, NullPool, create_engine, event, exc
 
 from codewell import migrations
 from codewell.errors import StoreError
-from codewell.store import tables
+from codewell.store import changes, tables
 from codewell.store.database import Database, P, T
 from codewell.store.vectors import VectorTable
 
@@ -96,7 +96,7 @@ class SQLite(Database):
     ) -> T:
         async with self._writing:
             return await asyncio.to_thread(
-                self._transact, lambda c: change(c, *args, **kwargs), *_DURABLE_WRITE
+                self._transact, changes.recorded(change, *args, **kwargs), *_DURABLE_WRITE
             )
 
     async def _run(self, work: Callable[[Connection], T], *, write: bool) -> T:
