@@ -1,6 +1,7 @@
 """Describes a chunked file for search: its summary and its packed terms."""
 
 import re
+import struct
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
@@ -25,8 +26,9 @@ _BOILERPLATE = re.compile(
 _TYPES = {"class", "interface", "struct", "enum", "trait", "type", "module", "object"}
 _CALLABLE = {"function", "method", "macro"}
 _NOT_NAMES = {"heading", "cell", "test"}  # these have titles
-_CALLED = re.compile(rb"\b\w+(?=\()")
-_QUOTED = re.compile(rb""""[^"\n]{2,200}"|(?<!\w\w)'[^'\n]{2,200}'""")
+# Each begins with a literal, which `re` skips to. So calls are looked for in reversed text.
+_CALLED_BACKWARDS = re.compile(rb"\((\w+)")
+_QUOTED = re.compile(rb""""[^"\n]{2,200}+"|'(?<!\w\w')[^'\n]{2,200}+'""")
 
 Ranges = Sequence[tuple[int, int]]
 
@@ -52,22 +54,15 @@ def pack_terms(source: bytes, language: str, layout: Layout, comments: Ranges) -
     for number, chunk in enumerate(layout.chunks):
         content = source[first_bytes[number] : line_starts[chunk.end_line] - 1]
         postings.add_text(Field.WORD, number, _with_owner(chunk, content))
-        postings.add_terms(Field.CALLS, number, packed_names(_CALLED.findall(content)))
+        postings.add_terms(Field.CALLS, number, packed_names(_called(content)))
         postings.add_text(Field.STRING, number, b" ".join(_QUOTED.findall(content)))
         if chunk.symbol:
             postings.add_words(Field.OWN_NAME, number, chunk.symbol.rpartition(".")[2].encode())
         vector_keys.append(vector_key(chunk_text(chunk.symbol, content.decode())))
     for start, end in _joined(source, comments):
         postings.add_text(Field.COMMENT, max(bisect_right(first_bytes, start) - 1, 0), source[start:end])
-    for definition in layout.definitions:
-        number = max(bisect_right(first_lines, definition.start_line) - 1, 0)
-        postings.add_text(Field.NAME, number, definition.name.encode())
-        if definition.kind not in _NOT_NAMES:
-            prominence = _prominence(definition, layout.definitions)
-            postings.add_term(Field.DEFINES, number, name_term(definition.name), prominence)
-            qualified = definition.qualified
-            for spelling in {definition.name, qualified, ".".join(qualified.split(".")[-2:])}:
-                postings.add_term(Field.DEFINES_EXACTLY, number, exact_term(spelling), prominence)
+    for number, held in groupby(layout.definitions, lambda one: bisect_right(first_lines, one.start_line)):
+        _post_definitions(postings, max(number - 1, 0), list(held), layout)
     if route_syntax(source, language):
         postings.add_term(Field.DEFINES, 0, name_term(SKETCHED), 1)
     names = dict.fromkeys(d.name.replace("\0", "") for d in layout.definitions if d.kind not in _NOT_NAMES)
@@ -81,6 +76,25 @@ def pack_terms(source: bytes, language: str, layout: Layout, comments: Ranges) -
         symbols=np.array(list(_symbols(layout, LANGUAGES[language].naming)), SYMBOL).tobytes(),
     )
     return msgspec.msgpack.encode(terms)
+
+
+def _post_definitions(postings: PostingsBuilder, chunk: int, held: list[Definition], layout: Layout) -> None:
+    defined, spelt = [], []
+    for definition in held:
+        if definition.kind not in _NOT_NAMES:
+            name, qualified = definition.name, definition.qualified
+            prominence = _prominence(definition, layout.definitions)
+            defined += [name_term(name)] * prominence
+            spellings = {name, qualified, ".".join(qualified.rsplit(".", 2)[-2:])}
+            spelt += list(map(exact_term, spellings)) * prominence
+    postings.add_text(Field.NAME, chunk, " ".join([definition.name for definition in held]).encode())
+    postings.add_terms(Field.DEFINES, chunk, struct.pack(f"<{len(defined)}I", *defined))
+    postings.add_terms(Field.DEFINES_EXACTLY, chunk, struct.pack(f"<{len(spelt)}I", *spelt))
+
+
+def _called(content: bytes) -> list[bytes]:
+    """The names that a bracket follows."""
+    return b" ".join(_CALLED_BACKWARDS.findall(content[::-1]))[::-1].split()
 
 
 def _symbols(layout: Layout, naming: Naming) -> Iterator[tuple[int, int, Role, int, int]]:

@@ -16,7 +16,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from codewell.search.terms import packed_terms, pair_terms
+from codewell.search.terms import Terms, packed_terms, pair_terms
 
 Postings = NDArray[np.uint64]
 
@@ -66,34 +66,50 @@ class BlobTerms(Struct, frozen=True, array_like=True):
 
 class PostingsBuilder:
     def __init__(self) -> None:
-        self._terms: list[bytes] = []
-        self._labels: list[int] = []
+        self._terms, self._paired = _Runs(), _Runs()
 
     def add_text(self, field: Field, chunk: int, text: bytes) -> None:
         words, names = packed_terms(text)
-        self._add(field, chunk, words + names)
+        self._terms.add(field, chunk, words + names)
         if field is Field.WORD:
-            self._add(Field.PAIR, chunk, pair_terms(np.frombuffer(words, "<u4")).tobytes())
+            self._paired.add(Field.PAIR, chunk, words)
 
     def add_words(self, field: Field, chunk: int, text: bytes) -> None:
         """Without the whole names, so that the field's length is its number of words."""
-        self._add(field, chunk, packed_terms(text)[0])
+        self._terms.add(field, chunk, packed_terms(text)[0])
 
     def add_terms(self, field: Field, chunk: int, packed: bytes) -> None:
-        self._add(field, chunk, packed)
+        self._terms.add(field, chunk, packed)
 
     def add_term(self, field: Field, chunk: int, term: int, count: int = 1) -> None:
-        self._add(field, chunk, term.to_bytes(4, "little") * count)
+        self._terms.add(field, chunk, term.to_bytes(4, "little") * count)
 
     def build(self) -> Postings:
-        terms = np.frombuffer(b"".join(self._terms), "<u4").astype(np.uint64)
-        labels = np.repeat(np.array(self._labels, np.uint64), [len(packed) >> 2 for packed in self._terms])
-        keys, counts = np.unique(terms << np.uint64(TERM_SHIFT) | labels, return_counts=True)
+        (terms, labels), (words, places) = self._terms.arrays(), self._paired.arrays()
+        in_one_chunk = places[:-1] == places[1:]
+        terms = np.concatenate([terms, pair_terms(words)[in_one_chunk]])
+        labels = np.concatenate([labels, places[1:][in_one_chunk]])
+        keys, counts = np.unique(
+            terms.astype(np.uint64) << np.uint64(TERM_SHIFT) | labels, return_counts=True
+        )
         return np.asarray(keys | np.minimum(counts, COUNT_MASK).astype(np.uint64), "<u8")
 
-    def _add(self, field: Field, chunk: int, packed: bytes) -> None:
-        self._terms.append(packed)
+
+class _Runs:
+    """Runs of packed terms, each of one field and chunk."""
+
+    def __init__(self) -> None:
+        self._packed: list[bytes] = []
+        self._labels: list[int] = []
+
+    def add(self, field: Field, chunk: int, packed: bytes) -> None:
+        self._packed.append(packed)
         self._labels.append(field << FIELD_SHIFT | chunk << CHUNK_SHIFT)
+
+    def arrays(self) -> tuple[Terms, Postings]:
+        """Every term, and its field and chunk."""
+        lengths = np.fromiter(map(len, self._packed), np.int64, len(self._packed)) >> 2
+        return np.frombuffer(b"".join(self._packed), "<u4"), np.array(self._labels, np.uint64).repeat(lengths)
 
 
 def key_ranges(field: Field, terms: Iterable[int]) -> Postings:

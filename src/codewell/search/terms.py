@@ -5,23 +5,28 @@ is the CRC-32 of a stem. `scripts.py` has what text beyond ASCII needs.
 """
 
 import re
-import struct
+import threading
 import unicodedata
 from collections.abc import Callable, Iterable
+from operator import itemgetter
+from typing import TypeVar
 from zlib import crc32
 
 import numpy as np
+import Stemmer
 from numpy.typing import NDArray
 
 from codewell.search.scripts import run_pattern, stem, syllable_pairs
 
+T = TypeVar("T")
 Terms = NDArray[np.uint32]
 
 _ASCII_RUN = re.compile(r"\w+")
 _ASCII_WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_ASCII_WORD_BYTES = re.compile(_ASCII_WORD.pattern.encode())
 _BLANK_PUNCTUATION = bytes(b if b > 127 or chr(b).isalnum() or b == ord("_") else 32 for b in range(256))
 _MAX_NAME_CHARS = 120  # longer runs are data, not names
-_MAX_REMEMBERED = 400_000
+_MAX_REMEMBERED = 250_000
 
 
 def words(text: str) -> list[str]:
@@ -35,6 +40,8 @@ def term(word: str) -> int:
 
 def name_term(name: str) -> int:
     """One term for a whole name, whatever its case style: `max_age` and `MaxAge` agree."""
+    if name.isascii() and name.isidentifier():
+        return int.from_bytes(_WHOLE(_of_token[name.encode()]), "little")
     return term("".join(words(name)))
 
 
@@ -54,13 +61,13 @@ def pair_terms(terms: Terms) -> Terms:
 
 def packed_terms(text: bytes) -> tuple[bytes, bytes]:
     """The terms of the words in order, and those of the names of several words, as uint32 bytes."""
-    tokens = text.translate(_BLANK_PUNCTUATION).split()
-    return b"".join(map(_words_of.__getitem__, tokens)), b"".join(map(_names_of.__getitem__, tokens))
+    tokens = list(map(_of_token.__getitem__, text.translate(_BLANK_PUNCTUATION).split()))
+    return b"".join(map(_WORDS, tokens)), b"".join(map(_NAMES, tokens))
 
 
 def packed_names(names: Iterable[bytes]) -> bytes:
     """The `name_term` of each, as uint32 bytes."""
-    return b"".join(map(_whole_name_of.__getitem__, names))
+    return b"".join(map(_WHOLE, map(_of_token.__getitem__, names)))
 
 
 def as_prose(code: str) -> str:
@@ -93,26 +100,45 @@ def _ascii_stand_in(letter: str) -> str:
     return "A" if letter.isupper() else "0" if letter.isdigit() else "a"
 
 
-class _Memo(dict[bytes, bytes]):
+class _Memo(dict[bytes, T]):
     """Most tokens have been seen before, and a dictionary look-up runs at the speed of C."""
 
-    def __init__(self, terms_of: Callable[[str], list[int]]) -> None:
-        self._terms_of = terms_of
+    def __init__(self, work_out: Callable[[bytes], T]) -> None:
+        self._work_out = work_out
 
-    def __missing__(self, token: bytes) -> bytes:
+    def __missing__(self, token: bytes) -> T:
         if len(self) > _MAX_REMEMBERED:
             self.clear()
-        terms = self._terms_of(token.decode(errors="ignore"))
-        packed = self[token] = struct.pack(f"<{len(terms)}I", *terms)
-        return packed
+        known = self[token] = self._work_out(token)
+        return known
 
 
-def _name_terms(token: str) -> list[int]:
-    if token.isascii() and token.isalpha() and token[1:].islower():
-        return []
-    return [term("".join(parts)) for run in _runs(token) if len(parts := _split(run)) > 1]
+def _token_terms(token: bytes) -> tuple[bytes, bytes, bytes]:
+    """Packed: its words, its names of several words, and the whole as one name."""
+    if not token.isascii() or len(token) > _MAX_NAME_CHARS:
+        runs = [_split(run) for run in _runs(token.decode(errors="ignore"))]
+        all_words = [word for run in runs for word in run]
+        names = ["".join(run) for run in runs if len(run) > 1]
+        return _pack(all_words), _pack(names), _pack(["".join(all_words)])
+    parts = _ASCII_WORD_BYTES.findall(token)
+    packed = b"".join(map(_of_word.__getitem__, parts))
+    if len(parts) == 1:
+        return packed, b"", packed
+    whole = _word_term(token.replace(b"_", b""))
+    return packed, whole if parts else b"", whole
 
 
-_words_of = _Memo(lambda token: [term(word) for word in words(token)])
-_names_of = _Memo(_name_terms)
-_whole_name_of = _Memo(lambda token: [name_term(token)])
+def _pack(spelt: list[str]) -> bytes:
+    return b"".join(term(word).to_bytes(4, "little") for word in spelt)
+
+
+def _word_term(word: bytes) -> bytes:
+    """The `term` of an ASCII word, packed."""
+    with _stemming:
+        return crc32(_english.stemWord(word.lower())).to_bytes(4, "little")
+
+
+_english, _stemming = Stemmer.Stemmer("english", 0), threading.Lock()
+_of_word = _Memo(_word_term)
+_of_token = _Memo(_token_terms)
+_WORDS, _NAMES, _WHOLE = map(itemgetter, range(3))
