@@ -26,7 +26,8 @@ def print_results(answer: SearchAnswer, mode: Mode = "auto", *, as_json: bool) -
         for result in answer.results:
             if result.explanation:
                 terminal.say(f"{result.file_path}:{result.start_line}: {_explanation(result)}")
-    terminal.print_notes(answer.snapshots, answer.warnings)
+    more = [f"and {answer.more_snapshots:,} more repositories"] if answer.more_snapshots else []
+    terminal.print_notes(answer.snapshots, answer.warnings, *more)
 
 
 def _print_line(answer: SearchAnswer, result: SearchResult) -> None:

@@ -1,6 +1,6 @@
 """The requests and answers of code search. Their fields are the HTTP API's, so none is ever renamed."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -8,6 +8,8 @@ Mode = Literal["auto", "exact", "regex"]
 Group = Literal["function", "file"]
 Detail = Literal["full", "brief"]
 Scope = Literal["all", "repo"]  # where the graph looks for users
+
+LEAST_LISTED = 10  # of the snapshots that were searched
 
 
 def timestamp(seconds: float) -> str:
@@ -94,6 +96,19 @@ class SearchAnswer:
     total: int | None = None  # these two are for `exact` and `regex`
     cursor: str | None = None
     detail: Detail = "full"  # `brief` leaves each `content` empty
+    more_snapshots: int = 0  # searched too, but not listed; no result is from them
+
+    def abridged(self, beyond: int) -> "SearchAnswer":
+        """With more snapshots than that, it lists those of its results and a few others, stale ones first."""
+        if len(self.snapshots) <= beyond:
+            return self
+        with_results = {result.repo for result in self.results}
+        listed = [info for info in self.snapshots if info.repo in with_results]
+        others = [info for info in self.snapshots if info.repo not in with_results]
+        others.sort(key=lambda info: not info.stale)
+        listed += others[: max(LEAST_LISTED - len(listed), 0)]
+        more = self.more_snapshots + len(self.snapshots) - len(listed)
+        return replace(self, snapshots=listed, more_snapshots=more)
 
 
 @dataclass(frozen=True)

@@ -153,8 +153,9 @@ class Work:
         return self.turn
 
     def _note_code(self, data: object) -> list[str]:
-        answered_from = []
+        answered_from, names_all = [], True
         for part in _objects(data):
+            names_all = names_all and not part.get("more_snapshots")
             if "snapshot_id" in part and "repo" in part:
                 answered_from.append(part["repo"])
                 self.snapshots[part["repo"]] = part["snapshot_id"]
@@ -162,7 +163,7 @@ class Work:
                     self.warnings.append(f"{part['repo']} may be out of date: {part.get('stale_reason')}")
             elif "file_path" in part and "repo" in part:
                 self.shown_in[part["file_path"]] = part["repo"]
-        return answered_from
+        return answered_from if names_all else []
 
 
 async def begin(
