@@ -20,6 +20,7 @@ STEP = Path(__file__).parent.parent / ".github/action/review.py"
 def test_a_pull_request_in_a_partial_checkout(environment, shop, tmp_path, ref, options):
     for setting in ("allowFilter", "allowAnySHA1InWant"):
         shop.git("config", f"uploadpack.{setting}", "true")
+    shop.commit({"tests/test_other.py": "def test_other(): ...\n"})
     shop.git("checkout", "--quiet", "-b", "head")
     shop.commit({"shop/cart.py": SHOP["shop/cart.py"].replace("def total", "def sum_up")})
     head = shop.commit({"README.md": "# Shop\n"})
@@ -61,5 +62,5 @@ def test_a_pull_request_in_a_partial_checkout(environment, shop, tmp_path, ref, 
     assert "::error file=shop/checkout.py,line=8,title=removed_but_used::Cart.total became" in done.stdout
     assert f"https://github.example/acme/shop/blob/{checkout.head}/shop/checkout.py#L8" in summary.read_text()
     assert "not looked at" not in summary.read_text() and "later" not in summary.read_text()
-    assert Path(outputs["tests-file"]).read_text().split() in ([], ["tests/test_cart.py"])
+    assert Path(outputs["tests-file"]).read_text() == "tests/test_cart.py\n"
     assert len(json.loads(Path(outputs["sarif-file"]).read_text())["runs"][0]["results"]) == 2

@@ -20,15 +20,22 @@ from pathlib import Path
 from breaks import GRAMMARS, Repository
 
 from codewell.app import open_core
+from codewell.graph.review.review import breaks
 from codewell.model.impact import ImpactRequest
 from codewell.service.callers import LOCAL_USER
 from codewell.service.core import Session
-from codewell.service.graph.impact import impact
+from codewell.service.graph.comparison import compare
+from codewell.service.graph.findings import sides_of, syntax_reader
 from codewell.settings import load_settings
 
 
 async def findings(session, repository, **change):
-    return (await impact(session, ImpactRequest(repo=repository.root, limit=1000, **change))).findings
+    """Only those about uses; looking for tests would take most of the time."""
+    comparison = await compare(session, ImpactRequest(repo=repository.root, **change))
+    read_syntax = syntax_reader(session.core.indexer.pool)
+    return await session.core.graphs().run(
+        comparison.opened[-1].view, lambda: breaks(sides_of(comparison, comparison.changes(), read_syntax))
+    )
 
 
 async def replay(session, repository, commits):
@@ -40,8 +47,8 @@ async def replay(session, repository, commits):
         counts["any error"] += any(one.level == "error" for one in found)
         for one in found:
             for use in one.uses[: 3 if one.level == "error" else 1]:
-                place = f"{use.file_path}:{use.line}"
-                print(f"{one.level} in {commit[:10]}: {one.message}: {place} {use.text} [{use.reason}]")
+                place = f"{use.file.path}:{use.line}"
+                print(f"{one.level} in {commit[:10]}: {one.message}: {place} [{use.reason}]")
     print(f"Commits, of {len(commits)}, with: {dict(sorted(counts.items()))}")
 
 
@@ -64,7 +71,7 @@ async def take_back(session, repository, commits, wanted, scratch):
                 (one.level if one.kind != "removed_but_used" or not use.reason else "warning", use.reason)
                 for one in await findings(session, repository, diff=diff, head=parent)
                 for use in one.uses
-                if (use.file_path, use.line) == (broken.path, broken.line)
+                if (use.file.path, use.line) == (broken.path, broken.line)
             ]
             level, reason = min(there, key=lambda pair: pair[0], default=("missed", ""))
             counts[f"{broken.kind}: {level}"] += 1

@@ -5,12 +5,9 @@ Most of a subclass is the names of its grammar's nodes. It is also the language'
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
-from importlib import import_module
 from typing import ClassVar
 
-from msgspec import msgpack
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from codewell.graph.review.syntax import (
     Call,
@@ -22,7 +19,6 @@ from codewell.graph.review.syntax import (
     Syntax,
     about,
 )
-from codewell.languages.table import LANGUAGES
 
 _MAX_CLIMB = 5  # from a name to its call or its declaration
 _DIRECTIVE = re.compile(rb"\n\s*#(?:if|el|endif)")  # of a preprocessor
@@ -153,29 +149,6 @@ class SignatureReader(Habits):
         line_start = self.source.rfind(b"\n", 0, site.start_byte)
         above = self.source[self.source.rfind(b"\n", 0, max(line_start, 0)) + 1 : max(line_start, 0)]
         return bool(re.search(self.guard_comment.encode(), above))
-
-
-def read_syntax(source: bytes, language: str, question: Question) -> Syntax:
-    """`source` is UTF-8 with LF line ends, in a language whose row has a `review`."""
-    row = LANGUAGES[language]
-    if row.dialect:
-        row = LANGUAGES[row.dialect(source)]
-    assert row.review
-    reader: SignatureReader = row.review()
-    tree = _parser(row.grammar).parse(row.repair(source) if row.repair else source)
-    return reader.read(source, tree.root_node, question)
-
-
-def answer_question(source: bytes, language: str, question: bytes) -> bytes:
-    """The same in MessagePack, for a parse worker."""
-    return msgpack.encode(read_syntax(source, language, msgpack.decode(question, type=Question)))
-
-
-@cache
-def _parser(grammar: str) -> Parser:
-    """Without the query that indexing needs, which takes far longer to compile than a file to parse."""
-    module, _, function = grammar.partition(":")
-    return Parser(Language(getattr(import_module(module), function or "language")()))
 
 
 def ancestors(node: Node) -> Iterator[Node]:

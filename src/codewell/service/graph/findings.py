@@ -38,17 +38,20 @@ def syntax_reader(pool: ParsePool) -> ReadSyntax:
     return read
 
 
-def findings_of(
-    comparison: Comparison,
-    changes: list[Change],
-    read_syntax: ReadSyntax,
-    request: ImpactRequest,
-) -> tuple[list[Finding], list[str]]:
-    """With the limits that were met. To be run in the graph's thread."""
+def sides_of(
+    comparison: Comparison, changes: list[Change], read_syntax: ReadSyntax, *, only_others: bool = False
+) -> Sides:
     others = comparison.other_files
     unread = {path: language_of_path(path) for path, status in others.items() if status != "deleted"}
     old, new, paths, pins = comparison.old, comparison.new, set(comparison.paths), _pins(comparison.around)
-    sides = Sides(old, new, paths, changes, read_syntax, unread, pins, request.only_others)
+    return Sides(old, new, paths, changes, read_syntax, unread, pins, only_others)
+
+
+def findings_of(
+    comparison: Comparison, changes: list[Change], read_syntax: ReadSyntax, request: ImpactRequest
+) -> tuple[list[Finding], list[str]]:
+    """With the limits that were met. To be run in the graph's thread."""
+    sides = sides_of(comparison, changes, read_syntax, only_others=request.only_others)
     found = review(sides)
     sides.read(use.file for finding in found for use in finding.uses[: request.limit])
     described = [_described(comparison, sides, finding, request.limit) for finding in found]
