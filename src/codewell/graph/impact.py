@@ -1,4 +1,4 @@
-"""From changed symbols to their users, and on to the tests that reach them."""
+"""From changed symbols to their users."""
 
 import heapq
 import math
@@ -11,14 +11,12 @@ from codewell.graph.changes import Change
 from codewell.graph.edges import Edge
 from codewell.graph.files import Symbol
 from codewell.graph.graph import Graph
+from codewell.graph.suite import has_test_name
 from codewell.model.code import CALLABLE_KINDS, TYPE_KINDS
 
 MAX_FOLLOWED = 300  # symbols whose users are looked up, beyond the changed ones
 MAX_CHANGES = 500
-MAX_TEST_DISTANCE = 6
 MAX_LIMITS_TOLD = 3
-
-_TEST_NAMES = ("test", "Test", "should", "it_")
 
 
 class Reach(NamedTuple):
@@ -54,36 +52,35 @@ def trace(
     *,
     named: Collection[Symbol] = (),
 ) -> Impact:
-    """Follows users outward: every one up to `depth`, and beyond that the strongest, to find tests.
+    """Follows users outward: up to `depth` steps, the nearest and then the strongest first.
 
     An import breaks only when a name goes. It counts for what is deleted, and for what is `named`, since
     anything may be about to happen to that.
     """
     impact, order = Impact(), count()
-    starts = [c.symbol for c in changes if c.symbol.number >= 0 or c.status != "changed" or c.symbol in named]
+    starts = [c.symbol for c in changes if _has_users(c.symbol) or c.status != "changed" or c.symbol in named]
     may_go = {*named, *(change.symbol for change in changes if change.status == "deleted")}
     queue = [(0, 0.0, next(order), Reach(symbol, 0, None, 1.0, True)) for symbol in starts[:MAX_CHANGES]]
     allowance = len(queue) + MAX_FOLLOWED
     uses: dict[Symbol, list[User]] = {}
     limits: list[str] = []
-    unfollowed: list[int] = []  # the distances of symbols past the allowance
     while queue:
         reach = heapq.heappop(queue)[-1]
         if reach.symbol in impact.reached:
             continue
         impact.reached[symbol := reach.symbol] = reach
-        is_test = is_test_path(symbol.file.path) and has_test_name(graph, symbol)
-        is_dead_end = reach.distance and (symbol.number < 0 or symbol.definition.kind == "test" or is_test)
-        if is_dead_end or reach.distance >= max(depth, MAX_TEST_DISTANCE):
+        is_test = is_test_path(symbol.file.path) and has_test_name(symbol)
+        is_dead_end = reach.distance and (
+            not _has_users(symbol) or symbol.definition.kind == "test" or is_test
+        )
+        if is_dead_end or reach.distance >= depth:
             continue
         if (allowance := allowance - 1) < 0:
-            unfollowed.append(reach.distance)
             continue
-        if reach.distance < depth:
-            limits += graph.hop(symbol, "in").limits
+        limits += graph.hop(symbol, "in").limits
         for step in _steps(graph, reach, follows_imports=symbol in may_go):
-            heapq.heappush(queue, (min(step.distance, depth + 1), -step.strength, next(order), step))
-            if step.edge and step.edge.kind != "contains" and step.distance <= depth:
+            heapq.heappush(queue, (step.distance, -step.strength, next(order), step))
+            if step.edge and step.edge.kind != "contains":
                 use = User(step.symbol, step.distance, step.edge, step.is_sure, [])
                 uses.setdefault(step.symbol, []).append(use)
 
@@ -92,10 +89,8 @@ def trace(
 
     users = [_as_one(sorted(own, key=rank)) for user, own in uses.items() if impact.reached[user].distance]
     impact.users = sorted(users, key=lambda u: (rank(u), is_test_path(u.symbol.file.path), u.symbol.order))
-    if unfollowed and min(unfollowed) < depth:
+    if allowance < 0:
         impact.notes.append(f"only the users of the nearest {MAX_FOLLOWED} symbols were followed")
-    elif unfollowed:
-        impact.notes.append(f"tests were looked for only through the nearest {MAX_FOLLOWED} symbols")
     if len(starts) > MAX_CHANGES:
         impact.notes.append(f"only the first {MAX_CHANGES} of {len(starts):,} symbols were followed")
     limits = list(dict.fromkeys(limits))
@@ -105,8 +100,9 @@ def trace(
     return impact
 
 
-def has_test_name(graph: Graph, symbol: Symbol) -> bool:
-    return symbol.definition.name.startswith(_TEST_NAMES + graph.files.table.conventions.test_names)
+def _has_users(symbol: Symbol) -> bool:
+    """A file's loose lines have none, unless the file is a component."""
+    return symbol.number >= 0 or symbol.file.language.is_component
 
 
 def _as_one(uses: list[User]) -> User:

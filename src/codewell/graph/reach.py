@@ -20,6 +20,7 @@ from codewell.model.code import CALLABLE_KINDS, TYPE_KINDS, VALUE_KINDS
 
 MAX_CHANGES = 500
 MAX_FOLLOWED = 300  # symbols whose users are looked up, beyond the changed ones
+ENOUGH_TESTS = 100  # a weaker path than theirs is not worth its hops
 
 # What a step leaves of a path's strength.
 _SURE, _POSSIBLE, _GUESSED = 0.8, 0.6, 0.3
@@ -45,13 +46,18 @@ def reach(graph: Graph, changes: Sequence[Change]) -> Reached:
     found, order = Reached(is_cut=len(changes) > MAX_CHANGES), count()
     starts = [start for change in changes[:MAX_CHANGES] for start in _starts(graph, change)]
     queue = sorted((-start.strength, next(order), start) for start in starts)
-    allowance = len(queue) + MAX_FOLLOWED
+    allowance, tests = len(queue) + MAX_FOLLOWED, 0
     while queue:
         step = heapq.heappop(queue)[-1]
         symbol = step.symbol
-        if found.best.setdefault(symbol, step) is not step or _is_end(graph, step):
+        if found.best.setdefault(symbol, step) is not step:
             continue
-        if (allowance := allowance - 1) < 0:
+        if step.distance and _is_test(graph, symbol):
+            tests += 1
+            continue
+        if step.distance and symbol.number < 0 and not symbol.file.language.is_component:
+            continue
+        if (allowance := allowance - 1) < 0 or (step.distance and tests >= ENOUGH_TESTS):
             found.is_cut = True
             continue
         for following in _steps(graph, step):
@@ -63,7 +69,7 @@ def reach(graph: Graph, changes: Sequence[Change]) -> Reached:
 def _starts(graph: Graph, change: Change) -> list[Reach]:
     """A file's loose lines lead nowhere, unless they are those of a handler with no name."""
     start = Reach(symbol := change.symbol)
-    if symbol.number >= 0 or change.status != "changed":
+    if symbol.number >= 0 or symbol.file.language.is_component or change.status != "changed":
         return [start]
     if not graph.routes.handled_by(symbol):
         return []
@@ -73,10 +79,8 @@ def _starts(graph: Graph, change: Change) -> list[Reach]:
     return [_step(start, one.source, _SURE, False, one.doubt) for one in requests]
 
 
-def _is_end(graph: Graph, step: Reach) -> bool:
-    symbol = step.symbol
-    is_test = is_test_code(graph.files, symbol) and has_test_name(symbol)
-    return step.distance > 0 and (symbol.number < 0 or symbol.definition.kind == "test" or is_test)
+def _is_test(graph: Graph, symbol: Symbol) -> bool:
+    return symbol.definition.kind == "test" or (is_test_code(graph.files, symbol) and has_test_name(symbol))
 
 
 def _steps(graph: Graph, here: Reach) -> Iterator[Reach]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from codewell.graph import ir
 from codewell.graph.changes import Change
-from codewell.graph.edges import Edge
+from codewell.graph.edges import BY_NAME, BY_TEXT, Edge
 from codewell.graph.files import File, Symbol
 from codewell.graph.graph import Graph
 from codewell.graph.incoming import MAX_FILES
@@ -53,6 +53,11 @@ class Selection:
         if self._left:
             self._check_all_reached(changes)
 
+    @property
+    def loaded(self) -> list[str]:
+        """The files whose top-level code is affected."""
+        return [symbol.file.path for symbol in self._causes if symbol.number < 0]
+
     def _check_all_reached(self, changes: Sequence[Change]) -> None:
         """Code that no test is seen to reach may be tested in a way that the graph does not show."""
         tested, pending = set(self._in_tests), list(self._in_tests)
@@ -68,12 +73,10 @@ class Selection:
     def _starts(self, change: Change) -> Iterator[Symbol]:
         symbol, file = change.symbol, change.symbol.file
         if symbol.number >= 0:
-            yield symbol
+            yield from filter(symbol.holds, file.symbols())
             if change.status == "deleted":  # an import of it fails
                 yield from (Symbol(edge.file, -1) for edge in self._edges(symbol) if edge.kind == "imports")
-            elif (
-                change.status == "added" and symbol.definition.parent >= 0
-            ):  # it may hide an inherited member
+            if change.status == "added" and symbol.definition.parent >= 0:  # it may hide a base's member
                 yield symbol.parent
             return
         yield from file.symbols()
@@ -113,7 +116,7 @@ class Selection:
             lines = (
                 file.line_at(site.at) for _, site in file.sites_named.get(name, ()) if site.role != ir.IMPORT
             )
-            edges += [Edge("references", file.symbol_at(line), symbol, line) for line in lines]
+            edges += [Edge("references", file.symbol_at(line), symbol, line, BY_NAME) for line in lines]
         return edges
 
     def _unseen_users(self, symbol: Symbol, edges: list[Edge]) -> Iterator[Symbol]:
@@ -122,15 +125,24 @@ class Selection:
         is_named = any(not edge.is_guess and not symbol.holds(edge.source) for edge in edges)
         is_requested = any(REQUESTS in (edge.doubt or "") for edge in edges)
         if holder.number >= 0 and holder.definition.kind in (*CALLABLE_KINDS, *TYPE_KINDS):
-            if not is_named or not self._is_only_called_by_name(symbol):
+            if not is_requested and not (is_named and self._is_only_called_by_name(symbol)):
                 yield holder
         elif is_test_code(self._files, symbol):
             if not has_test_name(symbol) or self._is_implicit(symbol):
                 yield from self._users_of_set_up(symbol, is_named)
+        elif not is_named and self._is_found_by_a_framework(symbol, edges):
+            raise NotFollowedError(f"the change affects {symbol.definition.qualified}, which no code names")
         elif self._is_implicit(symbol) or (self._is_decorated(symbol) and not is_requested):
             yield whole_file
         elif symbol.definition.kind in VALUE_KINDS and not is_named:
             yield whole_file  # it is there for what making it does
+
+    def _is_found_by_a_framework(self, symbol: Symbol, edges: list[Edge]) -> bool:
+        """A class with an annotation, or anything that a setting names in a string."""
+        settings = (edge.source for edge in edges if edge.doubt == BY_TEXT)
+        if any(one.definition.kind in VALUE_KINDS and not is_test_code(self._files, one) for one in settings):
+            return True
+        return symbol.definition.kind == "class" and bool(self._opening_sites(symbol))
 
     def _is_only_called_by_name(self, member: Symbol) -> bool:
         hierarchy = self._graph.hierarchy
@@ -173,17 +185,14 @@ class Selection:
             yield from [Symbol(edge.file, -1)] if edge.kind == "imports" else [edge.source]
         around: list[str] = []
         if self._stands_for_folder(file) or self._is_shared_set_up(file):
-            around = [
-                path
-                for path in files.languages
-                if f"/{path}".startswith(f"/{file.folder}/".replace("//", "/"))
-            ]
-        elif rules.imports_folders or rules.sees_members:
+            inside = f"{file.folder}/".lstrip("/")
+            around = [path for path in files.languages if path.startswith(inside)]
+        elif rules.imports_folders:
             around = files.folders[file.folder]
         family = files.table.family(file.language)
         yield from (Symbol(one, -1) for one in files.load(p for p in around if files.languages[p] in family))
-        if rules.sees_members:  # such languages use a file's classes without importing it
-            yield from (one for one in file.symbols() if one.definition.parent < 0)
+        # Some languages use a file's classes without importing it.
+        yield from (one for one in file.symbols() if one.definition.kind in TYPE_KINDS)
 
     def _tests_among(self, paths: list[str]) -> list[Symbol]:
         return [Symbol(file, -1) for file in self._files.load(path for path in paths if path in self._left)]

@@ -13,11 +13,14 @@ from codewell.graph.suite import tests_in
 
 MAX_ARGUMENT_CHARS = 20_000  # in one; and Windows allows little more for a whole command
 
-# Code that a runner or a build reads by its name, so that nothing in the graph leads from it to a test.
+# Code that a runner loads for every test, though none imports it.
+RUNNERS_OWN = re.compile(
+    r"(?:^|/)(?:[^/]*\.(?:config|setup|workspace)|setup(?:Tests|-tests)?)\.[cm]?[jt]sx?$"
+)
+# That, and the other code that a runner or a build finds by its name.
 SET_UP = re.compile(
-    r"(?:^|/)(?:conftest\.py|setup\.py|noxfile\.py|sitecustomize\.py|build\.rs|[^/]*\.gradle(?:\.kts)?"
-    r"|[^/]*\.(?:config|setup|workspace)\.[cm]?[jt]sx?|\.\w+rc\.[cm]?js|setupTests\.[jt]sx?|(?:spec|test|rails)_helper\.rb)$"
-    r"|(?:^|/)(?:__mocks__|migrations)/"
+    rf"{RUNNERS_OWN.pattern}|(?:^|/)(?:__mocks__|migrations)/|\.gradle(?:\.kts)?$|\.\w+rc\.[cm]?js$"
+    r"|(?:^|/)(?:(?:conftest|setup|noxfile|sitecustomize)\.py|build\.rs|(?:spec|test|rails)_helper\.rb)$"
 )
 
 _PLAIN = re.compile(r"[\w./@+=,:()$~%-]*")

@@ -286,7 +286,8 @@ def function(
         found = Function(*node.byte_range, definition, sketcher.text(title), sketcher.marks_of(node))
         found.is_class = is_class
         start = title.start_byte if title and found.marks else node.start_byte
-        if is_class or is_block or sketcher.has_sign(start, node.end_byte):
+        is_test = found.name.startswith(("test_", "Test"))  # what it declares serves nobody else
+        if is_class or is_block or (sketcher.has_sign(start, node.end_byte) and not is_test):
             found.parameters = _parameters(sketcher, listed)
             found.body = sketcher.block(node) if body is None else sketcher.term(part(node, body))
         return found

@@ -41,6 +41,7 @@ _BY_PLACE = re.compile(
     r"|pages(?P<pages>/(?!_).*)\.[jt]sx?"
     r"|routes(?P<kit>(?:/.*)?)/\+(?P<part>server\.[jt]s|page\.server\.[jt]s|page(?:@\w*)?\.svelte))"
 )
+_CALL = shapes.link("function", arguments="arguments")
 _NEXT_CONFIGURATIONS = tuple(f"next.config.{ending}" for ending in ("js", "mjs", "cjs", "ts"))
 _BASE_PATH = re.compile(r"""(?m)^[^/\n]*\b(?:basePath|base)(?::\s*["']([^"']*)["']|[:,])""")
 
@@ -72,6 +73,11 @@ def _statements(sketcher: shapes.Sketcher, node: Node) -> Term:
     return Block(parts) if parts else None
 
 
+def _call(sketcher: shapes.Sketcher, node: Node) -> Term | shapes.Link:
+    is_test = sketcher.source.startswith((b"describe(", b"it(", b"test("), node.start_byte)
+    return None if is_test else _CALL(sketcher, node)
+
+
 def _shorthand(sketcher: shapes.Sketcher, node: Node) -> Term:
     name = sketcher.text(node)
     return Pair(name, Chain([Step(name, node.start_byte)]))
@@ -98,7 +104,7 @@ class EcmaRoutes(Frameworks):
             "member_expression": shapes.link("object", "property"),
             "subscript_expression": shapes.indexed,
             "ternary_expression": shapes.choice(1, -1),
-            "call_expression": shapes.link("function", arguments="arguments"),
+            "call_expression": _call,
             "new_expression": shapes.link("constructor", arguments="arguments"),
             "pair": shapes.pair("key", "value"),
             "shorthand_property_identifier": _shorthand,

@@ -10,7 +10,7 @@ from codewell.graph.files import Files
 from codewell.graph.ranking import Evidence, RankedTest, fitted_weights, ranked
 from codewell.graph.selection import NotFollowedError, Selection
 from codewell.graph.suite import is_test_code
-from codewell.languages.runners import RUNNERS, SET_UP, Runner, starting_programs
+from codewell.languages.runners import RUNNERS, RUNNERS_OWN, SET_UP, Runner, starting_programs
 from codewell.model.impact import SelectedTests
 from codewell.model.index import Commit
 from codewell.model.wording import counted
@@ -69,6 +69,8 @@ def _affected(
         selection = Selection(graph, set(suite) - paths)
         selection.add([change for change in code if (change.status == "deleted") == is_deleted])
         paths |= selection.paths
+        for path in filter(RUNNERS_OWN.search, selection.loaded):
+            raise NotFollowedError(f"the change affects {path}, which sets up the tests")
     if any(not is_test_code(files, change.symbol) for change in code):
         if paths.isdisjoint(suite):
             raise NotFollowedError("no test is seen to reach the change, though one may in another way")
