@@ -16,6 +16,7 @@ from codewell.search import signals
 from codewell.search.corpus import Corpus
 from codewell.search.evidence import Evidence, Similarities
 from codewell.search.file_signals import file_meaning_signals, file_signals
+from codewell.search.leads import Leads
 from codewell.search.parts import gist
 from codewell.search.query import Intent, parse_query
 from codewell.search.ranking import table, worth_scoring
@@ -85,9 +86,8 @@ def _is_asked_with_vectors(question: Question) -> bool:
 
 def example(question: Question, corpus: Corpus, similarities: Similarities | None) -> Example | None:
     scope, query = corpus.scope(None, None, html=False), parse_query(question.query)
-    s = Shortlist(
-        Evidence(scope, query, similarities, locate_frames(LANGUAGES.conventions, scope, query.text))
-    )
+    evidence = Evidence(scope, query, similarities, locate_frames(LANGUAGES.conventions, scope, query.text))
+    s = Shortlist(evidence, Leads(evidence))
     if not len(s.files):
         return None
     paths = [corpus.files[file].path for file in s.files]
@@ -105,7 +105,7 @@ def example(question: Question, corpus: Corpus, similarities: Similarities | Non
     of_chunks = signals.chunk_signals(s)
     own = {
         "files": file_signals(s, of_chunks),
-        "functions": signals.function_signals(s, of_chunks),
+        "functions": signals.function_signals(s, of_chunks, rows),
         "meaning of files": list(file_meaning_signals(s, np.ones(len(paths)))),
         "meaning of functions": list(signals.function_meaning_signals(s, np.ones(len(rows)), rows)),
     }
@@ -115,8 +115,8 @@ def example(question: Question, corpus: Corpus, similarities: Similarities | Non
         {level: [one._replace(values=None) for one in columns] for level, columns in own.items()},
         Candidates(table(own["files"]), similarities and table(own["meaning of files"]), right_files),
         paths,
-        np.isin(s.files, s.definers),
-        Candidates(table(own["functions"], rows), similarities and table(own["meaning of functions"]), right),
+        np.isin(s.files, s.leads.definers),
+        Candidates(table(own["functions"]), similarities and table(own["meaning of functions"]), right),
         file_of,
         lines,
     )

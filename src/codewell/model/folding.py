@@ -1,13 +1,16 @@
 """Which lines of a long result are worth showing."""
 
 import re
+from bisect import bisect_right
 from itertools import groupby
+from math import inf
 
 from codewell.model.answers import SearchResult
 
 _LEAST_FOLDED = 3  # a mark in place of fewer lines saves nothing
 _MAX_HEADING_LINES = 8
 _LONG_COMMENT_LINES = 5
+_WORD = re.compile(r"\w")
 _COMMENT = re.compile(r'(?ms)""".*?(?:"""|\Z)|^[ \t]*/\*.*?(?:\*/|\Z)|(?:^[ \t]*(?://|# |#$|-- )[^\n]*\n)+')
 # A later piece of a long function may start inside its documentation.
 _REST_OF_COMMENT = re.compile(r'(?s)(?:(?!"""|/\*).)*\n[ \t]*(?:"""|\*/)\n')
@@ -15,20 +18,22 @@ _REST_OF_COMMENT = re.compile(r'(?s)(?:(?!"""|/\*).)*\n[ \t]*(?:"""|\*/)\n')
 
 def shown_stretches(result: SearchResult, room: int) -> list[range]:
     """About `room` lines: the signature, the frames, the best matches, and then what is nearest to those."""
+    count = result.content.count("\n") + 1
+    if count <= room + max(room // 3, _LEAST_FOLDED):
+        return [range(result.start_line, result.start_line + count)]
     lines = dict(enumerate(result.content.split("\n"), result.start_line))
-    if len(lines) <= room + max(room // 3, _LEAST_FOLDED):
-        return [range(result.start_line, result.start_line + len(lines))]
     heading = heading_lines(result)[: max(room // 4, 1)]
     frames = [frame.line for frame in result.frames if frame.line in lines]
-    prose = _long_comments(result)
+    prose = _long_comments(result, starts_midway=bool(result.signature) and not heading)
     matches = [line for line in result.matched_lines if line in lines and line not in heading]
     in_code = [line for line in matches if line not in prose][: max(room // 4, 1)]
     in_prose = [line for line in matches if line in prose][: max(room // 7, 1)]
-    centres = [*frames, *in_code] or heading[-1:] or [result.start_line]
+    centres = [-inf, *sorted([*frames, *in_code] or heading[-1:] or [result.start_line]), inf]
 
     def remoteness(line: int) -> tuple[bool, float]:
         """Code comes before prose, and what follows a line says more about it than what comes before."""
-        return line in prose, min(line - one if line >= one else 1.5 * (one - line) for one in centres)
+        after = bisect_right(centres, line)
+        return line in prose, min(line - centres[after - 1], 1.5 * (centres[after] - line))
 
     shown = {*heading, *frames, *in_prose}
     if heading and heading[-1] + 1 in prose:
@@ -43,10 +48,10 @@ def shown_stretches(result: SearchResult, room: int) -> list[range]:
     return [range(run[0], run[-1] + 1) for run in written if run] or [range(runs[0][0], runs[0][0] + 1)]
 
 
-def _long_comments(result: SearchResult) -> set[int]:
+def _long_comments(result: SearchResult, *, starts_midway: bool) -> set[int]:
     """Their lines. Documentation shares many words with a query, and would crowd out the code."""
     text, lines = result.content + "\n", set[int]()
-    opening = None if heading_lines(result) or not result.signature else _REST_OF_COMMENT.match(text)
+    opening = _REST_OF_COMMENT.match(text) if starts_midway else None
     for comment in (
         *([opening] if opening else []),
         *_COMMENT.finditer(text, opening.end() if opening else 0),
@@ -74,7 +79,7 @@ def where_declared(lines: list[str], name: str, signature: str) -> tuple[int, in
     """The row and column, from 0, at which the name follows what it follows in its signature."""
     before = "".join(signature[: max(_column_of(name, signature), 0)].split())
     for row, line in enumerate(lines):
-        if (column := _column_of(name, line)) >= 0:
+        if name in line and (column := _column_of(name, line)) >= 0:
             written = "".join(line[:column].split())
             if written.endswith(before) or before.endswith(written):
                 return row, column
@@ -85,7 +90,7 @@ def _column_of(name: str, line: str) -> int:
     column = line.find(name) if name else -1
     while column >= 0:
         end = column + len(name)
-        if not re.search(r"\w", line[max(column - 1, 0) : column] + line[end : end + 1]):
+        if not _WORD.search(line[max(column - 1, 0) : column] + line[end : end + 1]):
             break
         column = line.find(name, end)
     return column

@@ -301,15 +301,22 @@ def _ranked(answer: SearchAnswer) -> Reply:
     whole = _search_reply(answer).text
 
     def within(budget: int) -> Reply:
-        clipped = _search_reply(clip_results(answer, budget))
-        return replace(clipped, text=whole) if len(whole.encode()) <= MAX_REPLY_BYTES else clipped
+        clipped = clip_results(answer, budget)
+        return (
+            Reply(whole, _as_data(clipped))
+            if len(whole.encode()) <= MAX_REPLY_BYTES
+            else _search_reply(clipped)
+        )
 
     return adjustable(within, MAX_REPLY_BYTES)
 
 
 def _search_reply(answer: SearchAnswer) -> Reply:
-    data = replace(answer, query=answer.query[:MAX_LINE_CHARS])  # a pasted trace must not crowd out the code
-    return _with_footer(search_text(answer), data)
+    return _with_footer(search_text(answer), _as_data(answer))
+
+
+def _as_data(answer: SearchAnswer) -> SearchAnswer:
+    return replace(answer, query=answer.query[:MAX_LINE_CHARS])  # a pasted trace must not crowd out the code
 
 
 async def _as_many_as_fit(
