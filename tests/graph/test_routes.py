@@ -463,6 +463,18 @@ def test_go():
     )
 
 
+def test_a_mount_that_is_not_followed_is_said_at_both_ends():
+    source = """
+        package main
+        import "github.com/go-chi/chi/v5"
+        func one() {}
+        func main() { r := chi.NewRouter(); r.Get("/", one); r.Mount("/admin", registry["admin"]) }
+        func other() { r := chi.NewRouter(); r.Get("/other", one); serve(r) }
+        func admin() chi.Router { r := chi.NewRouter(); r.Get("/users", one); return r }
+        """
+    check({"main.go": source}, "GET / one\nANY /admin/* -\nGET /other one\nGET …/users one")
+
+
 def test_spring_and_jax_rs():
     files = {
         "a/pom.xml": "",
@@ -718,6 +730,8 @@ def test_what_nests_too_deeply_is_said():
         ("/a/:id(\\d+)/b", "/a/7/b", "/a/7"),
         ("/a(/:page)", "/a/2", "/b/2"),
         ("/a(/:page)", "/a", "/a/2/3"),
+        ("…/", "/", "/a"),
+        ("/@:name", "/@ann", "/ann"),
         ("/docs/[[...slug]]", "/docs", "/doc"),
     ],
 )

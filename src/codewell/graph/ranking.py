@@ -170,7 +170,6 @@ class Evidence:
 def _path_signals(path: Reach | None, strongest: float) -> dict[str, float]:
     strength = path.strength if path else 0
     return {
-        "reached": float(path is not None),
         "sure": float(path is not None and path.is_sure),
         "strength": math.sqrt(strength),
         "closeness": math.sqrt(min(strength / strongest, 1)),

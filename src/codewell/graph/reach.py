@@ -20,7 +20,7 @@ from codewell.model.code import CALLABLE_KINDS, TYPE_KINDS, VALUE_KINDS
 
 MAX_CHANGES = 500
 MAX_FOLLOWED = 300  # symbols whose users are looked up, beyond the changed ones
-ENOUGH_TESTS = 100  # a weaker path than theirs is not worth its hops
+ENOUGH_TESTS = 200  # a weaker path than theirs is not worth its hops
 
 # What a step leaves of a path's strength.
 _SURE, _POSSIBLE, _GUESSED = 0.8, 0.6, 0.3

@@ -153,4 +153,4 @@ class Assembly:
             if (top := self._lineage(above.pop())[-1]) not in seen:
                 seen.add(top)
                 above += [mount.parent for mount in self._mounts.get(top, ())]
-        return bool(seen) and router not in seen
+        return router.is_shared and bool(seen) and router not in seen

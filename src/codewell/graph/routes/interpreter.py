@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from codewell.graph import ir
-from codewell.graph.files import File, Symbol
+from codewell.graph.files import PACKAGE, File, Symbol
 from codewell.graph.resolve.resolver import Resolver
 from codewell.graph.resolve.values import Outside
 from codewell.graph.routes import paths, sketch
@@ -86,7 +86,9 @@ class Interpreter:
                 self._attempts.append(attempt := _Attempt(code.term, parent))
                 around = code.frame.router if code.lines else Router(name=code.name)
                 with self._within(attempt, code.symbol.file):
-                    self._enter(code, [], {}, around)
+                    result = self._enter(code, [], {}, around)
+                    if "Router" in code.symbol.definition.signature:  # it may give one with no `return`
+                        _share(result)
 
     def outcome(self) -> Declarations:
         whole, forgotten = Declarations(), set[_Attempt]()
@@ -115,7 +117,7 @@ class Interpreter:
 
     def module(self, file: File) -> Frame:
         if file not in self._modules:
-            frame = self._modules[file] = Frame(file, Router(name=file.path))
+            frame = self._modules[file] = Frame(file, Router(name=file.path, is_shared=True))
             with self._within(self._attempts[0], file):
                 is_ours = file.repo == self.files.repo and file.language.name in self.listeners
                 own = sketch.decode(file.facts.routes if is_ours else b"")
@@ -196,7 +198,7 @@ class Interpreter:
             case sketch.Assign():
                 return self._assign(term, frame)
             case sketch.Return(result):
-                frame.results.append(self._evaluate(result, frame))
+                frame.results.append(_share(self._evaluate(result, frame)))
             case sketch.Loop(variable, over, body):
                 for element in _elements(self._evaluate(over, frame), variable):
                     frame.names[variable] = element
@@ -233,7 +235,7 @@ class Interpreter:
             value.name = last.name
         if value is None:
             value = Unknown(last.name)
-        frame.names[last.name] = value
+        frame.names[last.name] = value if frame.holder else _share(value)
         if term.definition >= 0 and (frame.holder is None or frame.holder.is_class):
             self._values[Symbol(frame.file, term.definition)] = value
         elif frame.holder:
@@ -298,6 +300,10 @@ class Interpreter:
         if isinstance(of, dict) and name in of:
             return of[name]
         meaning = self.lookup.meaning(file, step.at)
+        if isinstance(meaning, Symbol) and meaning.file.repo != file.repo:  # a framework may be indexed too
+            meaning = Outside(name, (), meaning.file.path)
+        if isinstance(meaning, Symbol) and meaning.file.language is PACKAGE:
+            return Unknown(name)
         if isinstance(meaning, Symbol) and not (isinstance(of, Router) and step.arguments is None):
             return self.value(meaning)
         if isinstance(of, Router | str) and step.arguments is None:
@@ -370,6 +376,12 @@ class Interpreter:
         finally:
             self._running.pop()
         return _one_of(frame.results or [last])
+
+
+def _share(value: Value) -> Value:
+    if isinstance(value, Router):
+        value.is_shared = True
+    return value
 
 
 def _extends_receiver(code: Code, call: Call) -> bool:

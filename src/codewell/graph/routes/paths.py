@@ -57,7 +57,10 @@ def _segments(route: str) -> tuple[str, ...]:
         return f"/{_OPTIONAL}" * len(re.findall(r"[^/()]+", match[0])) + "/"
 
     route = _OPTIONAL_PART.sub(optional, route)
-    return tuple(filter(None, _PARAMETER.sub(sign, route).replace("\\", "").split("/")))
+    signs = _PARAMETER.sub(sign, route).replace("\\", "")
+    if route.startswith(GAP) and not re.search(r"\w", signs):
+        signs = signs[1:]  # else `…/` would be every request's route
+    return tuple(filter(None, signs.split("/")))
 
 
 def requested(address: str) -> tuple[str, ...]:

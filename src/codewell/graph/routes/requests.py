@@ -110,7 +110,7 @@ def _requests_in(text: str, is_test: bool) -> Iterator[_Request]:
             is_asked = method != paths.ANY or _ASKING.search(_before(text, first))
             if is_asked or (is_test and path != "/"):
                 # A string that starts its line belongs to the call on the line before.
-                is_first = not line[: match.start()].strip(" \tfr") and text[:start].rstrip().endswith("(")
+                is_first = not line[: match.start()].strip(" \tfr") and _before(text, start).endswith("(")
                 yield _Request(number - is_first, method, paths.requested(path), bool(match["base"]))
         start += len(line) + 1
 

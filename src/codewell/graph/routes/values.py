@@ -17,6 +17,7 @@ class Router:
     prefix: str = ""
     parent: Router | None = None
     is_root: bool | None = False  # None if it can serve by itself as well as be mounted
+    is_shared: bool = False  # code that was not followed may have got hold of it
     name: str = "its router"  # for a note that says it was not seen mounted
     methods: list[str] = field(default_factory=list)  # for the routes that name none
     settings: dict[str, Value] = field(default_factory=dict)  # what a framework wants to remember

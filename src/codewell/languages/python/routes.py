@@ -75,7 +75,8 @@ class PythonRoutes(Frameworks):
     )
 
     def called(self, call: Call) -> Value:
-        receiver = call.receiver
+        receiver, first = call.receiver, call.get(0, "path")
+        has_path = isinstance(first, str) or isinstance(call.callee, Unknown)
         match call.name:
             case "Flask" | "Quart" | "FastAPI" | "Starlette":
                 return self.mount(call, Router(is_root=True), "", call.get(None, "routes"))
@@ -97,9 +98,9 @@ class PythonRoutes(Frameworks):
                 return self.mount(call, receiver, call.text(None, "prefix"), call.get(0, "router"))
             case "mount" if isinstance(receiver, Router) or self.is_router_name(name_of(receiver)):
                 return self.mount(call, receiver, call.text(0, "path"), call.get(1, "app"))
-            case "Mount" if call.get(1, "app", "routes"):
+            case "Mount" if has_path and call.get(1, "app", "routes"):
                 return self.mount(call, Router(), call.text(0, "path"), call.get(1, "app", "routes"))
-            case "Route" | "APIRoute" | "WebSocketRoute" if code_of(call.get(1, "endpoint")):
+            case "Route" | "APIRoute" | "WebSocketRoute" if has_path and code_of(call.get(1, "endpoint")):
                 return self._serve(call, Router(), call.text(0, "path"), call.get(1, "endpoint"))
             case "add_url_rule":
                 return self._serve(call, receiver, call.text(0, "rule"), call.get(2, "view_func"))
@@ -237,10 +238,7 @@ class PythonRoutes(Frameworks):
 
 
 def _is_django(call: Call) -> bool:
-    callee = call.callee
-    return "django" in (callee.package if isinstance(callee, Unknown) else "") or (
-        isinstance(callee, Code) and "django/" in callee.symbol.file.path
-    )
+    return isinstance(call.callee, Unknown) and "django" in call.callee.package
 
 
 def _allowed(view: Code) -> list[str]:
