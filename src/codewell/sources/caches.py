@@ -3,16 +3,19 @@
 Each starts with a checksum of its name and content, so one that is damaged is simply built again.
 """
 
+import mmap
 import os
 import re
 import shutil
 import tempfile
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 import xxhash
 
 _CHECKSUM_BYTES = 8
+MIN_MAPPED_BYTES = 16 * 2**20  # each map holds a file descriptor
 _REPO_ID = re.compile(r"[0-9a-f]{16}")
 
 
@@ -24,6 +27,19 @@ def read_cache(path: Path) -> bytes | None:
     except OSError:
         return None
     return content if checksum == _checksum(path, [content]) else None
+
+
+def map_cache(path: Path) -> bytes | memoryview | None:
+    """As `read_cache`, but of a large file only the parts that are used come to take memory."""
+    try:
+        if path.stat().st_size < MIN_MAPPED_BYTES:
+            return read_cache(path)
+        with path.open("rb", buffering=0) as file:
+            if file.read(_CHECKSUM_BYTES) != _checksum(path, iter(partial(file.read, 2**20), b"")):
+                return None
+            return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))[_CHECKSUM_BYTES:]
+    except OSError:
+        return None
 
 
 def write_cache(path: Path, *parts: bytes | memoryview) -> None:
