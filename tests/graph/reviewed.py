@@ -27,8 +27,12 @@ def side(files, number):
 
 def sides_of(files):
     old, new = ({path: _MARK.sub("", text) for path, text in side(files, n).items()} for n in (1, 2))
+    return sides_between(old, new)
+
+
+def sides_between(old, new):
     graphs = [Graph(Texts(texts), LANGUAGES) for texts in (old, new)]
-    paths = sorted(path for path in files if old.get(path) != new.get(path))
+    paths = sorted(path for path in old | new if old.get(path) != new.get(path))
 
     def versions(path):
         pairs = zip(graphs, (old, new), strict=True)

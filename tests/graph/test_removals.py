@@ -1,5 +1,17 @@
-from codewell.graph.review.review import breaks
-from tests.graph.reviewed import check, sides_of
+import random
+from pathlib import Path
+
+import pytest
+
+from codewell.graph.review.review import breaks, review
+from codewell.languages.table import LANGUAGES, language_of_path
+from tests.graph.reviewed import check, sides_between, sides_of
+
+SAMPLES = [
+    path
+    for path in sorted((Path(__file__).parent.parent / "fixtures/languages").glob("sample.*"))
+    if LANGUAGES[language_of_path(path.name) or "text"].review
+]
 
 
 def test_a_removed_function_and_a_renamed_method():
@@ -253,3 +265,16 @@ def test_a_library_that_takes_over_a_name_is_no_error():
 
 def test_a_language_that_is_followed_by_name_alone_gets_warnings():
     check({"a.lua": "[[function load_all() end|>]]\nfunction b() end", "b.lua": "load_all()  !warning"})
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.suffix)
+def test_damaged_and_moved_code_never_breaks_a_review(sample):
+    chance, lines = random.Random(15), sample.read_text(encoding="utf-8").split("\n")
+    for _ in range(2):
+        kept = "\n".join(
+            line.replace("(", chance.choice(["(", "(", "(x, "])) for line in lines if chance.random() > 0.1
+        )
+        old = {sample.name: "\n".join(lines), f"copy/{sample.name}": "\n".join(lines)}
+        new = {sample.name: kept, f"moved/here/{sample.name}": "\n".join(lines)}
+        for finding in review(sides_between(old, new)):
+            assert all(0 < use.line <= len(new[use.file.path].split("\n")) for use in finding.uses)

@@ -15,6 +15,7 @@ from codewell.service.graph.sarif import impact_sarif
 from codewell.tools.impact_text import impact_text
 from tests.graph.reviewed import sides_of
 from tests.support.repos import SHOP, Repository
+from tests.support.running import http_client, mcp_over_http
 from tests.support.searching import index
 
 pytestmark = pytest.mark.one_database
@@ -135,6 +136,33 @@ def test_the_command_is_a_gate_and_writes_sarif(cli, shop):
         "region": {"startLine": 8, "startColumn": 5, "endLine": 8, "endColumn": 37},
     }
     assert len({one["partialFingerprints"]["primaryLocationLineHash"] for one in run["results"]}) == 3
+
+
+async def test_the_page_leads_with_errors_that_an_empty_file_or_a_bundle_does_not_soften(
+    session, server, shop
+):
+    base = shop.head
+    shop.commit({"shop/cart.py": "", "shop/empty.py": "", "dist/bundle.py": "x=1;" * 5000})
+    await index(session, shop)
+    async with http_client(server) as http:
+        answer = (await http.get("/api/code/impact", params={"base": base})).json()
+        page = (await http.get("/impact", params={"repo": "shop", "base": base})).text
+    assert [(one["level"], one["symbol"]) for one in answer["findings"]] == [("error", "Cart")]
+    assert page.index("was removed, and is still used") < page.index('aria-label="Changed"')
+
+
+@pytest.mark.parametrize("variables", [{"CODEWELL_TOOLSETS": "all"}])
+async def test_a_note_on_changed_code_is_a_finding_unless_notes_are_left_out(session, server, shop):
+    await index(session, shop)
+    async with mcp_over_http(server) as client:
+        await client.call_tool("create_notecard", {"text": "Mind the tax", "anchor": "Cart.total"})
+    shop.write({"shop/cart.py": SHOP["shop/cart.py"].replace("1 + TAX_RATE", "1")})
+    request = ImpactRequest(repo="shop", diff=shop.git("diff"), head=shop.head)
+    answer = await impact(session, request)
+    assert found(answer) == [("note", "note_outdated", "Cart.total", [])]
+    assert "Mind the tax" in impact_markdown(answer) and not answer.has_finding("warning")
+    assert "Mind the tax" not in repr(await impact(session, replace(request, notes=False)))
+    assert not (await impact(session, ImpactRequest(repo="shop", symbol="Cart.total"))).findings
 
 
 def without_tests(files):

@@ -243,20 +243,23 @@ class Removals:
             for name in (syntax[file].garbled if file in syntax else question.names)
         }
         for symbol, place in sure:
-            doubt = self._unread_code(place.file)
+            doubt = self._unread_code(symbol, place.file)
             if place.file not in syntax or place.site.at in syntax[place.file].guarded:
                 doubt = "the code there may expect it to be missing"
             elif path := garbled.get(symbol.definition.name):
                 doubt = f"{path} names it where its syntax could not be read"
             self._broken[symbol][place] = self._broken[symbol][place]._replace(doubt=doubt)
 
-    def _unread_code(self, user: File) -> str | None:
-        family = self._sides.new.files.table.family(user.language)
-        unread = [path for path, language in self._sides.unread.items() if language in family]
-        unread += [
-            one.path for one in self._sides.edited if one.language.name in family and not one.expressions
-        ]
-        return f"{unread[0]} was not read, and may define it" if unread else None
+    def _unread_code(self, symbol: Symbol, user: File) -> str | None:
+        """A file that was not analysed, such as a generated one, and where the symbol could have moved."""
+        sides = self._sides
+        unread = {
+            **sides.unread,
+            **{one.path: one.language.name for one in sides.edited if not one.expressions},
+        }
+        family, folders = sides.new.files.table.family(user.language), (symbol.file.folder, user.folder)
+        near = (path for path in unread if unread[path] in family and path.rpartition("/")[0] in folders)
+        return next((f"{path} was not read, and may define it" for path in near), None)
 
     def _report(self, symbol: Symbol) -> Iterator[Finding]:
         broken = self._broken.get(symbol, {})
