@@ -1,8 +1,8 @@
 """The files of one or more snapshots, numbered as one body of text.
 
-A segment may hold files that a snapshot no longer has. They keep their numbers but are never
-`live`, and every statistic is taken over a `Scope` at query time, so how the files came to be
-divided into segments cannot change an answer.
+A segment may hold files that a snapshot no longer has, and a bundle those of other repositories. They
+keep their numbers but are never `live`, and every statistic is taken over a `Scope` at query time, so
+how the files came to be divided into segments cannot change an answer.
 """
 
 from bisect import bisect_right
@@ -17,7 +17,8 @@ from numpy.typing import NDArray
 
 from codewell.model.index import Commit, File
 from codewell.search import postings as packed
-from codewell.search.history import History
+from codewell.search.bundle import Bundle
+from codewell.search.history import Changes, History
 from codewell.search.postings import Field
 from codewell.search.segment import Segment
 from codewell.search.terms import name_term
@@ -33,7 +34,16 @@ class Shelf:
     """One snapshot: its segments, each with the files of it that count, and its history."""
 
     segments: list[tuple[Segment, Mask]]
-    commits: list[Commit]
+    read_commits: Callable[[], list[Commit]]
+
+    @cached_property
+    def changes(self) -> Changes:
+        """Its files are numbered through its own segments."""
+        files = (
+            pair for segment, live in self.segments for pair in zip(segment.files, live.tolist(), strict=True)
+        )
+        numbers = {file.path: number for number, (file, is_live) in enumerate(files) if is_live}
+        return Changes(self.read_commits(), numbers)
 
 
 @dataclass(frozen=True)
@@ -46,13 +56,15 @@ class Matches:
 
 
 class Corpus:
-    def __init__(self, shelves: Sequence[Shelf]) -> None:
+    def __init__(self, shelves: Sequence[Shelf], bundles: Sequence[Bundle] = ()) -> None:
         self.shelves = shelves
-        parts = [(n, segment, live) for n, shelf in enumerate(shelves) for segment, live in shelf.segments]
-        self.segments = [segment for _, segment, _ in parts]
+        self.segments, self._shelved = _placed(shelves, bundles)
         self.files: list[File] = [file for segment in self.segments for file in segment.files]
-        self.shelf_of: Numbers = np.concatenate([np.full(len(live), n) for n, _, live in parts])
-        self.live: Mask = np.concatenate([live for _, _, live in parts])
+        numbers = np.concatenate(self._shelved)
+        self.shelf_of: Numbers = np.full(len(self.files), -1)  # that for a file of no shelf
+        self.shelf_of[numbers] = np.arange(len(shelves)).repeat([len(own) for own in self._shelved])
+        self.live: Mask = np.zeros(len(self.files), bool)
+        self.live[numbers] = np.concatenate([live for shelf in shelves for _, live in shelf.segments])
         self.traits = np.concatenate([segment.traits for segment in self.segments])
         self.symbols = np.concatenate([segment.symbols for segment in self.segments]).view(packed.SYMBOL)
         self.lines = np.concatenate([segment.lines for segment in self.segments])
@@ -75,6 +87,12 @@ class Corpus:
         return numbers
 
     @cached_property
+    def shelves_in(self) -> list[list[int]]:
+        """For each segment, the shelves that have files in it."""
+        ends = np.cumsum([len(segment.files) for segment in self.segments])
+        return [np.unique(own[own >= 0]).tolist() for own in np.split(self.shelf_of, ends[:-1])]
+
+    @cached_property
     def files_named(self) -> dict[str, list[int]]:
         """By the last part of their path."""
         named: dict[str, list[int]] = {}
@@ -84,7 +102,7 @@ class Corpus:
 
     @cached_property
     def history(self) -> History:
-        return History([shelf.commits for shelf in self.shelves], self.numbers, len(self.files))
+        return History([shelf.changes for shelf in self.shelves], self._shelved, len(self.files))
 
     @cached_property
     def defined_names(self) -> list[str]:
@@ -157,6 +175,26 @@ class Corpus:
         postings = np.concatenate(found).view(np.int64)
         chunks = ((postings >> packed.CHUNK_SHIFT) & packed.CHUNK_MASK) + np.array(offsets).repeat(sizes)
         return Matches(np.array(numbers).repeat(sizes), chunks, postings & packed.COUNT_MASK)
+
+
+def _placed(shelves: Sequence[Shelf], bundles: Sequence[Bundle]) -> tuple[list[Segment], list[Numbers]]:
+    """The segments to search, and for each shelf the numbers that its segments' files have among them."""
+    segments = [bundle.segment for bundle in bundles]
+    first_files: dict[Segment, int] = {}
+    file_count = 0
+    for bundle in bundles:
+        first_files |= {member: file_count + first for member, first in bundle.members.items()}
+        file_count += len(bundle.segment.files)
+    shelved = []
+    for shelf in shelves:
+        numbers = []
+        for segment, _ in shelf.segments:
+            if (first := first_files.get(segment)) is None:
+                segments.append(segment)
+                first, file_count = file_count, file_count + len(segment.files)
+            numbers.append(np.arange(first, first + len(segment.files)))
+        shelved.append(np.concatenate(numbers))
+    return segments, shelved
 
 
 class Scope:

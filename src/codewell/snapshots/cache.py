@@ -1,23 +1,29 @@
 """Snapshots in memory, under a budget."""
 
 import asyncio
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import partial
+from itertools import count
 from typing import Any
-
-from cachetools import LRUCache
 
 from codewell.errors import Gone
 from codewell.model.index import Commit, File, Manifest, Snapshot
 from codewell.search.corpus import Corpus, Shelf
 from codewell.search.segment import Segment
 from codewell.settings import Settings
+from codewell.snapshots.bundles import Bundles
 from codewell.snapshots.contents import Contents
+from codewell.snapshots.inventory import Inventory
 from codewell.snapshots.segments import segment_folder, shelve
 from codewell.snapshots.vectors import VectorCache
 from codewell.store import snapshots
 from codewell.store.database import Database
 
-MAX_VIEWS, MAX_VIEWS_PER_REPO, MAX_POOLS = 512, 4, 4
+MAX_VIEWS_PER_REPO = 4
+POOLS_SHARE = 1 / 8  # of the budget
+
+_VIEW_BYTES, _FILE_BYTES, _CHUNK_BYTES = 4000, 600, 80
 
 
 class View:
@@ -26,42 +32,57 @@ class View:
     def __init__(self, cache: "SnapshotCache", snapshot: Snapshot, manifest: Manifest) -> None:
         self._cache, self._snapshot = cache, snapshot
         self.id, self.repo_id = snapshot.id, snapshot.repo_id
-        self.key = snapshot.id, snapshot.indexed_at
+        self.key = snapshot.id, snapshot.indexed_at  # a full reindex keeps the id
         self.files: dict[str, File] = {file.path: file for file in manifest.files}  # in path order
         self.plain = {file.path: file for file in manifest.plain}
         self.left_out, self.unread = manifest.left_out, manifest.unread
         self.contents = cache.contents
         self.memo: dict[str, Any] = {}
         self.segments: list[Segment] = []
+        self.own_size = _VIEW_BYTES + _FILE_BYTES * len(self.files)  # without the segments, which views share
+        self.last_use = 0
         self._commits: list[Commit] | None = None
+        self._shelf: Shelf | None = None
         self._corpus: Corpus | None = None
         self._loading = asyncio.Lock()
 
     async def commits(self) -> list[Commit]:
         """The latest, newest first."""
         if self._commits is None:
-            packed = await self._cache.database.read(
-                snapshots.history, self.repo_id, self._snapshot.commit_id
-            )
-            self._commits = await asyncio.to_thread(snapshots.unpack_history, packed)
+            self._commits = await asyncio.to_thread(snapshots.unpack_history, await self._packed_history())
         return self._commits
 
+    async def shelf(self) -> Shelf:
+        """Only a snapshot with files has one."""
+        if self._shelf is None:
+            async with self._loading:
+                self._shelf = self._shelf or await self._load_shelf()
+        return self._shelf
+
     async def corpus(self) -> Corpus:
-        """The word index. Only a snapshot with files has one."""
+        """The word index of this snapshot alone."""
+        shelf = await self.shelf()
         async with self._loading:
             if self._corpus is None:
-                folder = segment_folder(self._cache.home, self.repo_id)
-                reusable = self._cache.segments_of(self.repo_id)
-                shelved = await shelve(list(self.files.values()), reusable, folder, self.contents)
-                self._corpus = await asyncio.to_thread(Corpus, [Shelf(shelved, await self.commits())])
-                self.segments = self._corpus.segments
-                self._cache.trim()
+                self._corpus = await asyncio.to_thread(Corpus, [shelf])
+                self._grow(_CHUNK_BYTES * self._snapshot.chunks)
         return self._corpus
 
-    @property
-    def own_size(self) -> int:
-        """Roughly, and without the segments, which views share."""
-        return 600 * len(self.files) + (80 * self._snapshot.chunks if self._corpus else 0)
+    async def _load_shelf(self) -> Shelf:
+        folder = segment_folder(self._cache.home, self.repo_id)
+        reusable = self._cache.segments_of(self.repo_id)
+        shelved = await shelve(list(self.files.values()), reusable, folder, self.contents)
+        history = await self._packed_history()
+        self.segments = [segment for segment, _ in shelved]
+        self._grow(4 * len(history or b""), sum(one.size for one in self.segments if one not in reusable))
+        return Shelf(shelved, partial(snapshots.unpack_history, history))
+
+    async def _packed_history(self) -> bytes | None:
+        return await self._cache.database.read(snapshots.history, self.repo_id, self._snapshot.commit_id)
+
+    def _grow(self, own: int, shared: int = 0) -> None:
+        self.own_size += own
+        self._cache.note_growth(own + shared)
 
 
 class SnapshotCache:
@@ -69,57 +90,130 @@ class SnapshotCache:
 
     def __init__(self, database: Database, settings: Settings) -> None:
         self.database, self.home = database, settings.home
-        self._budget = settings.cache_mb * 2**20
-        self.contents = Contents(database, self._budget // 4)
-        self.vectors = VectorCache(database, settings.home, settings.vector_cache_mb * 2**20)
-        self._views: dict[tuple[str, float], View] = {}  # least recently used first
-        self._pools = LRUCache[tuple[View, ...], Corpus](MAX_POOLS)
+        budget = settings.cache_mb * 2**20
+        self._room, self._room_for_pools = budget * 3 // 4, budget * POOLS_SHARE
+        self.inventory = Inventory(database)
+        self.contents = Contents(database, budget // 4)
+        self.vectors = VectorCache(
+            database, settings.home, settings.vector_cache_mb * 2**20, self.note_growth
+        )
+        self._views: dict[str, dict[tuple[str, float], View]] = defaultdict(dict)  # by repository
+        self._uses = count(1)
+        self._bundles = Bundles()
+        self._pools: dict[tuple[View, ...], Corpus] = {}  # least recently used first
+        self._pooling: dict[tuple[View, ...], asyncio.Task[Corpus]] = {}
+        self._size_at_most = 0  # adding up the true size takes a moment for each view
+
+    def view_at_hand(self, snapshot: Snapshot) -> View | None:
+        if view := self._views[snapshot.repo_id].get((snapshot.id, snapshot.indexed_at)):
+            view.last_use = next(self._uses)
+        return view
 
     async def view(self, snapshot: Snapshot) -> View:
-        key = snapshot.id, snapshot.indexed_at  # a full reindex keeps the id
-        if key not in self._views:
-            packed = await self.database.read(snapshots.manifest, snapshot.id)
-            if packed is None:
-                raise Gone("that snapshot has been collected; search again for the current one")
-            manifest = await asyncio.to_thread(snapshots.unpack_manifest, packed)
-            self._views.setdefault(key, View(self, snapshot, manifest))
-        view = self._views[key] = self._views.pop(key)
-        if len(self._views) > MAX_VIEWS:
-            self.trim()
+        if view := self.view_at_hand(snapshot):
+            return view
+        packed = await self.database.read(snapshots.manifest, snapshot.id)
+        if packed is None:
+            raise Gone("that snapshot has been collected; search again for the current one")
+        view = View(self, snapshot, await asyncio.to_thread(snapshots.unpack_manifest, packed))
+        own = self._views[snapshot.repo_id]
+        view = own.setdefault(view.key, view)
+        view.last_use = next(self._uses)
+        if len(own) > MAX_VIEWS_PER_REPO:
+            self._drop([min(own.values(), key=_last_use)])
+        self.note_growth(view.own_size)
         return view
 
     async def pooled(self, views: Sequence[View]) -> Corpus:
         """One corpus, so that statistics and candidates are shared. Shelf n is `views[n]`."""
-        corpora = [await view.corpus() for view in views]
         if len(views) == 1:
-            return corpora[0]
+            return await views[0].corpus()
         key = tuple(views)
-        if (pool := self._pools.get(key)) is None:
-            pool = self._pools[key] = await asyncio.to_thread(
-                Corpus, [corpus.shelves[0] for corpus in corpora]
+        if pool := self._pools.pop(key, None):
+            self._pools[key] = pool
+            return pool
+        if key not in self._pooling:  # after a push, every search under way wants the same new one
+            self._pooling[key] = asyncio.create_task(self._pool(key))
+        return await asyncio.shield(self._pooling[key])
+
+    async def _pool(self, views: tuple[View, ...]) -> Corpus:
+        try:
+            shelves = [await view.shelf() for view in views]
+            segments = [segment for view in views for segment in view.segments]
+            # Bundles are copies. Rather than push out what they are made of, we search more slowly.
+            needed = 2 * sum(segment.size for segment in segments) + sum(view.own_size for view in views)
+            self._bundles.keep_for(self._current_segments())
+            bundles = (
+                await self._bundles.covering(segments) if needed < self._room * (1 - POOLS_SHARE) else []
             )
+            pool = await asyncio.to_thread(Corpus, shelves, bundles)
+        finally:
+            del self._pooling[views]
+        if all(self._views[view.repo_id].get(view.key) is view for view in views):
+            self._pools[views] = pool
+        self._trim()
         return pool
 
     def segments_of(self, repo_id: str) -> set[Segment]:
-        return {
-            segment for view in self._views.values() if view.repo_id == repo_id for segment in view.segments
-        }
+        return {segment for view in self._views[repo_id].values() for segment in view.segments}
 
     @property
     def size(self) -> int:
-        segments = {segment for view in self._views.values() for segment in view.segments}
-        shared = sum(segment.size + self.vectors.size_for(segment) for segment in segments)
-        return shared + sum(view.own_size for view in self._views.values())
+        views, segments = self._all_views(), set(self._bundles.segments)
+        segments.update(*(view.segments for view in views), *(pool.segments for pool in self._pools.values()))
+        pools = sum(map(_pool_size, self._pools.values()))
+        return sum(map(self._segment_size, segments)) + sum(view.own_size for view in views) + pools
 
-    def trim(self) -> None:
+    def note_growth(self, size: int) -> None:
+        self._size_at_most += size
+        if self._size_at_most > self._room:
+            self._trim()
+
+    def _trim(self) -> None:
         """A search that is using a view keeps it alive until it ends."""
-        newer: dict[str, int] = {}
-        for key, view in reversed(list(self._views.items())):
-            newer[view.repo_id] = newer.get(view.repo_id, 0) + 1
-            if newer[view.repo_id] > MAX_VIEWS_PER_REPO:
-                del self._views[key]
-        while len(self._views) > MAX_VIEWS or (len(self._views) > 1 and self.size > self._budget * 3 // 4):
-            del self._views[next(iter(self._views))]
-        kept = set(self._views.values())
-        for views in [views for views in self._pools if not kept.issuperset(views)]:
-            del self._pools[views]
+        pools = sum(map(_pool_size, self._pools.values()))
+        while len(self._pools) > 1 and pools > self._room_for_pools:
+            pools -= _pool_size(self._pools.pop(next(iter(self._pools))))
+        if (size := self.size) > self._room:
+            self._drop(self._least_used(size - self._room * 15 // 16))  # so that the next few fit too
+            self._bundles.keep_for(self._current_segments())
+            size = self.size
+        self._size_at_most = size
+
+    def _least_used(self, excess: int) -> list[View]:
+        """That free so many bytes, but never the latest."""
+        views, chosen = sorted(self._all_views(), key=_last_use), []
+        holders = Counter(segment for view in views for segment in view.segments)
+        for view in views[:-1]:
+            chosen.append(view)
+            holders.subtract(view.segments)
+            freed = (segment for segment in view.segments if not holders[segment])
+            excess -= view.own_size + sum(map(self._segment_size, freed))
+            if excess <= 0:
+                break
+        return chosen
+
+    def _drop(self, views: list[View]) -> None:
+        for view in views:
+            del self._views[view.repo_id][view.key]
+        dropped = set(views)
+        self._pools = {key: pool for key, pool in self._pools.items() if dropped.isdisjoint(key)}
+
+    def _all_views(self) -> list[View]:
+        return [view for own in self._views.values() for view in own.values()]
+
+    def _current_segments(self) -> set[Segment]:
+        """Of each repository's last used view."""
+        latest = (max(own.values(), key=_last_use) for own in self._views.values() if own)
+        return {segment for view in latest for segment in view.segments}
+
+    def _segment_size(self, segment: Segment) -> int:
+        return segment.size + self.vectors.size_for(segment)
+
+
+def _last_use(view: View) -> int:
+    return view.last_use
+
+
+def _pool_size(pool: Corpus) -> int:
+    return _FILE_BYTES * len(pool.files) + _CHUNK_BYTES * len(pool.file_of)

@@ -4,10 +4,11 @@ when the vectors would not fit there.
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,7 +17,7 @@ from numpy.typing import NDArray
 
 from codewell.embeddings.base import Vectors, cosines_with
 from codewell.model.index import Snapshot
-from codewell.search.corpus import Corpus, Shelf
+from codewell.search.corpus import Corpus
 from codewell.search.evidence import Similarities
 from codewell.search.segment import Segment
 from codewell.snapshots.segments import MIN_KEPT_FILES, computed, segment_folder
@@ -35,14 +36,17 @@ class _Matrix:
     table: VectorTable
     rows: NDArray[np.float16]
     present: NDArray[np.bool_]
-    seen: tuple[str, int] | None = None  # the snapshot and its progress, at the last look
+    seen: dict[str, tuple[str, int]] = field(default_factory=dict)  # by repository: a snapshot, its progress
     rest_until: float = 0
     loading: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
 class VectorCache:
-    def __init__(self, database: Database, home: Path, budget: int) -> None:
+    def __init__(
+        self, database: Database, home: Path, budget: int, note_growth: Callable[[int], None]
+    ) -> None:
         self._database, self._home, self._budget = database, home, budget
+        self._note_growth = note_growth
         self._matrices: WeakKeyDictionary[Segment, _Matrix] = WeakKeyDictionary()
         self._tables: list[tuple[str, int]] = []
         self._table_sizes: TTLCache[VectorTable, int] = TTLCache(maxsize=8, ttl=60)
@@ -74,38 +78,47 @@ class VectorCache:
         self, corpus: Corpus, snapshots: Sequence[Snapshot], table: VectorTable, query: Vectors
     ) -> tuple[Similarities, list[float]]:
         """Also the share of each snapshot that had a vector."""
-        files, chunks, shares = [], [], []
-        for shelf, snapshot in zip(corpus.shelves, snapshots, strict=True):
-            segments = [segment for segment, _ in shelf.segments]
-            if self._needs_index(table, snapshot):
-                cosines = await self._approximate(segments, snapshot, table, query)
-                shares.append(
-                    snapshot.embedded_share(table.embedder) if snapshot.dimensions == len(query) else 0
-                )
+        matrices: dict[Segment, _Matrix] = {}
+        too_large: dict[int, list[Segment]] = {}  # by shelf
+        for segment, shelves in zip(corpus.segments, corpus.shelves_in, strict=True):
+            if segment.id and self._needs_index(table, snapshots[shelves[0]]):
+                too_large.setdefault(shelves[0], []).append(segment)
             else:
-                matrices = [await self._matrix(segment, snapshot, table) for segment in segments]
-                cosines = await computed(corpus, _exact, matrices, query)
-                shares.append(_share_present(shelf, matrices))
-            for segment, values in zip(segments, cosines, strict=True):
-                files.append(values[: len(segment.files)])
-                chunks.append(values[len(segment.files) :])
-        return Similarities(np.concatenate(files), np.concatenate(chunks)), shares
+                matrices[segment] = await self._matrix(segment, [snapshots[n] for n in shelves], table)
+        cosines = await computed(corpus, _exact, matrices, query)
+        shares = _shares_present(corpus, matrices)
+        for shelf, segments in too_large.items():
+            snapshot = snapshots[shelf]
+            cosines.update(
+                zip(segments, await self._approximate(segments, snapshot, table, query), strict=True)
+            )
+            shares[shelf] = (
+                snapshot.embedded_share(table.embedder) if snapshot.dimensions == len(query) else 0
+            )
+        return Similarities(*_files_and_chunks(corpus, cosines)), shares
 
-    async def _matrix(self, segment: Segment, snapshot: Snapshot, table: VectorTable) -> _Matrix:
-        cache_file = segment_folder(self._home, snapshot.repo_id) / f"{segment.id}.{table.name}"
+    async def _matrix(self, segment: Segment, snapshots: list[Snapshot], table: VectorTable) -> _Matrix:
+        """A bundle's segment has no id, and may serve several snapshots. Its vectors are not kept on disk."""
         matrix = self._matrices.get(segment)
+        if matrix and matrix.table is table and matrix.present.all():
+            return matrix
+        cache_file = None
+        if segment.id and len(segment.files) >= MIN_KEPT_FILES:
+            cache_file = segment_folder(self._home, snapshots[0].repo_id) / f"{segment.id}.{table.name}"
         if matrix is None or matrix.table is not table:
             matrix = await asyncio.to_thread(_open_matrix, cache_file, len(segment.vector_keys), table)
             self._matrices[segment] = matrix
-        progress = snapshot.id, snapshot.embedded
+            self._note_growth(matrix.rows.nbytes)
         async with matrix.loading:
+            moved = [one for one in snapshots if matrix.seen.get(one.repo_id) != (one.id, one.embedded)]
             # While a large snapshot fills, looking for new vectors may take a tenth of our time at most.
-            resting = time.monotonic() < matrix.rest_until and snapshot.embedded < snapshot.units
-            if matrix.seen != progress and not resting and not matrix.present.all():
+            resting = time.monotonic() < matrix.rest_until and all(one.embedded < one.units for one in moved)
+            if moved and not resting and not matrix.present.all():
                 started = time.monotonic()
                 await self._load_missing(matrix, segment.vector_keys)
-                matrix.seen, matrix.rest_until = progress, started + 10 * (time.monotonic() - started)
-                if matrix.present.all() and len(segment.files) >= MIN_KEPT_FILES:
+                matrix.seen |= {one.repo_id: (one.id, one.embedded) for one in moved}
+                matrix.rest_until = started + 10 * (time.monotonic() - started)
+                if cache_file and matrix.present.all():
                     await asyncio.to_thread(_keep_matrix, cache_file, matrix)
         return matrix
 
@@ -130,9 +143,9 @@ class VectorCache:
         return await asyncio.to_thread(_spread, segments, nearest)
 
 
-def _open_matrix(cache_file: Path, count: int, table: VectorTable) -> _Matrix:
+def _open_matrix(cache_file: Path | None, count: int, table: VectorTable) -> _Matrix:
     shape = count, table.dimensions
-    if data := read_cache(cache_file):
+    if cache_file and (data := read_cache(cache_file)):
         return _Matrix(table, np.frombuffer(data, np.float16).reshape(shape), np.ones(count, bool))
     return _Matrix(table, np.zeros(shape, np.float16), np.zeros(count, bool))
 
@@ -145,16 +158,33 @@ def _keep_matrix(cache_file: Path, matrix: _Matrix) -> None:
         write_cache(cache_file, matrix.rows.data)
 
 
-def _share_present(shelf: Shelf, matrices: list[_Matrix]) -> float:
-    if all(matrix.present.all() for matrix in matrices):
-        return 1.0
-    wanted = [np.r_[live, live.repeat(np.diff(segment.first_chunks))] for segment, live in shelf.segments]
-    known = sum(int(matrix.present[mask].sum()) for matrix, mask in zip(matrices, wanted, strict=True))
-    return known / sum(int(mask.sum()) for mask in wanted)
+def _shares_present(corpus: Corpus, matrices: dict[Segment, _Matrix]) -> list[float]:
+    """Of each shelf's texts."""
+    if all(matrix.present.all() for matrix in matrices.values()):
+        return [1.0] * len(corpus.shelves)
+    present = {segment: np.ones(len(segment.vector_keys), bool) for segment in corpus.segments}
+    present |= {segment: matrix.present for segment, matrix in matrices.items()}
+    files, chunks = _files_and_chunks(corpus, present)
+    known = files + np.add.reduceat(chunks, corpus.first_chunks, dtype=np.int64)
+    shelves, wanted = corpus.shelf_of[corpus.live], 1 + corpus.chunk_counts[corpus.live]
+    shares: list[float] = (np.bincount(shelves, known[corpus.live]) / np.bincount(shelves, wanted)).tolist()
+    return shares
 
 
-def _exact(matrices: list[_Matrix], query: Vectors) -> list[NDArray[np.float32]]:
-    return [np.where(m.present, cosines_with(m.rows, query), np.float32("nan")) for m in matrices]
+def _files_and_chunks(
+    corpus: Corpus, by_key: dict[Segment, NDArray[Any]]
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """From a value for each of the segments' `vector_keys`."""
+    files = [by_key[segment][: len(segment.files)] for segment in corpus.segments]
+    chunks = [by_key[segment][len(segment.files) :] for segment in corpus.segments]
+    return np.concatenate(files), np.concatenate(chunks)
+
+
+def _exact(matrices: dict[Segment, _Matrix], query: Vectors) -> dict[Segment, NDArray[np.float32]]:
+    return {
+        segment: np.where(matrix.present, cosines_with(matrix.rows, query), np.float32("nan"))
+        for segment, matrix in matrices.items()
+    }
 
 
 def _spread(segments: list[Segment], nearest: dict[int, float]) -> list[NDArray[np.float32]]:

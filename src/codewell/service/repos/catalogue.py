@@ -49,7 +49,7 @@ def may_read(session: Session, repo: Repo) -> bool:
 
 
 async def readable(session: Session) -> list[Repo]:
-    return [repo for repo in await session.core.database.read(repos.list_all) if may_read(session, repo)]
+    return [repo for repo in await session.core.cache.inventory.repos() if may_read(session, repo)]
 
 
 async def choose(session: Session, named: Named) -> list[Repo]:
@@ -172,7 +172,7 @@ async def _without_deleted(core: Core, known: list[Repo]) -> list[Repo]:
     deleted = [repo for repo in ours if not is_url(repo.source) and _is_deleted(Path(repo.source))]
     for repo in deleted:
         await forget(core, repo)
-    return [repo for repo in known if repo not in deleted]
+    return [repo for repo in known if repo not in deleted] if deleted else known
 
 
 def _is_deleted(folder: Path) -> bool:

@@ -4,32 +4,33 @@ import asyncio
 import re
 import time
 from collections.abc import Callable, Coroutine, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
+
+from msgspec import Struct
 
 from codewell.errors import CodewellError, Gone, NotFound, SourceError, StillIndexing, StoreError, explain
 from codewell.model.answers import SnapshotInfo, timestamp
 from codewell.model.index import SNAPSHOT_PREFIX, WORKING_TREE, Ref, Repo, Snapshot
 from codewell.model.server import Sync
-from codewell.model.wording import listed
+from codewell.model.wording import first_few, listed
 from codewell.service.core import Core, Session
 from codewell.service.repos.catalogue import Named, choose
 from codewell.service.repos.reach import may_reach, may_see
 from codewell.service.sync import freshness, updates
 from codewell.snapshots.cache import View
+from codewell.snapshots.inventory import Entry, Held
 from codewell.sources.git import checked_ref
 from codewell.store import repos, runs, snapshots, syncs
 
 T = TypeVar("T")
-Held = tuple[Ref, Snapshot]
 
 _SNAPSHOT_ID = re.compile(rf"{SNAPSHOT_PREFIX}[0-9a-f]{{24}}")
 
 
-@dataclass(frozen=True)
-class Opened:
+class Opened(Struct, frozen=True):
     repo: Repo
     label: str
     snapshot: Snapshot
@@ -42,23 +43,32 @@ class Opened:
 @dataclass(frozen=True)
 class Opening:
     opened: list[Opened]
-    warnings: list[str]
+    notes: list[str] = field(default_factory=list)
+    left_out: dict[str, str] = field(default_factory=dict)  # these two are warnings, by repository
+    stale: dict[str, str] = field(default_factory=dict)
 
     @property
     def infos(self) -> list[SnapshotInfo]:
         return [one.info for one in self.opened]
 
+    @property
+    def warnings(self) -> list[str]:
+        return [*first_few(self.left_out), *first_few(self.stale), *self.notes]
+
     def with_files(self) -> "Opening":
         """Without the repositories that have nothing to rank."""
-        empty = [
-            f"{one.repo.name} is empty: it has no files to index"
+        empty = {
+            one.repo.name: f"{one.repo.name} is empty: it has no files to index"
             + (f" ({len(one.view.left_out)} were left out; see its status)" if one.view.left_out else "")
             for one in self.opened
             if not one.view.files
-        ]
+        }
+        if not empty:
+            return self
         if len(empty) == len(self.opened):
-            raise NotFound(empty[0])
-        return Opening([one for one in self.opened if one.view.files], self.warnings + empty)
+            raise NotFound(next(iter(empty.values())))
+        with_files = [one for one in self.opened if one.view.files]
+        return replace(self, opened=with_files, notes=self.notes + first_few(empty))
 
 
 async def open_snapshots(
@@ -77,56 +87,64 @@ async def open_chosen(
     session: Session, chosen: list[Repo], ref: str | None, *, as_served: bool = False
 ) -> Opening:
     """`chosen` comes from `choose`, and `ref` has been checked."""
-    core = session.core
+    core, inventory = session.core, session.core.cache.inventory
     if ref and _SNAPSHOT_ID.fullmatch(ref):
-        return Opening([await _by_id(session, chosen, ref)], [])
-    # Read before the refs, so that a run that ends in between cannot make an old snapshot look current.
-    followed = await _follow(core, chosen)
-    held = await core.database.read(snapshots.refs_of, [one.id for one in chosen])
+        return Opening([await _by_id(session, chosen, ref)])
+    known = inventory.entries  # `choose` has just looked
+    if any(repo.id not in known for repo in chosen):  # and then added one
+        known = await inventory.current()
+    entries = [known.get(repo.id) or Entry(repo, Sync(repo.id, repo.created_at), [], None) for repo in chosen]
     deadline = None if core.patience is None else time.monotonic() + core.patience
-    opening, failures = Opening([], []), []
-    if not ref and core.jobs:
-        chosen = _without_imports(chosen, followed, held, opening.warnings)
-    for one in chosen:
+    opening, failures = Opening([]), []
+    is_left_to_jobs = not ref and core.jobs is not None
+    if is_left_to_jobs:
+        entries = _without_imports(entries, opening.notes)
+    for entry in entries:
+        name = entry.repo.name
         try:
-            wanted = ref or (None if as_served else await _own_working_tree(session, one))
-            own = [pair for pair in held if pair[0].repo_id == one.id]
-            refresh = _Refresh(session, one, wanted, own, followed.get(one.id), deadline)
-            (found, snapshot), behind = await refresh.run(is_alone=len(chosen) == 1)
-            view = await core.cache.view(snapshot)
+            opened = _kept_by_jobs(session, entry) if is_left_to_jobs else None
+            if opened is None:
+                wanted = ref or (None if as_served else await _own_working_tree(session, entry.repo))
+                opened = await _Refresh(session, entry, wanted, deadline).open(is_alone=len(entries) == 1)
         except StoreError:
             raise
         except (CodewellError, OSError, ExceptionGroup) as error:
             failures.append(error)
-            opening.warnings.append(f"{one.name} was left out: {explain(error)}")
+            opening.left_out[name] = f"{name} was left out: {explain(error)}"
             continue
-        updates.note_vectors(core, snapshot)
-        info = describe(session, one, found.label, snapshot, behind)
-        opening.opened.append(
-            Opened(one, found.label, snapshot, view, info, core, found.name == WORKING_TREE)
-        )
-        if behind:
-            opening.warnings.append(f"{one.name} may be out of date: {behind}")
+        updates.note_vectors(core, opened.snapshot)
+        opening.opened.append(opened)
+        if opened.info.stale:
+            opening.stale[name] = f"{name} may be out of date: {opened.info.stale_reason}"
     if not opening.opened:
         raise failures[0]
     return opening
 
 
-def _without_imports(
-    chosen: list[Repo], followed: dict[str, "Followed"], held: list[Held], warnings: list[str]
-) -> list[Repo]:
+def _kept_by_jobs(session: Session, entry: Entry) -> Opened | None:
+    """The default ref of a registered remote, if it is in memory. A server has this path for thousands."""
+    core, repo = session.core, entry.repo
+    if not (entry.default and repo.registered and core.source(repo).is_remote):
+        return None
+    ref, snapshot = entry.default
+    if (view := core.cache.view_at_hand(snapshot)) is None:
+        return None
+    behind = freshness.why_behind(core, entry.sync, ref, snapshot, is_polled=True)
+    if entry.shown is None or entry.shown.stale_reason != behind:
+        entry.shown = describe(session, repo, ref.label, snapshot, behind)
+    return Opened(repo, ref.label, snapshot, view, entry.shown, core)
+
+
+def _without_imports(entries: list[Entry], notes: list[str]) -> list[Entry]:
     """An organisation may bring hundreds that are not read yet. They get one warning, if others answer."""
-    with_refs = {ref.repo_id for ref, _ in held}
     unread = {
-        repo_id: one
-        for repo_id, one in followed.items()
-        if one.repo.followed and repo_id not in with_refs and not one.sync.error
+        one.repo.id: one for one in entries if not one.held and one.repo.followed and not one.sync.error
     }
-    if not unread or not with_refs:
-        return chosen
+    if not unread or not any(one.held for one in entries):
+        return entries
     if waiting := [one.repo.name for one in unread.values() if one.sync.is_waiting]:  # the rest are empty
-        warnings.append(f"left out, since they are still being imported: {listed(waiting)}")
-    return [repo for repo in chosen if repo.id not in unread]
+        notes.append(f"left out, since they are still being imported: {listed(waiting)}")
+    return [one for one in entries if one.repo.id not in unread]
 
 
 async def _own_working_tree(session: Session, repo: Repo) -> str | None:
@@ -136,12 +154,6 @@ async def _own_working_tree(session: Session, repo: Repo) -> str | None:
         return None
     is_checkout = await asyncio.to_thread(lambda: source.is_reachable() and source.has_working_tree)
     return WORKING_TREE if is_checkout else None
-
-
-async def _follow(core: Core, chosen: list[Repo]) -> dict[str, "Followed"]:
-    remotes = [repo for repo in chosen if repo.registered and core.source(repo).is_remote]
-    states = await core.database.read(syncs.of, remotes) if remotes else {}
-    return {repo.id: Followed(core, repo, states[repo.id]) for repo in remotes}
 
 
 def describe(
@@ -204,23 +216,23 @@ async def _still_stands(session: Session, repo: Repo, snapshot: Snapshot) -> boo
 class _Refresh:
     """One ref of one repository, for one request."""
 
-    def __init__(
-        self,
-        session: Session,
-        repo: Repo,
-        ref: str | None,
-        held: list[Held],
-        followed: "Followed | None",
-        deadline: float | None,
-    ) -> None:
+    def __init__(self, session: Session, entry: Entry, ref: str | None, deadline: float | None) -> None:
         self._session, self._core = session, session.core
-        self._repo, self._ref, self._followed = repo, ref, followed
-        self._source = session.core.source(repo)
+        self._repo, self._ref = entry.repo, ref
+        self._source = session.core.source(entry.repo)
+        is_followed = entry.repo.registered and self._source.is_remote
+        self._followed = Followed(session.core, entry.repo, entry.sync) if is_followed else None
         self._rules: str | None = None  # today's, once the source has been looked at
-        self._held = {pair[0].name: pair for pair in held}
+        self._held = {pair[0].name: pair for pair in entry.held}
         self._deadline = deadline
 
-    async def run(self, *, is_alone: bool) -> tuple[Held, str | None]:
+    async def open(self, *, is_alone: bool) -> Opened:
+        (ref, snapshot), behind = await self._run(is_alone=is_alone)
+        view = await self._core.cache.view(snapshot)
+        info = describe(self._session, self._repo, ref.label, snapshot, behind)
+        return Opened(self._repo, ref.label, snapshot, view, info, self._core, ref.name == WORKING_TREE)
+
+    async def _run(self, *, is_alone: bool) -> tuple[Held, str | None]:
         """What to answer from, and why it may be out of date."""
         known = self._known()
         behind = None

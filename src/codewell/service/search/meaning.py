@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from codewell.embeddings.base import Embedder, Vectors
 from codewell.errors import EmbedderError
 from codewell.model.answers import SnapshotInfo
+from codewell.model.wording import first_few
 from codewell.search.corpus import Corpus
 from codewell.search.evidence import Similarities
 from codewell.service.core import Core, Session
@@ -74,7 +75,7 @@ async def meaning_of(core: Core, opened: list[Opened], corpus: Corpus, pending: 
             core.backlog.unembedded.update(one.repo.id for one in opened)
         return Meaning(None, infos, [f"searched by words alone: {error}"])
     if embedder is None or query is None:
-        return Meaning(None, infos, [shortfall(embedder, one, 0) for one in opened] if embedder else [])
+        return Meaning(None, infos, _shortfalls(embedder, opened, [0] * len(opened)) if embedder else [])
 
     space = embedder.identity, len(query)
     for snapshot in (one.snapshot for one in opened):
@@ -90,15 +91,24 @@ async def meaning_of(core: Core, opened: list[Opened], corpus: Corpus, pending: 
         )
     return Meaning(
         similarities if any(shares) else None,
-        [replace(info, embedded=shown_share(share)) for info, share in zip(infos, shares, strict=True)],
-        [shortfall(embedder, one, share) for one, share in zip(opened, shares, strict=True) if share < 1],
+        [
+            info if info.embedded == share else replace(info, embedded=shown_share(share))
+            for info, share in zip(infos, shares, strict=True)
+        ],
+        _shortfalls(embedder, opened, shares),
     )
 
 
-def shortfall(embedder: Embedder, opened: Opened, share: float) -> str:
+def _shortfalls(embedder: Embedder, opened: list[Opened], shares: list[float]) -> list[str]:
+    lacking = [(one, share) for one, share in zip(opened, shares, strict=True) if share < 1]
+    problem = embedder.problem() if lacking else None
+    return first_few({one.repo.name: _shortfall(embedder, one, share, problem) for one, share in lacking})
+
+
+def _shortfall(embedder: Embedder, opened: Opened, share: float, problem: str | None) -> str:
     snapshot = opened.snapshot
     failure = snapshot.embed_error if snapshot.embedder == embedder.identity else None
-    cause = failure or embedder.problem() or "the rest are being filled in"
+    cause = failure or problem or "the rest are being filled in"
     used = (
         f"has {int(share * 100)}% of its vectors" if share else "has no vectors yet, so words alone were used"
     )

@@ -78,7 +78,8 @@ class Dispatcher:
             await core.database.write(syncs.poll_all_now)
             self._has_caught_up = True
         self._jobs.wanted.clear()
-        due, registered = {}, await core.database.read(syncs.registered)
+        due, entries = {}, await core.cache.inventory.current()
+        registered = ((entry.repo, entry.sync) for entry in entries.values() if entry.repo.registered)
         for repo, state in _in_turn([pair for pair in registered if self._may_start(*pair)]):
             if state.is_waiting and state.waiting_since is None:  # an import is late only from its turn on
                 await core.database.write(syncs.note_turn, repo.id)
