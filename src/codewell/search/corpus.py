@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -142,7 +143,7 @@ class Corpus:
         """The terms of the names that it calls."""
         number = bisect_right(self._chunk_offsets, chunk) - 1
         calls, own = self.segments[number].calls, chunk - self._chunk_offsets[number]
-        start, end = calls.searchsorted([own << 32, (own + 1) << 32])
+        start, end = calls.searchsorted(own << 32), calls.searchsorted((own + 1) << 32)
         return np.asarray(calls[start:end] & 0xFFFFFFFF)
 
     def files_defining(self, name: str) -> list[File]:
@@ -160,20 +161,23 @@ class Corpus:
         numbers = np.unique(self.file_of[self.everything.in_chunks(field, [term]).places])
         return sorted((self.files[number] for number in numbers.tolist()), key=lambda file: file.path)
 
-    def postings(self, field: Field, terms: Sequence[int]) -> Matches:
-        ranges = packed.key_ranges(field, terms)
-        found, numbers, offsets = [np.empty(0, np.uint64)], [0], [0]
+    def postings(self, keys: Sequence[int]) -> Matches:
+        """In the order of the keys, each of which is `field << 32 | term`."""
+        lowest = np.array(keys, np.uint64) << np.uint64(packed.TERM_SHIFT)
+        beyond = lowest + np.uint64(1 << packed.TERM_SHIFT)
+        runs = []
         for segment, offset in zip(self.segments, self._chunk_offsets, strict=False):
-            for number, (start, end) in enumerate(
-                segment.postings.searchsorted(ranges).reshape(-1, 2).tolist()
-            ):
-                if end > start:
-                    found.append(segment.postings[start:end])
-                    numbers.append(number)
-                    offsets.append(offset)
-        sizes = [len(part) for part in found]
+            own = segment.postings
+            ranges = zip(own.searchsorted(lowest).tolist(), own.searchsorted(beyond).tolist(), strict=True)
+            runs += [(n, offset, own[start:end]) for n, (start, end) in enumerate(ranges) if end > start]
+        if not runs:
+            return Matches(*np.empty((3, 0), np.int64))
+        numbers, offsets, found = zip(*sorted(runs, key=itemgetter(0)), strict=True)
+        sizes = np.fromiter(map(len, found), np.int64)
         postings = np.concatenate(found).view(np.int64)
-        chunks = ((postings >> packed.CHUNK_SHIFT) & packed.CHUNK_MASK) + np.array(offsets).repeat(sizes)
+        chunks = (postings >> packed.CHUNK_SHIFT) & packed.CHUNK_MASK
+        if any(offsets):
+            chunks += np.array(offsets).repeat(sizes)
         return Matches(np.array(numbers).repeat(sizes), chunks, postings & packed.COUNT_MASK)
 
 
@@ -216,7 +220,11 @@ class Scope:
         return scope
 
     def in_chunks(self, field: Field, terms: Sequence[int]) -> Matches:
-        found = self.corpus.postings(field, terms)
+        return self.matching([field << 32 | term for term in terms])
+
+    def matching(self, keys: Sequence[int]) -> Matches:
+        """For terms of several fields at once, as `Corpus.postings` takes them."""
+        found = self.corpus.postings(keys)
         if self.chunk_count == len(self.chunks):
             return found
         kept = self.chunks[found.places]
@@ -228,5 +236,5 @@ class Scope:
         files = self.corpus.file_of[in_chunks.places]
         is_first = np.ones(len(files), bool)
         is_first[1:] = (files[1:] != files[:-1]) | (in_chunks.terms[1:] != in_chunks.terms[:-1])
-        starts = np.flatnonzero(is_first)
+        (starts,) = is_first.nonzero()
         return Matches(in_chunks.terms[starts], files[starts], combine.reduceat(in_chunks.counts, starts))
