@@ -14,7 +14,7 @@ def rarity(holders: NDArray[Any], among: int | NDArray[Any]) -> NDArray[np.float
 
 
 def saturation(
-    counts: NDArray[Any], lengths: NDArray[Any], usual_length: float, b: float = 0.75
+    counts: NDArray[Any], lengths: NDArray[Any], usual_length: float | NDArray[Any], b: float = 0.75
 ) -> NDArray[np.float64]:
     """From 0 to 1, for a term that occurs so often in a text so long. `b` is how much length counts."""
     return np.asarray(counts / (counts + K1 * (1 - b) + (K1 * b / usual_length) * lengths), np.float64)

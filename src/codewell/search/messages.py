@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from codewell.search.evidence import Evidence
+from codewell.search.leads import best_among
 from codewell.search.postings import Field
 from codewell.search.ranking import Hit
 from codewell.search.traits import Trait
@@ -29,15 +30,13 @@ def candidate_chunks(e: Evidence) -> list[int]:
     if e.query.identifier or not pasted:
         return []
     found = e.in_chunks(Field.PAIR if e.query.pairs.values else Field.WORD)
-    chunks, shared = np.unique(found.places, return_counts=True)
+    shared = np.bincount(found.places)
+    (chunks,) = (shared > 0).nonzero()
     files = e.corpus.file_of[chunks]
     merit = (
-        shared + 4 * (e.chunk_pairs[chunks] + e.chunk_share[chunks]) - e.corpus.having(_ASIDE)[files]
-    ).round(4)
-    cut = np.sort(merit)[-MAX_CANDIDATES:][0] if len(merit) else 0
-    best = np.flatnonzero(merit >= cut).tolist()
-    best.sort(key=lambda n: (-merit[n], e.corpus.files[files[n]].path, chunks[n]))
-    return [int(chunks[n]) for n in best[:MAX_CANDIDATES]]
+        shared[chunks] + 4 * (e.chunk_pairs[chunks] + e.chunk_share[chunks]) - e.corpus.having(_ASIDE)[files]
+    )
+    return [chunk for chunk, _ in best_among(e, chunks, merit.round(4), files, MAX_CANDIDATES)]
 
 
 def message_hits(e: Evidence, chunks: list[int], texts: Mapping[int, bytes]) -> list[Hit]:

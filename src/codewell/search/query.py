@@ -1,6 +1,7 @@
 """What a query asks for."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -64,7 +65,11 @@ class Terms:
     in_parts: NDArray[np.float64]
 
     def weights(self, part: Part | None = None) -> NDArray[np.float64]:
-        return _overall(self.in_parts) if part is None else np.asarray(self.in_parts[part])
+        return self._weights[part]
+
+    @cached_property
+    def _weights(self) -> dict[int | None, NDArray[np.float64]]:
+        return {None: _overall(self.in_parts), **dict(enumerate(self.in_parts))}
 
 
 @dataclass(frozen=True)
@@ -118,6 +123,8 @@ def parse_query(text: str) -> Query:
     joined = _tally(compounds, MAX_COMPOUNDS)
 
     def pairs_in(sequence: list[str]) -> list[int]:
+        if len(sequence) < 2:
+            return []
         return list(pair_terms(np.array([stems[word] for word in sequence], np.uint32)).tolist())
 
     pairs = [pairs_in(own) for own in meaningful]
@@ -130,7 +137,7 @@ def parse_query(text: str) -> Query:
         parts=parts,
         identifier=identifier,
         words=[spelt[stem] for stem in plain.values],
-        terms=Terms(plain.values + joined.values, np.hstack([plain.in_parts, joined.in_parts])),
+        terms=Terms(plain.values + joined.values, np.concatenate([plain.in_parts, joined.in_parts], 1)),
         pairs=_tally(pairs, MAX_PAIRS),
         names=_tally(spellings, MAX_NAMES),
         members={(whole[a], whole[b]) for own in typed for name in own for a, b in pairwise(name.split("."))},
@@ -143,9 +150,12 @@ def _tally(by_part: Sequence[list[int]], most: int) -> Terms:
     """The weightiest, in the order in which they first appear."""
     values = list(dict.fromkeys(value for own in by_part for value in own))
     column = {value: n for n, value in enumerate(values)}
-    counts = np.array([np.bincount([column[v] for v in own], minlength=len(values)) for own in by_part])
-    in_parts = 3.0 * counts / (counts + 2)
-    in_parts[Part.TITLE] = counts[Part.TITLE] > 0
+    in_parts = np.zeros((len(by_part), len(values)))
+    for part, own in enumerate(by_part):
+        for value, count in Counter(own).items() if own else ():
+            in_parts[part, column[value]] = 1 if part == Part.TITLE else 3 * count / (count + 2)
+    if len(values) <= most:
+        return Terms(values, in_parts)
     kept = np.sort(np.argsort(-_overall(in_parts), kind="stable")[:most])
     return Terms([values[n] for n in kept], in_parts[:, kept])
 

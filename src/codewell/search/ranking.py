@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from codewell.search import ranker
+from codewell.search.arrays import positions
 from codewell.search.corpus import Numbers, Scores
 from codewell.search.evidence import Evidence
 from codewell.search.file_signals import file_meaning_signals, file_signals
+from codewell.search.leads import Leads, best_files
 from codewell.search.postings import Field
-from codewell.search.shortlist import Shortlist, best_files
+from codewell.search.shortlist import Shortlist
 from codewell.search.signals import Signal, chunk_signals, function_meaning_signals, function_signals
 from codewell.search.trees import Table, Trees
 
@@ -33,16 +35,22 @@ class Hit:
     frame_lines: list[int] = field(default_factory=list)  # of a pasted stack trace, innermost first
 
 
-def rank(e: Evidence, limit: int, *, by_file: bool = False, explain: bool = False) -> list[Hit]:
-    shortlist = Shortlist(e, limit)
+def rank(e: Evidence, leads: Leads, limit: int, *, by_file: bool = False, explain: bool = False) -> list[Hit]:
+    shortlist = Shortlist(e, leads, limit)
     if not len(shortlist.files):
         return []
     ranking = _Ranking(shortlist, max(limit, FILES_OPENED))
-    order = ranking.order()
-    firsts = order[np.sort(np.unique(ranking.file_of[order], return_index=True)[1])]
-    shown = (firsts if by_file else order)[:limit]
-    unshown = order[~np.isin(order, shown)]
-    return [ranking.hit(row, unshown if row in firsts else None, explain=explain) for row in shown.tolist()]
+    order = ranking.order().tolist()
+    of_file: dict[int, list[int]] = {}
+    for row in order:
+        of_file.setdefault(ranking.file_of[row], []).append(row)
+    shown = ([rows[0] for rows in of_file.values()] if by_file else order)[:limit]
+    hits = []
+    for row in shown:
+        first, *others = of_file[ranking.file_of[row]]
+        unshown = [other for other in others if other not in shown] if row == first else None
+        hits.append(ranking.hit(row, unshown, explain=explain))
+    return hits
 
 
 class _Ranking:
@@ -54,43 +62,45 @@ class _Ranking:
         self._files = _Scored(model.files, file_signals(s, of_chunks))
         if e.similarities:
             self._files.add(file_meaning_signals(s, self._files.scores), model.file_meaning)
-        self._files.add(
-            [Signal("priors", "asked_for", e.corpus.having(e.query.insists_on)[s.files] * 1.0)], [ASKED_FOR]
-        )
-        defines = np.isin(s.files, s.definers)
+        if e.query.insists_on:
+            is_wanted = e.corpus.having(e.query.insists_on)[s.files]
+            self._files.add([Signal("priors", "asked_for", is_wanted * 1.0)], [ASKED_FOR])
+        defines = positions(s.leads.definers, s.files) < len(s.leads.definers)
 
         self._rows = worth_scoring(s, _descending(self._files.scores + _FIRST * defines)[:files_opened])
-        self.file_of = s.file_of[self._rows]
-        self._functions = _Scored(model.functions, function_signals(s, of_chunks), self._rows)
+        file_of = s.file_of[self._rows]
+        self.file_of: list[int] = file_of.tolist()
+        self._functions = _Scored(model.functions, function_signals(s, of_chunks, self._rows))
         if e.similarities:
             self._functions.add(
                 function_meaning_signals(s, self._functions.scores, self._rows), model.function_meaning
             )
-        self._is_definition = s.definitions_of_identifier[self._rows] & defines[self.file_of]
-        learned = self._functions.scores
-        above_all = ranker.best_in_file(learned, self.file_of) + CLOSE + learned / 100
-        self._within = np.where(self._is_definition, above_all, learned)
-        self._scores = ranker.combined(self._files.scores, self._within, self.file_of, e.query.intent)
+        self._within = learned = self._functions.scores
+        self._is_definition = defines[file_of]
+        if len(s.leads.definers):
+            self._is_definition &= s.definitions_of_identifier[self._rows]
+            above_all = ranker.best_in_file(learned, file_of) + CLOSE + learned / 100
+            self._within = np.where(self._is_definition, above_all, learned)
+        self._is_best = self._within == ranker.best_in_file(self._within, file_of)
+        self._scores = ranker.combined(self._files.scores, self._within, file_of, e.query.intent)
 
     def order(self) -> Numbers:
         """A file's second hit needs a reason of its own to be there."""
-        s = self._shortlist
-        matches = (s.coverage(Field.WORD) > 0) | (s.evidence.chunk_meaning[s.chunks] > 0.5)
-        is_best = self._within == ranker.best_in_file(self._within, self.file_of)
-        order = _descending(self._scores + _FIRST * (self._is_definition & is_best))
-        return np.compress((is_best | matches[self._rows])[order], order)
+        s, rows = self._shortlist, self._rows
+        matches = (s.coverage(Field.WORD)[rows] > 0) | (s.evidence.chunk_meaning[s.chunks[rows]] > 0.5)
+        order = _descending(self._scores + _FIRST * (self._is_definition & self._is_best))
+        return order.compress((self._is_best | matches)[order])
 
-    def hit(self, row: int, unshown: Numbers | None, *, explain: bool) -> Hit:
-        """A file's first hit is given the rows that are not shown, and names its own that come close."""
+    def hit(self, row: int, unshown: list[int] | None, *, explain: bool) -> Hit:
+        """A file's first hit is given its rows that are not shown, and names those that come close."""
         s, place = self._shortlist, self.file_of[row]
-        file, rows = int(s.files[place]), [row]
-        first, last = s.corpus.lines[s.chunks[self._rows[row]]].tolist()
-        if unshown is not None:
-            is_close = (self.file_of[unshown] == place) & (self._within[unshown] >= self._within[row] - CLOSE)
-            rows += unshown[is_close][:MAX_OTHER_SPANS].tolist()
+        least = self._within[row] - CLOSE
+        close = [other for other in (unshown or [])[:MAX_OTHER_SPANS] if self._within[other] >= least]
+        file, chunks = int(s.files[place]), [int(s.chunks[self._rows[one]]) for one in (row, *close)]
+        first, last = s.corpus.lines[chunks[0]].tolist()
         return Hit(
             file,
-            s.chunks[self._rows[rows]].tolist(),
+            chunks,
             round(0.5 + 0.5 * math.tanh(self._scores[row] / 10), 4),
             self._files.explained(place, "") | self._functions.explained(row, "function.") if explain else {},
             f"defines {s.query.identifier}" if self._is_definition[row] and unshown is not None else None,
@@ -101,10 +111,10 @@ class _Ranking:
 class _Scored:
     """Candidates, with what their scores are made of."""
 
-    def __init__(self, trees: Trees, signals: Iterable[Signal], rows: Numbers | slice = slice(None)) -> None:
+    def __init__(self, trees: Trees, signals: Iterable[Signal]) -> None:
         """A signal that the ranker was not trained on counts for nothing."""
         by_name = {signal.name: signal for signal in signals}
-        self._trees, self._table = trees, table((by_name[name] for name in trees.signals), rows)
+        self._trees, self._table = trees, table(by_name[name] for name in trees.signals)
         self._added: list[tuple[Signal, float]] = []
         self.scores = trees.scores(self._table)
 
@@ -123,22 +133,27 @@ class _Scored:
         return {prefix + name: (float(v), round(float(w), 4)) for name, v, w in parts if abs(v * w) >= 0.005}
 
 
-def table(signals: Iterable[Signal], rows: Numbers | slice = slice(None)) -> Table:
-    return np.stack([signal.values[rows] for signal in signals], axis=1, dtype=np.float32)
+def table(signals: Iterable[Signal]) -> Table:
+    return np.array([signal.values for signal in signals], np.float32).T
 
 
 def _descending(scores: Scores) -> Numbers:
-    return np.argsort(-scores.round(4), kind="stable")
+    return (-scores.round(4)).argsort(kind="stable")
 
 
 def worth_scoring(s: Shortlist, files: Numbers) -> Numbers:
     """Places in `s.chunks`: of each of these files, the chunks that match best at a glance."""
+    is_opened = np.zeros(len(s.files), bool)
+    is_opened[files] = True
+    rows: Numbers = (is_opened[s.file_of] & s.evidence.scope.chunks[s.chunks]).nonzero()[0]
+    if s.chunk_counts[files].max(initial=0) <= CHUNKS_SCORED:
+        return rows
     glance = (s.bm25(Field.WORD) + s.coverage(Field.OWN_NAME) + s.evidence.chunk_meaning[s.chunks]).round(5)
-    glance[s.found(Field.DEFINES_EXACTLY)[0].places] += 1
+    glance[s.found(Field.DEFINES_EXACTLY).places] += 1
     glance[[s.place(file, line) for file, line in s.evidence.frames]] += 1
-    rows = np.flatnonzero(np.isin(s.file_of, files) & s.evidence.scope.chunks[s.chunks])
-    rows = rows[np.lexsort((-glance[rows], s.file_of[rows]))]
-    return np.sort(rows[np.arange(len(rows)) - s.file_of[rows].searchsorted(s.file_of[rows]) < CHUNKS_SCORED])
+    file_of = s.file_of[rows]
+    by_glance = rows[np.lexsort((-glance[rows], file_of))]
+    return np.sort(by_glance[np.arange(len(rows)) - file_of.searchsorted(file_of) < CHUNKS_SCORED])
 
 
 def after_pasted(pasted: list[Hit], ranked: list[Hit]) -> list[Hit]:

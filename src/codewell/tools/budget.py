@@ -8,7 +8,7 @@ import msgspec
 
 from codewell.model.answers import SearchAnswer
 from codewell.tools.declaration import MAX_REPLY_BYTES, Reply
-from codewell.tools.text import cut_line
+from codewell.tools.text import MAX_LINE_CHARS, cut_line
 
 _KEPT_END_BYTES = 2000  # where a text names its commit and gives its warnings
 _WHOLE_CHARS, _WHOLE_FIELDS = 100, 40  # so that ids and records survive the deepest cut
@@ -90,8 +90,11 @@ def _shortened(value: Any, chars: int) -> Any:
 
 def clip(content: str, budget: int) -> tuple[str, int]:
     """The leading lines that fit, and how many they are."""
+    lines = content.split("\n")
+    if len(content.encode()) < budget and max(map(len, lines)) <= MAX_LINE_CHARS:
+        return content, len(lines)
     kept: list[str] = []
-    for line in map(cut_line, content.split("\n")):
+    for line in map(cut_line, lines):
         budget -= len(line.encode()) + 1
         if budget < 0 and kept:
             break
@@ -107,7 +110,8 @@ def clip_results(answer: SearchAnswer, budget: int) -> SearchAnswer:
         content, lines = clip(result.content, budget // (len(answer.results) - position))
         budget -= len(content.encode())
         end_line = result.start_line + lines - 1
-        results.append(replace(result, content=content, end_line=end_line))
+        is_whole = (content, end_line) == (result.content, result.end_line)
+        results.append(result if is_whole else replace(result, content=content, end_line=end_line))
         if end_line < result.end_line:
             warnings.append(
                 f"{result.file_path} matches up to line {result.end_line}; read_code has the rest"

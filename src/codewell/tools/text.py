@@ -85,12 +85,12 @@ def search_text(answer: SearchAnswer) -> str:
 
 
 def _code_lines(result: SearchResult, position: int) -> Iterator[str]:
-    lines = dict(enumerate(result.content.split("\n"), result.start_line))
+    lines, first, matched = result.content.split("\n"), result.start_line, set(result.matched_lines)
     for part in folded(result, position):
         if isinstance(part, str):
             yield part
         else:
-            yield from (f"{'>' if n in result.matched_lines else ''}{n}\t{lines[n]}" for n in part)
+            yield "\n".join([f"{'>' if n in matched else ''}{n}\t{lines[n - first]}" for n in part])
 
 
 def status_text(answer: StatusAnswer, *, list_files: bool) -> str:
@@ -143,7 +143,7 @@ def cut_line(line: str, at: int = 0) -> str:
 def cut_long_lines(answer: SearchAnswer, mode: Mode = "auto") -> SearchAnswer:
     """A line that holds the query is cut around its first match."""
     lines = [result.content.split("\n") for result in answer.results]
-    long = sum(len(line) > MAX_LINE_CHARS for some in lines for line in some)
+    long = len([line for some in lines for line in some if len(line) > MAX_LINE_CHARS])
     if not long:
         return answer
     find = (regex_finder if mode == "regex" else literal_finder)(read_filters(answer.query, mode).text)

@@ -6,7 +6,6 @@
 4. Rank, and describe the hits.
 """
 
-import asyncio
 from dataclasses import replace
 
 from codewell.errors import InvalidInput
@@ -17,11 +16,12 @@ from codewell.search.corpus import Scope
 from codewell.search.doubts import doubts
 from codewell.search.evidence import Evidence
 from codewell.search.grep import literal_finder, regex_finder
+from codewell.search.leads import Leads
 from codewell.search.parts import gist
 from codewell.search.query import parse_query
 from codewell.search.ranking import Hit, after_pasted, rank
 from codewell.search.traces import frame_hits, locate_frames
-from codewell.service.core import Core, Session
+from codewell.service.core import Session
 from codewell.service.repos.snapshots import Opening
 from codewell.service.search.filters import MAX_RESULTS, Filter, check_query, checked_limit
 from codewell.service.search.grep import grep
@@ -84,36 +84,38 @@ async def _ranked(session: Session, wanted: Filter, request: SearchRequest) -> S
         scope, corpus = found.scope, found.scope.corpus
         if not scope.file_count:
             return SearchAnswer(request.q, [], opening.infos, [*opening.warnings, wanted.nothing_matches()])
-        evidence = await computed(corpus, _evidence, scope, request.q)
-        meaning, pasted = await asyncio.gather(
-            meaning_of(core, opening.opened, corpus, vector), _pasted_hits(core, evidence)
-        )
+        evidence, leads, candidates = await computed(corpus, _by_words, scope, request.q)
+        numbers = sorted({int(corpus.file_of[chunk]) for chunk in candidates})
+        texts = await core.cache.contents.texts([corpus.files[number] for number in numbers])
+        pasted = await computed(corpus, _pasted, evidence, candidates, dict(zip(numbers, texts, strict=True)))
+        meaning = await meaning_of(core, opening.opened, corpus, vector)
     evidence = evidence.with_meaning(meaning.similarities)
-    ranked = await asyncio.to_thread(
-        rank, evidence, request.limit, by_file=request.group == "file", explain=request.explain
-    )
-    hits = after_pasted(pasted, ranked)[: request.limit]
-    warnings = [*opening.warnings, *meaning.warnings, *await computed(corpus, doubts, evidence, hits)]
+    hits, doubted = await computed(corpus, _best, evidence, leads, pasted, request)
+    warnings = [*opening.warnings, *meaning.warnings, *doubted]
     weights = term_weights(evidence)
     results = await results_of(core, opening.opened, corpus, hits, weights, explain=request.explain)
     return SearchAnswer(request.q, results, meaning.infos, warnings)
 
 
-def _evidence(scope: Scope, text: str) -> Evidence:
-    return Evidence(scope, parse_query(text), frames=locate_frames(LANGUAGES.conventions, scope, text))
+def _by_words(scope: Scope, text: str) -> tuple[Evidence, Leads, list[int]]:
+    """With the chunks in which the text may have been written, if it was pasted."""
+    evidence = Evidence(scope, parse_query(text), frames=locate_frames(LANGUAGES.conventions, scope, text))
+    return evidence, Leads(evidence), [] if evidence.query.is_report else messages.candidate_chunks(evidence)
 
 
-async def _pasted_hits(core: Core, evidence: Evidence) -> list[Hit]:
+def _pasted(evidence: Evidence, candidates: list[int], texts: dict[int, bytes]) -> list[Hit]:
     """The frames of a stack trace, then where a message was written. In a report both are only evidence."""
     if evidence.query.is_report:
         return []
-    corpus = evidence.corpus
-    candidates = await computed(corpus, messages.candidate_chunks, evidence)
-    numbers = sorted({int(corpus.file_of[chunk]) for chunk in candidates})
-    texts = dict(
-        zip(numbers, await core.cache.contents.texts([corpus.files[n] for n in numbers]), strict=True)
-    )
     return [
-        *frame_hits(corpus, evidence.frames),
-        *await computed(corpus, messages.message_hits, evidence, candidates, texts),
+        *frame_hits(evidence.corpus, evidence.frames),
+        *messages.message_hits(evidence, candidates, texts),
     ]
+
+
+def _best(
+    evidence: Evidence, leads: Leads, pasted: list[Hit], request: SearchRequest
+) -> tuple[list[Hit], list[str]]:
+    ranked = rank(evidence, leads, request.limit, by_file=request.group == "file", explain=request.explain)
+    hits = after_pasted(pasted, ranked)[: request.limit]
+    return hits, doubts(evidence, hits)
