@@ -24,9 +24,10 @@ def provenance(info: SnapshotInfo) -> str:
     return f"{info.repo} at{ref}{commit}{edits}{stale}"
 
 
-def footer(snapshots: Sequence[SnapshotInfo], warnings: Sequence[str]) -> str:
+def footer(snapshots: Sequence[SnapshotInfo], warnings: Sequence[str], unlisted: int = 0) -> str:
     sources = [f"[{provenance(info)}; {info.snapshot_id}]" for info in snapshots[:10]]
-    more = [f"[and {len(snapshots) - 10} more repositories]"] if len(snapshots) > 10 else []
+    rest = len(snapshots[10:]) + unlisted
+    more = [f"[and {rest:,} more repositories]"] if rest else []
     return "\n".join([*sources, *more, *(f"warning: {warning}" for warning in warnings)])
 
 

@@ -68,8 +68,11 @@ class Filter:
             candidates = await self._on_this_machine(session)
         else:
             candidates = await choose(session, self._repo)
-        kept = (repo for repo in candidates if repo.name.lower() not in self._without)
-        if chosen := [repo for repo in kept if self.query.keeps_repo(repo.name)]:
+        chosen = candidates
+        if self._without or self.query.of_kind("repo"):
+            kept = (repo for repo in candidates if repo.name.lower() not in self._without)
+            chosen = [repo for repo in kept if self.query.keeps_repo(repo.name)]
+        if chosen:
             return await open_chosen(session, chosen, self._ref)
         raise no_repo_matches(self.query, [repo.name for repo in candidates])
 

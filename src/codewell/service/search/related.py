@@ -12,6 +12,7 @@ from codewell.search.query import parse_query
 from codewell.search.ranking import rank_similar
 from codewell.service.code.places import find_target, split_target
 from codewell.service.core import Session
+from codewell.service.repos.catalogue import MAX_NAMED
 from codewell.service.repos.snapshots import open_snapshots
 from codewell.service.search.filters import checked_limit
 from codewell.service.search.meaning import embedding, meaning_of
@@ -45,4 +46,5 @@ async def related(session: Session, request: RelatedRequest) -> SearchAnswer:
     hits = await asyncio.to_thread(rank_similar, evidence, chunk, limit)
     results = await results_of(core, opening.opened, corpus, hits, term_weights(evidence))
     warnings = opening.warnings + meaning.warnings
-    return SearchAnswer(f"{place.file.path}:{first}-{last}", results, meaning.infos, warnings)
+    answer = SearchAnswer(f"{place.file.path}:{first}-{last}", results, meaning.infos, warnings)
+    return answer.abridged(beyond=MAX_NAMED)

@@ -22,6 +22,7 @@ from codewell.search.query import parse_query
 from codewell.search.ranking import Hit, after_pasted, rank
 from codewell.search.traces import frame_hits, locate_frames
 from codewell.service.core import Session
+from codewell.service.repos.catalogue import MAX_NAMED
 from codewell.service.repos.snapshots import Opening
 from codewell.service.search.filters import MAX_RESULTS, Filter, check_query, checked_limit
 from codewell.service.search.grep import grep
@@ -38,6 +39,7 @@ async def search(session: Session, request: SearchRequest, *, most: int = MAX_RE
     here = _answer(session, wanted, replace(request, q=wanted.query.text, limit=limit))
     team = session.team
     answer = await (with_team(team, replace(request, limit=limit), here) if team and team.rest else here)
+    answer = answer.abridged(beyond=MAX_NAMED)
     if wanted.query.filters:
         answer = replace(answer, query=request.q)
     if request.detail == "brief":

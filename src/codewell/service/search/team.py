@@ -18,7 +18,7 @@ async def with_team(team: TeamServer, request: SearchRequest, here: Awaitable[Se
         here, asyncio.to_thread(team.ask, "POST /api/code/search", asked, SearchAnswer)
     )
     if ours.total is not None:
-        return joined([ours, theirs], request)
+        return replace(joined([ours, theirs], request), more_snapshots=theirs.more_snapshots)
     # Scores are relative to what was searched, so the best of a poor side must not pass for good.
     sure = [side for side in (ours, theirs) if side.results and not any(map(is_doubt, side.warnings))]
     ranked = sorted(
@@ -30,5 +30,6 @@ async def with_team(team: TeamServer, request: SearchRequest, here: Awaitable[Se
         ours,
         results=[result for _, result in ranked[: request.limit]],
         snapshots=ours.snapshots + theirs.snapshots,
+        more_snapshots=theirs.more_snapshots,
         warnings=list(dict.fromkeys(warnings)),
     )
