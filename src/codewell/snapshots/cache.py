@@ -16,6 +16,7 @@ from codewell.snapshots.bundles import Bundles
 from codewell.snapshots.contents import Contents
 from codewell.snapshots.inventory import Inventory
 from codewell.snapshots.segments import segment_folder, shelve
+from codewell.snapshots.trigrams import TrigramCache
 from codewell.snapshots.vectors import VectorCache
 from codewell.store import snapshots
 from codewell.store.database import Database
@@ -86,14 +87,15 @@ class View:
 
 
 class SnapshotCache:
-    """A quarter of the budget holds file texts; the rest holds views, their segments and vectors."""
+    """A quarter of the budget holds file texts and trigrams; the rest, views, their segments and vectors."""
 
     def __init__(self, database: Database, settings: Settings) -> None:
         self.database, self.home = database, settings.home
         budget = settings.cache_mb * 2**20
         self._room, self._room_for_pools = budget * 3 // 4, budget * POOLS_SHARE
         self.inventory = Inventory(database)
-        self.contents = Contents(database, budget // 4)
+        self.contents = Contents(database, budget * 3 // 16)
+        self.trigrams = TrigramCache(self.contents, self.home, budget // 16)
         self.vectors = VectorCache(
             database, settings.home, settings.vector_cache_mb * 2**20, self.note_growth
         )
