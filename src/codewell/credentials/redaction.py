@@ -31,6 +31,11 @@ def blank_log(text: str) -> str:
     return _blank(text, _in_any_text, _in_transcripts, private_keys)
 
 
+def load_rules() -> None:
+    """Does now what `blank` would do at the first text that may hold a token."""
+    blank("ghp_" + "a1B2" * 9)
+
+
 def _blank(text: str, *finders: Callable[[bytes], Iterable[Span]]) -> str:
     data = text.encode(errors="surrogatepass")
     # Again until nothing changes: one secret can hide the start of the next.

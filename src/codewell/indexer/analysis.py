@@ -13,7 +13,7 @@ from codewell.indexer import documents
 from codewell.indexer.chunker import chunk_lines
 from codewell.indexer.description import Ranges, pack_terms, summarise
 from codewell.indexer.eligibility import BINARY, MINIFIED, is_minified, why_dropped
-from codewell.indexer.jobs import Job
+from codewell.indexer.jobs import PUT_OFF, Job, Task
 from codewell.languages.facts import extract_facts
 from codewell.languages.parse import parse, reads_as
 from codewell.languages.syntax import answer_question
@@ -38,6 +38,10 @@ def analyse(job: Job, encodings: list[str], parse_seconds: float) -> Blob:
         with _time_limit(parse_seconds):
             answer = b"" if job.unparsed else answer_question(job.data, job.language or "", job.question)
         return Blob(job.key, job.language or "", facts=answer)
+    if job.task is Task.BLANK:
+        return Blob(job.key, "text", text="\0".join(map(blank, job.data.decode().split("\0"))).encode())
+    if job.task is Task.FACTS:
+        return _facts_alone(job, parse_seconds)
     text, note = decode(job.data, encodings)
     if text is None:
         return Blob(job.key, "text", skipped=BINARY)
@@ -61,7 +65,7 @@ def analyse(job: Job, encodings: list[str], parse_seconds: float) -> Blob:
         structure = _Structure(note=f"{BY_LINES}: {job.unparsed}")
     elif language in ("markdown", "rst"):
         structure = _Structure(documents.headings(lines, language))
-    structure = structure or _parse(source, language, parse_seconds)
+    structure = structure or _parse(source, language, parse_seconds, job.task)
     chunks = chunk_lines(lines, structure.definitions)
     if len(chunks) > MAX_CHUNKS:
         return _plain(job, language, text, f"more than {MAX_CHUNKS:,} chunks")
@@ -77,6 +81,13 @@ def analyse(job: Job, encodings: list[str], parse_seconds: float) -> Blob:
         facts=structure.facts,
         text=zlib.compress(source, 1),
     )
+
+
+def _facts_alone(job: Job, parse_seconds: float) -> Blob:
+    language = job.language or "text"
+    found = _Structure() if job.unparsed else _parse(job.data, language, parse_seconds, job.task)
+    layout = msgspec.msgpack.encode(Layout(list(found.definitions), [], ""))
+    return Blob(job.key, language, layout=layout, facts=found.facts)
 
 
 def _language_of(job: Job, text: str, parse_seconds: float) -> str:
@@ -97,7 +108,7 @@ def _plain(job: Job, language: str, text: str, reason: str) -> Blob:
     return Blob(job.key, language, reason, chunks=1, layout=layout, text=zlib.compress(text.encode(), 1))
 
 
-def _parse(source: bytes, language: str, seconds: float) -> _Structure:
+def _parse(source: bytes, language: str, seconds: float, task: Task) -> _Structure:
     with _time_limit(seconds):
         parsed = parse(source, language)
         if parsed is None:
@@ -107,7 +118,8 @@ def _parse(source: bytes, language: str, seconds: float) -> _Structure:
             )
         if parsed.failed:
             return _Structure(note=f"{BY_LINES}: its syntax could not be read")
-        return _Structure(parsed.definitions, parsed.comments, extract_facts(parsed, source, language))
+        facts = PUT_OFF if task is Task.ALL_BUT_FACTS else extract_facts(parsed, source, language)
+        return _Structure(parsed.definitions, parsed.comments, facts)
 
 
 @contextmanager

@@ -5,17 +5,17 @@ import hashlib
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from codewell.errors import Conflict, NotFound, SourceError, StoreError, TooLarge, explain
+from codewell.errors import Conflict, Gone, NotFound, SourceError, StoreError, TooLarge, explain
 from codewell.indexer.collector import erase
 from codewell.indexer.eligibility import Rules, why_plain, why_unread
-from codewell.indexer.jobs import Job
+from codewell.indexer.jobs import Job, Task, batches
 from codewell.indexer.pool import MAKESHIFT, ParsePool
 from codewell.languages.table import LANGUAGES, language_named, language_of_path
 from codewell.model.code import Blob
@@ -31,14 +31,15 @@ from codewell.model.index import (
     Snapshot,
 )
 from codewell.settings import Settings, comma_list
-from codewell.snapshots.segments import segment_folder
+from codewell.snapshots.contents import Contents
+from codewell.snapshots.segments import MIN_KEPT_FILES, segment_folder, shelve
 from codewell.sources.attributes import ATTRIBUTES_FILE, declared_languages
-from codewell.sources.commits import read_history
+from codewell.sources.commits import blank_each, read_history
 from codewell.sources.decoding import decode
 from codewell.sources.ignore_files import ignore_files_at, todays_ignore_files
 from codewell.sources.repository import Source, Target
 from codewell.sources.tree import MISSING_BLOB, Entry
-from codewell.store import blobs, runs, snapshots, syncs
+from codewell.store import blobs, repos, runs, snapshots, syncs
 from codewell.store.database import Database
 
 # Raise it when analysing the same content would give another result; for one language, raise its row's
@@ -47,7 +48,8 @@ from codewell.store.database import Database
 ANALYSER_VERSION = 3
 MAX_FILES = 500_000
 RETRY_PARSER_SECONDS = 3600
-_BATCH_BYTES, _BATCH_FILES = 1_000_000, 200
+FACTS_WAIT_BYTES = 2**60  # with more than this to read before an answer, the graph's facts are put off
+_MANY_COMMITS = 100
 
 Progress = Callable[[int, int], None]  # done, total
 
@@ -132,11 +134,18 @@ class Indexer:
         except Exception as error:
             with suppress(StoreError):  # then the run shows as interrupted
                 await self.database.write(runs.finish, run_id, str(explain(error)))
+                if not await self.database.read(repos.get, repo.id):  # removed, and so must its words be
+                    await self._discard_segments(repo)
             raise
         if withdrawn:
             await self._discard_segments(repo)
             await erase(self.database, withdrawn)
         return replace(ref, snapshot_id=snapshot.id), snapshot
+
+    async def facts(self, files: Sequence[File]) -> list[bytes]:
+        from codewell.indexer.facts import facts_of  # a search does not pay for importing the graph
+
+        return await facts_of(self.database, self.pool, files)
 
     async def _discard_segments(self, repo: Repo) -> None:
         await asyncio.to_thread(
@@ -199,6 +208,8 @@ class _Build:
                 syncs.request(connection, ref.repo_id)  # a tracked ref may have been among them
             return gone
 
+        if len(fresh) >= MIN_KEPT_FILES:
+            await self._lay_out_words(manifest.files)
         return snapshot, await self._database.write(finish)
 
     def _snapshot(self, manifest: Manifest) -> Snapshot:
@@ -283,13 +294,16 @@ class _Build:
             self._total += len(missing)
             self._progress(self._done, self._total)
             await self._database.write(self._store, [])
-            batches = _batches(list(missing.values()), self._indexer.pool.size)
+            # A repository that nobody registered is read only because a question waits for it.
+            is_long = sum(entry.size for entry in missing.values()) > FACTS_WAIT_BYTES
+            task = Task.ALL_BUT_FACTS if is_long and not self._plan.repo.registered else Task.ALL
+            waiting = batches(list(missing.values()), self._indexer.pool.size)
             async with asyncio.TaskGroup() as lanes:
                 for _ in range(self._indexer.pool.size + 1):  # one reads and stores while the rest parse
-                    lanes.create_task(self._work_through(batches))
+                    lanes.create_task(self._work_through(waiting, task))
 
-    async def _work_through(self, batches: Iterator[list[Entry]]) -> None:
-        for batch in batches:
+    async def _work_through(self, waiting: Iterator[list[Entry]], task: Task) -> None:
+        for batch in waiting:
             jobs = {}
             for listed, content in zip(batch, await asyncio.to_thread(self._tree.read, batch), strict=True):
                 if isinstance(content, FileNote):
@@ -302,7 +316,7 @@ class _Build:
                     self.surprises[entry.path] = entry.oid
                 key = self._admit(entry)
                 language, declared = language_of_path(entry.path), self._declared.get(entry.path)
-                jobs[key] = Job(key, language, data, why_plain(entry.path), declared=declared)
+                jobs[key] = Job(key, language, data, why_plain(entry.path), declared=declared, task=task)
             analysed = await self._indexer.pool.analyse(list(jobs.values()))
             self._done += len(batch)
             await self._database.write(self._store, analysed)
@@ -323,14 +337,36 @@ class _Build:
         if known and nearest and nearest.commit_id == commit:
             return known
 
+        loop = asyncio.get_running_loop()
+
+        def blanked(subjects: list[str]) -> list[str]:
+            if len(subjects) < _MANY_COMMITS:
+                return blank_each(subjects)
+            return asyncio.run_coroutine_threadsafe(self._blanked_by_worker(subjects), loop).result()
+
         def read() -> bytes:
-            return snapshots.pack(read_history(self._tree.git, commit, snapshots.unpack_history(known)))
+            before = snapshots.unpack_history(known)
+            return snapshots.pack(read_history(self._tree.git, commit, before, blanked))
 
         try:
             return await asyncio.to_thread(read)
         except SourceError as error:  # as in a clone without old trees; the code is still worth having
             self._left_out.append(FileNote(HISTORY, str(error)))
             return None
+
+    async def _blanked_by_worker(self, subjects: list[str]) -> list[str]:
+        """A worker has loaded the rules, which would take this process longer than all of the history."""
+        job = Job(HISTORY, None, "\0".join(subjects).encode(), task=Task.BLANK)
+        [blob] = await self._indexer.pool.analyse([job])
+        if blob.skipped:
+            raise SourceError(blob.skipped)
+        return blob.text.decode().split("\0")
+
+    async def _lay_out_words(self, files: list[File]) -> None:
+        """So that the first search finds its segments on disk."""
+        folder = segment_folder(self._settings.home, self._plan.repo.id)
+        with suppress(Gone):  # blobs have been collected, as publishing is about to find
+            await shelve(files, [], folder, Contents(self._database, 0))
 
     def _manifest(self) -> Manifest:
         files, plain, left_out, unread = [], [], list(self._left_out), dict(self._unread)
@@ -350,19 +386,3 @@ class _Build:
 
 def _printable(path: str) -> str:
     return os.fsencode(path).decode(errors="replace")
-
-
-def _batches(entries: list[Entry], workers: int) -> Iterator[list[Entry]]:
-    """Batches shrink towards the end, so that the workers finish together."""
-    remaining = sum(entry.size for entry in entries)
-    batch: list[Entry] = []
-    size = 0
-    for entry in entries:
-        batch.append(entry)
-        size += entry.size
-        if size >= min(_BATCH_BYTES, max(remaining // (3 * workers), 100_000)) or len(batch) == _BATCH_FILES:
-            yield batch
-            remaining -= size
-            batch, size = [], 0
-    if batch:
-        yield batch

@@ -67,7 +67,7 @@ def pack_terms(source: bytes, language: str, layout: Layout, comments: Ranges) -
         postings.add_term(Field.DEFINES, 0, name_term(SKETCHED), 1)
     names = dict.fromkeys(d.name.replace("\0", "") for d in layout.definitions if d.kind not in _NOT_NAMES)
     terms = BlobTerms(
-        postings=postings.build().tobytes(),
+        postings=memoryview(postings.build().tobytes()),
         lines=np.array([(chunk.start_line, chunk.end_line) for chunk in layout.chunks], "<u4").tobytes(),
         vector_keys=np.array(vector_keys, "<i8").tobytes(),
         summary=layout.summary,

@@ -4,34 +4,55 @@ import asyncio
 import codecs
 import os
 import signal
-import sys
-from asyncio.subprocess import DEVNULL, PIPE, Process
+import socket
 from contextlib import suppress
+from dataclasses import dataclass
 
 import msgspec
 from msgspec.structs import replace
 
 from codewell.errors import Misconfigured, Unavailable
-from codewell.indexer.jobs import HEADER_BYTES, Batch, Job, frame
+from codewell.indexer.forks import ForkServer, fork_server
+from codewell.indexer.jobs import HEADER_BYTES, Batch, Job, Task, frame
 from codewell.model.code import Blob
-from codewell.settings import Settings, child_environment, comma_list
+from codewell.settings import Settings, comma_list
 
 MAX_WORKERS = 8
 MAKESHIFT = "~"  # in a key
+_MANY_BYTES = 100_000  # among so many, some text will need the rules for credentials
+
+
+@dataclass(frozen=True)
+class _Worker:
+    server: ForkServer
+    id: int
+    reader: asyncio.StreamReader
+    writer: asyncio.StreamWriter
+
+    async def receive(self) -> Blob:
+        length = int.from_bytes(await self.reader.readexactly(HEADER_BYTES))
+        return msgspec.msgpack.decode(await self.reader.readexactly(length), type=Blob)
+
+    async def stop(self) -> int:
+        """Its exit status."""
+        self.writer.transport.abort()
+        with suppress(OSError):
+            return await self.server.end(self.id)
+        return -signal.SIGKILL  # its server has been killed
 
 
 class ParsePool:
     def __init__(self, settings: Settings) -> None:
         self.size = min(os.cpu_count() or 1, MAX_WORKERS)
         self._encodings, self._seconds = comma_list(settings.encodings), settings.parse_seconds
-        self._idle: list[Process] = []
-        self._starting: list[asyncio.Future[Process]] = []
+        self._server: ForkServer | None = None
+        self._idle: list[_Worker] = []
         self._turns = asyncio.Semaphore(self.size)
 
-    def warm_up(self) -> None:
-        """Starts the workers ahead of a first index, since they take longer to start than it does to list."""
-        missing = self.size - len(self._idle) - len(self._starting)
-        self._starting += [asyncio.ensure_future(_start()) for _ in range(missing)]
+    def warm_up(self) -> ForkServer:
+        """Call it ahead of a first index, since the workers take longer to start than that does to list."""
+        self._server = self._server or fork_server()
+        return self._server
 
     async def analyse(self, jobs: list[Job]) -> list[Blob]:
         """In the jobs' order. A blob whose parser hung or crashed has the job's `makeshift_key`."""
@@ -46,7 +67,7 @@ class ParsePool:
                 if not waiting:
                     break
                 culprit = waiting[0]
-                if status in (-signal.SIGTERM, -9) and culprit.key not in second_chance:
+                if status in (-signal.SIGTERM, -signal.SIGKILL) and culprit.key not in second_chance:
                     second_chance.add(culprit.key)  # killed from outside, so perhaps not by this file
                 elif culprit.unparsed:
                     blobs.append(Blob(waiting.pop(0).key, "text", skipped="it crashed the analyser"))
@@ -61,12 +82,12 @@ class ParsePool:
         return f"{key}{MAKESHIFT}{self._seconds:g}"
 
     async def close(self) -> None:
-        for start in self._starting:
-            start.cancel()
-        started = await asyncio.gather(*self._starting, return_exceptions=True)
-        self._idle += [worker for worker in started if isinstance(worker, Process)]
-        while self._idle:
-            await _stop(self._idle.pop())
+        try:
+            while self._idle:
+                await self._idle.pop().stop()
+        finally:
+            if self._server:
+                await self._server.close()
 
     def _check_encodings(self) -> None:
         try:
@@ -77,53 +98,42 @@ class ParsePool:
 
     async def _attempt(self, jobs: list[Job]) -> tuple[list[Blob], int | None]:
         """The answers that came, and the worker's exit status if it died first."""
-        self._idle = [worker for worker in self._idle if worker.returncode is None]
-        worker = (
-            self._idle.pop() if self._idle else await (self._starting.pop(0) if self._starting else _start())
-        )
-        assert worker.stdin
+        worker = await self._free_worker(jobs)
         blobs: list[Blob] = []
         try:
-            worker.stdin.write(frame(Batch(jobs, self._encodings, self._seconds)))
+            worker.writer.write(frame(Batch(jobs, self._encodings, self._seconds)))
             for _ in jobs:
-                blobs.append(msgspec.msgpack.decode(await _receive(worker), type=Blob))
-        except asyncio.IncompleteReadError:
-            return blobs, await worker.wait()
+                blobs.append(await worker.receive())
+        except (asyncio.IncompleteReadError, ConnectionError):
+            return blobs, await worker.stop()
         except BaseException:
-            await _stop(worker)
+            await worker.stop()
             raise
         self._idle.append(worker)
         return blobs, None
 
-
-async def _start() -> Process:
-    # -P keeps the current folder, which may be an untrusted repository, off the import path.
-    worker = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", "codewell.indexer.worker"),
-        stdin=PIPE,
-        stdout=PIPE,
-        stderr=DEVNULL,
-        env={**child_environment(), "OPENBLAS_NUM_THREADS": "1"},
-        limit=1 << 22,
-        start_new_session=True,  # Ctrl-C is for the parent
-    )
-    try:
-        await _receive(worker)
-    except asyncio.IncompleteReadError:
-        await worker.wait()
-        raise Unavailable("a parse worker did not start; run `python -m codewell.indexer.worker`") from None
-    except BaseException:
-        await _stop(worker)
-        raise
-    return worker
-
-
-async def _receive(worker: Process) -> bytes:
-    assert worker.stdout
-    return await worker.stdout.readexactly(int.from_bytes(await worker.stdout.readexactly(HEADER_BYTES)))
-
-
-async def _stop(worker: Process) -> None:
-    with suppress(ProcessLookupError):
-        worker.kill()
-    await worker.communicate()
+    async def _free_worker(self, jobs: list[Job]) -> _Worker:
+        while self._idle:
+            worker = self._idle.pop()
+            if not worker.reader.at_eof():
+                return worker
+            await worker.stop()
+        if (dead := self._server) and not dead.is_running:
+            self._server = None
+            await dead.close()
+        server = self.warm_up()
+        ours, theirs = socket.socketpair()
+        try:
+            if sum(len(job.data) for job in jobs if job.task is not Task.FACTS) >= _MANY_BYTES:
+                await server.load_rules()
+            worker_id = await server.fork(theirs)
+            return _Worker(server, worker_id, *await asyncio.open_unix_connection(sock=ours, limit=1 << 22))
+        except BaseException as error:
+            ours.close()
+            if isinstance(error, OSError):
+                raise Unavailable(
+                    "a parse worker did not start; run `python -m codewell.indexer.worker --load-rules`"
+                ) from None
+            raise
+        finally:
+            theirs.close()

@@ -55,7 +55,7 @@ SYMBOL = np.dtype([("name", "<u4"), ("owner", "<u4"), ("role", "u1"), ("piece", 
 
 
 class BlobTerms(Struct, frozen=True, array_like=True):
-    postings: bytes
+    postings: memoryview  # so that decoding does not copy them
     lines: bytes  # uint32: the first and last line of each chunk
     vector_keys: bytes  # int64, one for each chunk
     summary: str

@@ -22,6 +22,7 @@ from codewell.search.terms import name_term, opening_term, words
 from codewell.search.traits import traits_of
 
 FORMAT = 6  # of the cache file and of all that `build_segment` derives
+_POSTINGS_AT_ONCE = 500_000  # so that what is worked out from them takes little memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,7 @@ class Segment:
         return parts
 
 
-def unpack_segment(data: bytes) -> Segment:
+def unpack_segment(data: bytes | memoryview) -> Segment:
     offset = 8 + int.from_bytes(data[:8], "little")
     header_type = tuple[str, list[File], list[tuple[str, list[int]]]]
     segment_id, files, shapes = msgspec.msgpack.decode(data[8:offset], type=header_type)
@@ -79,11 +80,7 @@ def build_segment(languages: Languages, files: list[File], packed_terms: Sequenc
         from_paths.add_words(Field.FILE_NAME, first, title.encode())
         for title_term in (name_term(title), *map(opening_term, words(title))):
             from_paths.add_term(Field.FILE_TITLE, first, title_term)
-    offsets = first_chunks[:-1].astype(np.uint64) << np.uint64(packed.CHUNK_SHIFT)
-    postings = np.concatenate(
-        [np.frombuffer(blob.postings, "<u8") + offset for blob, offset in zip(blobs, offsets, strict=True)]
-        + [from_paths.build()]
-    )
+    postings = _numbered([blob.postings for blob in blobs], first_chunks, from_paths.build())
     postings.sort()
 
     lengths = np.zeros((len(Field), chunk_count), np.float32)
@@ -91,9 +88,10 @@ def build_segment(languages: Languages, files: list[File], packed_terms: Sequenc
         np.arange(len(Field) + 1, dtype=np.uint64) << np.uint64(packed.FIELD_SHIFT)
     )
     for field in Field:
-        part = postings[bounds[field] : bounds[field + 1]].view(np.int64)
-        chunks = (part >> packed.CHUNK_SHIFT) & packed.CHUNK_MASK
-        lengths[field] = np.bincount(chunks, part & packed.COUNT_MASK, chunk_count)
+        for start in range(bounds[field], bounds[field + 1], _POSTINGS_AT_ONCE):
+            part = postings[start : min(start + _POSTINGS_AT_ONCE, bounds[field + 1])].view(np.int64)
+            chunks = (part >> packed.CHUNK_SHIFT) & packed.CHUNK_MASK
+            lengths[field] += np.bincount(chunks, part & packed.COUNT_MASK, chunk_count)
 
     calls = postings[bounds[Field.CALLS] : bounds[Field.CALLS + 1]].view(np.int64)
     by_chunk = ((calls >> packed.CHUNK_SHIFT) & packed.CHUNK_MASK) << 32
@@ -115,6 +113,17 @@ def build_segment(languages: Languages, files: list[File], packed_terms: Sequenc
         vector_keys=np.concatenate([np.array(summary_keys, np.int64), chunk_keys]),
         names=np.frombuffer("\0".join(blob.names for blob in blobs).encode(), np.uint8),
     )
+
+
+def _numbered(of_files: list[memoryview], first_chunks: NDArray[np.int64], others: Postings) -> Postings:
+    """In one array, with each file's chunks counted from the segment's first."""
+    postings = np.concatenate([*(np.frombuffer(own, "<u8") for own in of_files), others])
+    start = 0
+    for own, first in zip(of_files, first_chunks.tolist(), strict=False):
+        end = start + len(own) // postings.itemsize
+        postings[start:end] += first << packed.CHUNK_SHIFT
+        start = end
+    return postings
 
 
 def _symbols_of(blob: BlobTerms) -> bytes:

@@ -14,10 +14,11 @@ from codewell.model.index import File
 from codewell.search.corpus import Corpus, Mask
 from codewell.search.segment import FORMAT, Segment, build_segment, unpack_segment
 from codewell.snapshots.contents import Contents
-from codewell.sources.caches import read_cache, write_cache
+from codewell.sources.caches import MIN_MAPPED_BYTES, map_cache, write_cache
 
 MIN_KEPT_FILES = 64  # a smaller segment is quicker to build again than to keep track of
 MAX_SEGMENT_CHUNKS = 100_000
+_BUILT_AT_ONCE = 2
 _UNUSED_SECONDS = 3600
 _MAX_MISSES = 4  # cached segments that are read in vain, before the rest is built anew
 
@@ -30,15 +31,21 @@ async def shelve(
     files: list[File], in_memory: Iterable[Segment], folder: Path, contents: Contents
 ) -> list[tuple[Segment, Mask]]:
     wanted = set(files)
-    shelved = await asyncio.to_thread(_reuse, wanted, list(in_memory), folder)
-    for group in _groups([file for file in files if file in wanted]):
-        segment = await asyncio.to_thread(
-            build_segment, LANGUAGES, group, await contents.packed(group, "terms")
-        )
-        if len(group) >= MIN_KEPT_FILES:
-            await asyncio.to_thread(_keep, segment, folder, {kept.id for kept, _ in shelved})
-        shelved.append((segment, np.ones(len(group), bool)))
-    return shelved
+    shelved = []
+    if len(files) >= MIN_KEPT_FILES:
+        shelved = await asyncio.to_thread(_reuse, wanted, list(in_memory), folder)
+    in_use, turns = {segment.id for segment, _ in shelved}, asyncio.Semaphore(_BUILT_AT_ONCE)
+
+    async def build(group: list[File]) -> tuple[Segment, Mask]:
+        async with turns:
+            segment = await asyncio.to_thread(
+                build_segment, LANGUAGES, group, await contents.packed(group, "terms")
+            )
+            if len(group) >= MIN_KEPT_FILES:
+                segment = await asyncio.to_thread(_kept, segment, folder, in_use)
+        return segment, np.ones(len(group), bool)
+
+    return shelved + await asyncio.gather(*map(build, _groups([file for file in files if file in wanted])))
 
 
 def _reuse(wanted: set[File], in_memory: list[Segment], folder: Path) -> list[tuple[Segment, Mask]]:
@@ -59,7 +66,7 @@ def _reuse(wanted: set[File], in_memory: list[Segment], folder: Path) -> list[tu
 def _candidates(in_memory: list[Segment], folder: Path) -> Iterator[Segment]:
     yield from sorted(in_memory, key=lambda segment: -len(segment.files))
     for path in sorted(folder.glob("*.segment"), key=_age):
-        if all(path.stem != segment.id for segment in in_memory) and (data := read_cache(path)):
+        if all(path.stem != segment.id for segment in in_memory) and (data := map_cache(path)):
             yield unpack_segment(data)
 
 
@@ -70,13 +77,17 @@ def _age(path: Path) -> float:
         return 0
 
 
-def _keep(segment: Segment, folder: Path, in_use: set[str]) -> None:
+def _kept(segment: Segment, folder: Path, in_use: set[str]) -> Segment:
+    """A large one comes back as its file holds it, and so gives up its memory."""
+    path = folder / f"{segment.id}.segment"
     with suppress(OSError):  # a full disk only costs the next start some time
         for other in folder.glob("*"):
             is_old = other.stat().st_mtime < time.time() - _UNUSED_SECONDS
             if is_old and other.name.partition(".")[0] not in in_use:
                 other.unlink(missing_ok=True)
-        write_cache(folder / f"{segment.id}.segment", *segment.to_parts())
+        write_cache(path, *segment.to_parts())
+    mapped = map_cache(path) if segment.size >= MIN_MAPPED_BYTES else None
+    return unpack_segment(mapped) if mapped else segment
 
 
 def _groups(files: list[File]) -> Iterator[list[File]]:

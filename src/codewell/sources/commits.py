@@ -1,6 +1,8 @@
 """Commits: the latest ones with the paths that each changed, and which ones a ref leads to."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+
+from msgspec.structs import replace
 
 from codewell.credentials import blank
 from codewell.model.index import Commit
@@ -13,7 +15,13 @@ BRANCHES_AND_TAGS = ("--branches", "--tags")
 PUSHED = "--remotes"
 
 
-def read_history(git: Git, head: str, known: Sequence[Commit]) -> list[Commit]:
+def blank_each(texts: list[str]) -> list[str]:
+    return [blank(text) for text in texts]
+
+
+def read_history(
+    git: Git, head: str, known: Sequence[Commit], blanked: Callable[[list[str]], list[str]] = blank_each
+) -> list[Commit]:
     """Newest first, without merges. Only commits that are not in `known` are diffed."""
     ids = git.run("rev-list", "--no-merges", f"--max-count={MAX_COMMITS}", head, "--").decode().split()
     commits = {commit.id: commit for commit in known}
@@ -21,7 +29,9 @@ def read_history(git: Git, head: str, known: Sequence[Commit]) -> list[Commit]:
         options = ("-r", "-z", "--root", "--always", "--relative", "--raw", "--no-renames")
         stdin = "".join(f"{commit_id}\n" for commit_id in new).encode()
         output = git.run("diff-tree", "--stdin", *options, "--format=%H %ct %s", stdin=stdin)
-        commits |= {commit.id: commit for commit in _parse(output.decode(errors="replace"))}
+        read = _parse(output.decode(errors="replace"))
+        for commit, subject in zip(read, blanked([commit.subject for commit in read]), strict=True):
+            commits[commit.id] = replace(commit, subject=subject[:MAX_SUBJECT_CHARS])
     return [commits[commit_id] for commit_id in ids]
 
 
@@ -33,7 +43,7 @@ def _parse(output: str) -> list[Commit]:
             commits[-1].paths.append(next(records))
         else:
             commit_id, time, subject = record.split(" ", 2)
-            commits.append(Commit(commit_id, int(time or 0), blank(subject)[:MAX_SUBJECT_CHARS], []))
+            commits.append(Commit(commit_id, int(time or 0), subject, []))
     for commit in commits:
         if len(commit.paths) > MAX_PATHS:
             commit.paths.clear()

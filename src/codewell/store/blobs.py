@@ -1,11 +1,11 @@
 """Analysed content, by key."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 from msgspec.structs import asdict
-from sqlalchemy import Connection, bindparam, delete, select
+from sqlalchemy import Connection, bindparam, delete, select, update
 
 from codewell.model.code import Blob
 from codewell.store.sql import slices, upsert
@@ -20,6 +20,11 @@ def put(connection: Connection, analysed: Sequence[Blob]) -> None:
     # In key order, so that two writers of the same blobs cannot deadlock.
     rows = [{**asdict(blob), "created_at": time.time()} for blob in sorted(analysed, key=lambda b: b.key)]
     upsert(connection, blobs, rows, replace=[name for name in blobs.c.keys() if name != "key"])  # noqa: SIM118
+
+
+def put_facts(connection: Connection, facts: Mapping[str, bytes]) -> None:
+    if rows := [{"wanted": key, "facts": facts[key]} for key in sorted(facts)]:
+        connection.execute(update(blobs).where(blobs.c.key == bindparam("wanted")), rows)
 
 
 def describe(connection: Connection, keys: Iterable[str], since: float = 0) -> dict[str, Blob]:

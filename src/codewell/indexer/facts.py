@@ -1,0 +1,58 @@
+"""The graph's facts of files. Those that a first index put off are extracted and stored when first read."""
+
+import asyncio
+import zlib
+from collections.abc import Sequence
+
+import msgspec
+
+from codewell.errors import Gone
+from codewell.graph import ir
+from codewell.indexer.jobs import PUT_OFF, Job, Task, batches
+from codewell.indexer.pool import ParsePool
+from codewell.model.code import Layout
+from codewell.model.index import File
+from codewell.store import blobs
+from codewell.store.database import Database
+
+_UNREADABLE = ir.encode(ir.Facts([], [], [ir.Scope(ir.Kind.MODULE, -1, {})], is_complete=False))
+
+
+async def facts_of(database: Database, pool: ParsePool, files: Sequence[File]) -> list[bytes]:
+    """As `ir.decode` takes them, in the order of `files`."""
+    found = {key: facts for key, (facts,) in (await _stored(database, files, "facts")).items()}
+    lacking = {file.key: file for file in files if found[file.key] == PUT_OFF}
+    waiting = batches(list(lacking.values()), pool.size)
+
+    async def work_through() -> None:
+        for batch in waiting:
+            found.update(await _extracted(database, pool, batch))
+
+    if lacking:
+        await asyncio.gather(*(work_through() for _ in range(pool.size + 1)))
+    return [found[file.key] for file in files]
+
+
+async def _extracted(database: Database, pool: ParsePool, files: list[File]) -> dict[str, bytes]:
+    stored = await _stored(database, files, "text", "layout")
+    jobs = [Job(f.key, f.language, zlib.decompress(stored[f.key][0]), task=Task.FACTS) for f in files]
+    extracted = {}
+    for job, blob in zip(jobs, await pool.analyse(jobs), strict=True):
+        # Facts number the definitions, and an older analyser may have found others.
+        if blob.facts and _layout(blob.layout).definitions == _layout(stored[job.key][1]).definitions:
+            extracted[job.key] = blob.facts
+    await database.write(blobs.put_facts, extracted)
+    return dict.fromkeys(stored, _UNREADABLE) | extracted
+
+
+async def _stored(
+    database: Database, files: Sequence[File], *parts: blobs.Part
+) -> dict[str, Sequence[bytes]]:
+    found = await database.read(blobs.parts, {file.key for file in files}, *parts)
+    if any(file.key not in found for file in files):
+        raise Gone("that snapshot has been collected; search again for the current one")
+    return found
+
+
+def _layout(packed: bytes) -> Layout:
+    return msgspec.msgpack.decode(packed, type=Layout)
