@@ -309,7 +309,7 @@ def declare_tables() -> None:
 def _graphs(core: "Core") -> "Graphs":
     from codewell.snapshots.graphs import Graphs
 
-    return Graphs(core.cache, core.settings.cache_mb * 2**20 // 4)
+    return Graphs(core.cache, core.indexer.facts, core.settings.cache_mb * 2**20 // 4)
 
 
 def _public_web() -> "PublicWeb":

@@ -15,6 +15,10 @@ listener = socket.socket(fileno=os.dup(0))
 os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # so that no child of ours keeps the socket open
 
 with suppress(KeyboardInterrupt):
+    from codewell.indexer.forks import start_early
+
+    start_early()
+
     from codewell.resident.server import serve
 
     serve(listener, Path(sys.argv[1]), int(sys.argv[2]))

@@ -3,7 +3,7 @@
 import asyncio
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Collection, Coroutine, Hashable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Coroutine, Hashable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any, TypeVar
@@ -12,21 +12,23 @@ from codewell.graph.dependencies import Link
 from codewell.graph.graph import Graph, Neighbours
 from codewell.languages.table import LANGUAGES
 from codewell.model.code import Definition
+from codewell.model.index import File
 from codewell.search.corpus import Corpus
 from codewell.snapshots.cache import SnapshotCache, View
 from codewell.snapshots.projects import ProjectCache
 
 T = TypeVar("T")
+FactsOf = Callable[[list[File]], Awaitable[list[bytes]]]
 
 MAX_GRAPHS = 8  # each keeps its snapshot in memory
-_READ_SECONDS = 120
+_READ_SECONDS = 600  # it may have to extract the facts of thousands of files
 
 
 class SnapshotReader:
     """Called from a graph thread; the event loop does the reading."""
 
-    def __init__(self, view: View) -> None:
-        self._view, self._loop = view, asyncio.get_running_loop()
+    def __init__(self, view: View, facts_of: FactsOf) -> None:
+        self._view, self._facts_of, self._loop = view, facts_of, asyncio.get_running_loop()
         self.languages = {path: file.language for path, file in view.files.items()}
 
     @cached_property
@@ -37,7 +39,7 @@ class SnapshotReader:
         files, contents = [self._view.files[path] for path in paths], self._view.contents
 
         async def read() -> dict[str, tuple[list[Definition], bytes]]:
-            layouts, facts = await contents.layouts(files), await contents.packed(files, "facts")
+            layouts, facts = await contents.layouts(files), await self._facts_of(files)
             return {
                 path: (one.definitions, own) for path, one, own in zip(paths, layouts, facts, strict=True)
             }
@@ -61,7 +63,8 @@ class SnapshotReader:
 class Graphs:
     """A process's graphs. Past their budget, the oldest start afresh."""
 
-    def __init__(self, cache: SnapshotCache, budget: int) -> None:
+    def __init__(self, cache: SnapshotCache, facts_of: FactsOf, budget: int) -> None:
+        self._facts_of = facts_of
         self.projects = ProjectCache(cache)
         # Threads of their own: they wait for reads that need the loop's default ones.
         self._threads = ThreadPoolExecutor(4, thread_name_prefix="graph")
@@ -85,9 +88,9 @@ class Graphs:
         if key not in self._graphs:
             if view.files:
                 await view.corpus()
-            readers = {repo: SnapshotReader(other) for repo, other in others.items()}
+            readers = {repo: SnapshotReader(other, self._facts_of) for repo, other in others.items()}
             neighbours = Neighbours(name, readers, links, may_hold_users)
-            self._graphs.setdefault(key, Graph(SnapshotReader(view), LANGUAGES, neighbours))
+            self._graphs.setdefault(key, Graph(SnapshotReader(view, self._facts_of), LANGUAGES, neighbours))
         graph = self._graphs[key] = self._graphs.pop(key)
         return graph
 

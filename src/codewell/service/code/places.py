@@ -152,7 +152,7 @@ async def _is_under(place: Place, name: str) -> bool:
     modules = f".{name}".removesuffix(f".{place.definition.qualified}")
     if modules == f".{name}":
         return False
-    [facts] = await place.opened.view.contents.packed([place.file], "facts")
+    [facts] = await place.opened.core.indexer.facts([place.file])
     path = f"{place.opened.repo.name}/{place.file.path.rpartition('.')[0]}"
     wanted = [word for word in _words(modules) if word not in _RELATIVE_ROOTS]
     return any(_in_order(wanted, _words(around)) for around in (path, ir.decode(facts).package))
