@@ -200,6 +200,9 @@ def test_what_runs_without_being_named():
     assert selection(by_process, MAIL).files == ["tests/test_mail.py", "tests/test_other.py"]
     by_setting = SHOP | {"shop/settings.py": 'HOOKS = ["shop.hooks.before"]', "shop/hooks.py": HOOK}
     assert "before, which no code names" in selection(by_setting, MAIL).reason
+    script = {"shop/hooks.py": HOOK, "pyproject.toml": '[project.scripts]\nrun = "shop.hooks:before"'}
+    assert "affects pyproject.toml" in selection(SHOP | script, MAIL).reason
+    assert not selection(SHOP | script | {"pyproject.toml": 'order = "before"'}, MAIL).whole_suite
     on_import = SHOP | {"shop/mail.py": "from shop.tax import rate\nprint(rate())\ndef send(): ...\n"}
     assert "tests/test_mail.py" in selection(on_import, TAX).files
     assert selection(SHOP, {"shop/mail.py": ("def send", "def post")}).files == ["tests/test_mail.py"]

@@ -111,6 +111,10 @@ SHOP = {
         """,
     "web/orders.ts": """
         export function cancel(id) { return fetch(`${BASE}/orders/${id}`, { method: "DELETE" }) }
+        export function blank() { return client.get({
+          url: "/api/v1/orders/new" }) }
+        export function refused() { return client.put({
+          url: "/api/v1/orders/new" }) }
         export function unrelated() { return join("/orders/7") }
         """,
 }
@@ -159,7 +163,7 @@ def test_tests_and_clients_are_possible_users():
 
     reason = "requests GET /api/v1/orders/<int:number>"
     assert users("show") == [("test_show", reason), ("test_by_name", reason)]
-    assert [name for name, _ in users("blank")] == ["test_blank"]
+    assert [name for name, _ in users("blank")] == ["test_blank", "blank"]
     assert [name for name, _ in users("cancel")] == ["test_cancel", "cancel"]
     assert users("listing") == []
 

@@ -44,7 +44,10 @@ async def test_http_mcp_and_the_page(session, server, page, shop):
         ]
         assert (await get("routes", tests=True)).json()["total"] == 10
         users = (await get("graph", symbol="GET /api/v1/orders/new", direction="in")).json()["edges"]
-        assert [(edge["other"]["name"], edge["confidence"]) for edge in users] == [("test_blank", "possible")]
+        assert [(edge["other"]["name"], edge["confidence"]) for edge in users] == [
+            ("test_blank", "possible"),
+            ("blank", "possible"),
+        ]
         inline = (await get("file", symbol="GET /<b>up</b>")).json()
         assert (inline["file_path"], inline["start_line"], inline["end_line"]) == ("up.js", 2, 4)
         assert (await get("graph", symbol="GET /<b>up</b>")).json()["symbol"]["name"] == "up.js"

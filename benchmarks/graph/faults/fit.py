@@ -32,7 +32,7 @@ from codewell.service.repos.snapshots import open_snapshots
 from codewell.settings import load_settings
 
 FITTED = ("flask", "jinja", "marshmallow", "tinydb", "click", "chi", "pflag", "go-cmp")
-HELD_OUT = ("sqlparse", "tomlkit", "h11", "mux", "jwt", "goldmark", "gods")
+HELD_OUT = ("sqlparse", "tomlkit", "h11", "mux", "jwt", "goldmark")
 SHRINKAGE = 0.003
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from codewell.graph import ir
 from codewell.graph.changes import Change
@@ -28,8 +28,9 @@ class NotFollowedError(Exception):
 class Selection:
     """Of one version of the code."""
 
-    def __init__(self, graph: Graph, suite: set[str]) -> None:
-        """`suite` is every file of tests. The search ends early if it comes to them all."""
+    def __init__(self, graph: Graph, suite: set[str], languages: Collection[str]) -> None:
+        """`suite` is every file of tests. Clients are followed only in `languages`, if any are given."""
+        self._languages = languages
         self._graph, self._files, self._left = graph, graph.files, set(suite)
         self.paths: set[str] = set()
         self._causes: dict[Symbol, list[Symbol]] = {}  # for each symbol that was reached, from which
@@ -96,10 +97,20 @@ class Selection:
         if symbol.definition.kind == "test":
             return
         edges = [edge for edge in self._edges(symbol) if edge.kind != "imports"]
-        for edge in edges:
+        for edge in filter(self._matters, edges):
             requests = [one.source for one in inline_requests(self._graph, edge.source, edge.line)]
             yield from requests or [edge.source]
         yield from self._unseen_users(symbol, edges)
+
+    def _matters(self, edge: Edge) -> bool:
+        """Another runner's code does not, nor a word that happens to be in some file of data."""
+        file = edge.file
+        if file.is_deep or file.language.grammar:
+            return not self._languages or file.language.name in self._languages
+        if edge.doubt != BY_TEXT:
+            return False
+        line = self._files.reader.texts([file.path])[file.path].split("\n")[edge.line - 1]
+        return re.search(rf"\w[.:|]{re.escape(edge.target.definition.name)}\b", line) is not None
 
     def _edges(self, symbol: Symbol) -> list[Edge]:
         """Where the hop met a limit, any use of the name will do."""

@@ -116,7 +116,9 @@ def _requests_in(text: str, is_test: bool) -> Iterator[_Request]:
 
 
 def _before(text: str, start: int) -> str:
-    return text[max(start - 80, 0) : start].rstrip("fr$ \t\n").rpartition("\n")[2]
+    """What stands before a string on its line, or on the line above if that is only `url:`."""
+    near = re.sub(r"\{?\s*\n\s*(?:url|path) ?[:=] ?[fr$]?$", " url ", text[max(start - 160, 0) : start])
+    return near.rstrip("fr$ \t\n").rpartition("\n")[2]
 
 
 def _method(text: str, start: int, end: int) -> str:

@@ -66,7 +66,7 @@ def _affected(
         _check_followed(change, runner)
     paths: set[str] = set()
     for graph, is_deleted in ((comparison.new, False), (comparison.old, True)):
-        selection = Selection(graph, set(suite) - paths)
+        selection = Selection(graph, set(suite) - paths, runner.languages)
         selection.add([change for change in code if (change.status == "deleted") == is_deleted])
         paths |= selection.paths
         for path in filter(RUNNERS_OWN.search, selection.loaded):
