@@ -6,9 +6,12 @@ A cursor names the last line given, so paging still works when the index moves m
 import asyncio
 import base64
 import heapq
+import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import NamedTuple
 
 import msgspec
 
@@ -16,84 +19,114 @@ from codewell.credentials import blank
 from codewell.errors import InvalidInput
 from codewell.languages.table import language_of_path
 from codewell.model.answers import SearchAnswer, SearchRequest, SearchResult, Span
-from codewell.model.code import split_lines
 from codewell.model.index import HISTORY, File
 from codewell.model.wording import counted
-from codewell.search.grep import Finder, line_numbers, matching_offsets
+from codewell.search.grep import Exact, Pattern, Regex, line_numbers, lines_at
 from codewell.service.core import Core
-from codewell.service.repos.snapshots import Opening
+from codewell.service.repos.snapshots import Opened, Opening
 from codewell.service.search.filters import Filter
 from codewell.service.search.results import result_at, symbol_at
 from codewell.snapshots.cache import View
+from codewell.snapshots.trigrams import Searchable
 
 MAX_COUNTED = 100_000
 _CAPPED = "output is capped at"
+_LANES = min(os.cpu_count() or 1, 4)  # more would only wait for the interpreter
+_MIN_SHARED_BYTES = 2**20
 
 Place = tuple[str, str, int]  # repository, path, line
 
 
+class _Line(NamedTuple):
+    repo: str
+    file: File
+    number: int
+    text: bytes  # of the whole file
+    offset: int
+
+
 @dataclass
 class _Tally:
-    find: Finder
+    pattern: Pattern
     after: Place
     wanted: int
     by_file: bool  # then only a file's first line counts
     total: int = 0
-    page: list[tuple[str, File, int, bytes]] = field(default_factory=list)
+    page: list[_Line] = field(default_factory=list)
 
     @property
     def is_done(self) -> bool:
         return self.total >= MAX_COUNTED and len(self.page) >= self.wanted
 
-    def scan(self, repo: str, files: list[File], texts: list[bytes]) -> None:
-        find = self.find
-        for file, text in zip(files, texts, strict=True):
-            if find(text, 0) < 0:
-                continue
-            is_passed = (repo, file.path) < self.after[:2]
-            if self.is_done or (is_passed and self.total >= MAX_COUNTED):
-                continue
-            offsets = matching_offsets(find, text)[: 1 if self.by_file else None]
-            self.total += len(offsets)
-            for line in () if is_passed else line_numbers(text, offsets):
-                if len(self.page) >= self.wanted:
+    async def scan(self, repos: list[str], files: list[File], texts: list[bytes]) -> None:
+        counts: list[int | None] = [None] * len(texts)
+        is_shared = self.pattern.is_slow and sum(map(len, texts)) >= _MIN_SHARED_BYTES
+        lanes, queue = _LANES if is_shared else 1, enumerate(texts)
+        totals = [0] * lanes
+
+        def count(lane: int) -> None:
+            for number, text in queue:
+                if self.total + sum(totals) >= MAX_COUNTED:
                     break
-                if (repo, file.path, line) > self.after:
-                    self.page.append((repo, file, line, text))
+                counts[number] = found = len(self._offsets(text))
+                totals[lane] += found
+
+        await asyncio.gather(*(asyncio.to_thread(count, lane) for lane in range(lanes)))
+        self.total += sum(totals)
+        if len(self.page) < self.wanted:
+            rows = zip(repos, files, texts, counts, strict=True)
+            lines = (line for *row, found in rows if found != 0 for line in self._lines(*row))
+            self.page += await asyncio.to_thread(list, islice(lines, self.wanted - len(self.page)))
+
+    def _offsets(self, text: bytes) -> list[int]:
+        offsets = self.pattern.offsets(text)
+        return offsets[:1] if self.by_file else offsets
+
+    def _lines(self, repo: str, file: File, text: bytes) -> Iterator[_Line]:
+        """Those after the cursor."""
+        offsets = self._offsets(text) if (repo, file.path) >= self.after[:2] else []
+        for number, offset in zip(line_numbers(text, offsets), offsets, strict=True):
+            if (repo, file.path, number) > self.after:
+                yield _Line(repo, file, number, text, offset)
 
 
 async def grep(
-    core: Core, opening: Opening, wanted: Filter, find: Finder, request: SearchRequest
+    core: Core, opening: Opening, wanted: Filter, _: object, request: SearchRequest
 ) -> SearchAnswer:
-    tally = _Tally(find, _read_cursor(request.cursor), request.limit + 1, request.group == "file")
-    searched, skipped = 0, Counter[str]()
+    pattern = Exact(request.q) if request.mode == "exact" else Regex(request.q)
+    tally = _Tally(pattern, _read_cursor(request.cursor), request.limit + 1, request.group == "file")
+    repos: list[str] = []
+    files: list[File] = []
+    has_files, skipped = False, Counter[str]()
     for one in sorted(opening.opened, key=lambda one: one.repo.name):
-        files = list(filter(wanted.test, _searchable(one.view)))
-        searched += len(files)
-        skipped += _unsearched(one.view, wanted)
-        for group in core.cache.contents.batches(files):
-            if not tally.is_done:
-                await asyncio.to_thread(
-                    tally.scan, one.repo.name, group, await core.cache.contents.texts(group)
-                )
+        searchable = _searchable(one)
+        candidates = await core.cache.trigrams.candidates(searchable, pattern.required, wanted.test)
+        files += candidates
+        repos += [one.repo.name] * len(candidates)
+        has_files = has_files or any(filter(wanted.test, searchable.files))
+        skipped.update(reason for file, reason in _unsearched(one.view) if wanted.keeps(file))
+    in_order = iter(repos)
+    for batch in core.cache.contents.batches(files):
+        await tally.scan(list(islice(in_order, len(batch))), batch, await core.cache.contents.texts(batch))
+        if tally.is_done:
+            break
 
     page = tally.page[: request.limit]
-    layouts = await core.cache.contents.layouts([file for _, file, _, _ in page])
-    lines = {file: split_lines(text.decode()) for file, text in {one[1]: one[3] for one in page}.items()}
-    extra = request.q.rstrip("\n").count("\n") if request.mode == "exact" else 0
+    layouts = await core.cache.contents.layouts([line.file for line in page])
+    extra = request.q.rstrip("\r\n").count("\n") if request.mode == "exact" else 0
     results = [
         result_at(
             repo,
             file,
             layout,
             Span(line, line + extra, symbol_at(layout, line)),
-            "\n".join(lines[file][line - 1 : line + extra]),
+            lines_at(text, offset, 1 + extra).decode(),
             list(range(line, line + extra + 1)),
         )
-        for (repo, file, line, _), layout in zip(page, layouts, strict=True)
+        for (repo, file, line, text, offset), layout in zip(page, layouts, strict=True)
     ]
     warnings = list(opening.warnings)
-    if not searched:
+    if not has_files:
         warnings.append(wanted.nothing_matches() if wanted.key else "there are no files to search")
     if skipped:
         reasons = ", ".join(f"{count:,} x {reason}" for reason, count in skipped.most_common())
@@ -133,21 +166,30 @@ def _with_cursor(answer: SearchAnswer, request: SearchRequest) -> SearchAnswer:
     return replace(answer, warnings=[*answer.warnings, warning], cursor=cursor)
 
 
-def _searchable(view: View) -> Iterable[File]:
-    if not view.plain:
-        return view.files.values()
-    return heapq.merge(view.files.values(), view.plain.values(), key=lambda file: file.path)
+def _searchable(opened: Opened) -> Searchable:
+    view = opened.view
+    if "searchable" not in view.memo:
+        files = heapq.merge(view.files.values(), view.plain.values(), key=lambda file: file.path)
+        view.memo["searchable"] = Searchable(opened.snapshot, list(files))
+    searchable: Searchable = view.memo["searchable"]
+    return searchable
 
 
-def _unsearched(view: View, wanted: Filter) -> Counter[str]:
-    """How many files were not looked at, or only in part, by reason."""
-    reasons = Counter[str]()
-    for note in view.left_out:
-        as_file = File(note.path, "", language_of_path(note.path) or "text", 0, None)
-        if note.path not in view.plain and note.path != HISTORY and wanted.keeps(as_file):
-            reasons[note.reason.partition(";")[0]] += 1
-    notebooks = (file for file in view.files.values() if file.language == "notebook" and wanted.keeps(file))
-    return reasons + Counter("notebook, whose outputs are left out" for _ in notebooks)
+def _unsearched(view: View) -> list[tuple[File, str]]:
+    """The files that are not looked at, or only in part, and why."""
+    if "unsearched" not in view.memo:
+        notes = (note for note in view.left_out if note.path not in view.plain and note.path != HISTORY)
+        notebooks = (file for file in view.files.values() if file.language == "notebook")
+        view.memo["unsearched"] = [
+            *((_as_file(note.path), note.reason.partition(";")[0]) for note in notes),
+            *((file, "notebook, whose outputs are left out") for file in notebooks),
+        ]
+    unsearched: list[tuple[File, str]] = view.memo["unsearched"]
+    return unsearched
+
+
+def _as_file(path: str) -> File:
+    return File(path, "", language_of_path(path) or "text", 0, None)
 
 
 def _read_cursor(cursor: str | None) -> Place:
