@@ -60,20 +60,20 @@ class Source:
         self._hashes_file = settings.home / "cache" / repo.id / "hashes"
 
     def is_reachable(self) -> bool:
-        return self.is_remote or Path(self.location).is_dir()
+        return self.is_remote or self.path.is_dir()
 
     def can_list_refs(self) -> bool:
         """False for a plain folder, and for a folder inside a repository."""
         if not self.is_reachable():
             raise SourceError(f"the folder {self.location} is not there")
-        return self.is_remote or not self.has_working_tree or Path(self.location, ".git").exists()
+        return self.is_remote or not self.has_working_tree or (self.path / ".git").exists()
 
     @cached_property
     def git(self) -> Git:
         """For reading objects. A remote's are there after `fetch`."""
         if self.is_remote:
             return Git(self._clone)
-        git, self._checkout = Git(Path(self.location)), self._checkout_now()
+        git, self._checkout = Git(self.path), self._checkout_now()
         probe = git.attempt("rev-parse", "--show-prefix")
         if probe.returncode and b"not a git repository" not in probe.stderr:
             raise SourceError(f"git cannot read {self.location}: {complaint(probe.stderr)}")
@@ -85,6 +85,10 @@ class Source:
     @cached_property
     def has_working_tree(self) -> bool:
         return not self.is_remote and self.git.line("rev-parse", "--is-inside-work-tree") == "true"
+
+    @cached_property
+    def path(self) -> Path:
+        return Path(self.location)
 
     @cached_property
     def _folder(self) -> Folder:
@@ -147,8 +151,8 @@ class Source:
         discard_caches(self._settings, self._repo_id)
 
     def _checkout_now(self) -> Path | None:
-        root = repository_around(Path(self.location))
-        return root if (root / ".git").exists() else None
+        root = repository_around(self.path)
+        return root if root != self.path or (root / ".git").exists() else None
 
     def _refuse_namesake(self) -> None:
         """After a rename, another repository may take the URL, and its readers are not this one's."""

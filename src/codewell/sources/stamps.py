@@ -2,15 +2,19 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from codewell.sources.git import Git
+from codewell.sources.tripwire import Tripwire, lay_tripwire
 
 Stamp = tuple[int, int, int, int]
 
 # A second write within one tick of the file system's clock would leave the stamp as it was.
 _FINE_TICK_NS, _COARSE_TICK_NS = 30_000_000, 2_000_000_000
 _GIT_FILES = ("HEAD", "index", "packed-refs", "info/exclude", "reftable")
+MIN_WIRED_PATHS = 100
+# No event tells of a new mount, or of a write through a memory map that stays open. A stamp may.
+_TRUST_WIRE_SECONDS = 60
 
 
 def settled_stamp(status: os.stat_result) -> Stamp | None:
@@ -26,17 +30,50 @@ class Watch:
     """The stamps of all that a scan depends on. A new or deleted file changes its folder's."""
 
     def __init__(self, git: Git) -> None:
+        self._root = git.folder
         self._stamps: dict[bytes, Stamp | None] = {}
+        self._folders: list[bytes] = []
         self._settled = True
+        self._tripwire: Tripwire | None = None
+        self._beyond_wire: list[bytes] = []
+        self._compared_at = 0.0
         branch = git.line("symbolic-ref", "--quiet", "HEAD") or "HEAD"
         questions = [part for name in (*_GIT_FILES, branch) for part in ("--git-path", name)]
         for path in (*os.fsdecode(git.run("rev-parse", *questions)).splitlines(), _personal_ignore_file(git)):
             self._note(os.fsencode(git.folder / path))
-        for path in _watched_paths(git):
+        for path in _watched_folders(git):
+            self._folders.append(os.fsencode(f"{git.folder}/{path}"))
+            self._note(self._folders[-1])
+        for path in git.records("ls-files", "-z", "--cached", "--others", "--exclude-standard"):
             self._note(os.fsencode(f"{git.folder}/{path}"))
 
     def is_quiet(self) -> bool:
-        return self._settled and list(map(_stamp, self._stamps)) == list(self._stamps.values())
+        if not self._settled:
+            return False
+        is_wired = self._tripwire is not None and not self._tripwire.is_tripped()
+        if is_wired and time.monotonic() < self._compared_at + _TRUST_WIRE_SECONDS:
+            return self._are_unchanged(self._beyond_wire)
+        self._compared_at = time.monotonic()
+        if not self._are_unchanged(self._stamps):
+            return False
+        if is_wired or len(self._stamps) < MIN_WIRED_PATHS:
+            return True
+        # Only a folder that was found quiet is worth a wire. It may have changed while that was laid.
+        self._lay_wire()
+        return self._tripwire is None or self._are_unchanged(self._stamps)
+
+    def _lay_wire(self) -> None:
+        """It cannot speak for the way to the root, nor for what is in a folder that it does not watch."""
+        self._tripwire = None
+        parents = {folder.rstrip(b"/") for folder in self._folders}
+        inside = {path for path in self._stamps if path.rpartition(b"/")[0] in parents}
+        self._tripwire = lay_tripwire(self._root, self._folders, list(inside.difference(self._folders)))
+        if self._tripwire:
+            outside = self._stamps.keys() - inside
+            self._beyond_wire = [self._folders[0], *outside, *self._tripwire.unwatched]
+
+    def _are_unchanged(self, paths: Iterable[bytes]) -> bool:
+        return all(_stamp(path) == self._stamps[path] for path in paths)
 
     def _note(self, path: bytes) -> None:
         try:
@@ -59,7 +96,7 @@ def _personal_ignore_file(git: Git) -> str:
     return git.line("config", "--path", "core.excludesFile") or usual
 
 
-def _watched_paths(git: Git) -> Iterator[str]:
+def _watched_folders(git: Git) -> Iterator[str]:
     """Every folder that is not ignored, empty ones too, each before its contents are listed."""
     level = [""]
     while level:
@@ -69,7 +106,6 @@ def _watched_paths(git: Git) -> Iterator[str]:
         answer = git.attempt("check-ignore", "-z", "--no-index", "--stdin", stdin=names) if inside else None
         ignored = set(os.fsdecode(answer.stdout).split("\0")) if answer else set()
         level = [path for path in inside if f"./{path}" not in ignored]
-    yield from git.records("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 
 
 def _subfolders(git: Git, folder: str) -> list[str]:
