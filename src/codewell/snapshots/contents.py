@@ -2,8 +2,8 @@
 
 import asyncio
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import msgspec
 from cachetools import Cache, FIFOCache, LRUCache
@@ -14,10 +14,9 @@ from codewell.model.index import File
 from codewell.store import blobs
 from codewell.store.database import Database
 
-T = TypeVar("T")
-
 _LAYOUTS_KEPT = 4000
 _BATCH_FILES, _BATCH_BYTES = 2000, 32 * 2**20
+_INLINE_BYTES = 300_000  # unpacked in a millisecond
 _decode_layout = msgspec.msgpack.Decoder(Layout).decode
 
 
@@ -26,13 +25,15 @@ class Contents:
 
     def __init__(self, database: Database, text_budget: int) -> None:
         self._database = database
-        self._texts: Cache[str, bytes] = FIFOCache(text_budget, getsizeof=len)
+        self._caches: dict[blobs.Part, Cache[str, Any]] = {
+            "text": FIFOCache(text_budget, getsizeof=len),
+            "layout": LRUCache(_LAYOUTS_KEPT),
+        }
         self._batch_bytes = min(text_budget // 2, _BATCH_BYTES)
-        self._layouts: Cache[str, Layout] = LRUCache(_LAYOUTS_KEPT)
 
     async def texts(self, files: Sequence[File]) -> list[bytes]:
         """UTF-8 with LF line ends."""
-        return await self._cached(files, "text", zlib.decompress, self._texts)
+        return (await self._cached(files, "text"))[0]
 
     def batches(self, files: Iterable[File]) -> Iterator[list[File]]:
         """Groups whose texts can be held at once, beside those that are remembered."""
@@ -48,24 +49,46 @@ class Contents:
             yield batch
 
     async def layouts(self, files: Sequence[File]) -> list[Layout]:
-        return await self._cached(files, "layout", _decode_layout, self._layouts)
+        return (await self._cached(files, "layout"))[0]
+
+    async def texts_and_layouts(self, files: Sequence[File]) -> tuple[list[bytes], list[Layout]]:
+        """With one trip to the database at most."""
+        texts, layouts = await self._cached(files, "text", "layout")
+        return texts, layouts
 
     async def packed(self, files: Sequence[File], part: blobs.Part) -> list[bytes]:
         """As stored, and not remembered. `facts` are empty for a file that was not parsed."""
-        found = await self._database.read(blobs.parts, {file.key for file in files}, part)
-        if any(file.key not in found for file in files):
-            raise Gone("that snapshot has been collected; search again for the current one")
+        found = await self._stored({file.key for file in files}, part)
         return [found[file.key][0] for file in files]
 
-    async def _cached(
-        self, files: Sequence[File], part: blobs.Part, unpack: Callable[[bytes], T], cache: Cache[str, T]
-    ) -> list[T]:
-        found = {file.key: cache[file.key] for file in files if file.key in cache}
-        if missing := [file for file in files if file.key not in found]:
-            packed = await self.packed(missing, part)
-            unpacked = await asyncio.to_thread(lambda: [unpack(one) for one in packed])
-            for file, value in zip(missing, unpacked, strict=True):
-                found[file.key] = value
-                if cache.getsizeof(value) <= cache.maxsize:
-                    cache[file.key] = value
-        return [found[file.key] for file in files]
+    async def _stored(self, keys: set[str], *parts: blobs.Part) -> dict[str, Sequence[bytes]]:
+        found = await self._database.read(blobs.parts, keys, *parts)
+        if len(found) < len(keys):
+            raise Gone("that snapshot has been collected; search again for the current one")
+        return found
+
+    async def _cached(self, files: Sequence[File], *parts: blobs.Part) -> list[list[Any]]:
+        """A list for each part."""
+        caches = [self._caches[part] for part in parts]
+        columns = [[cache.get(file.key) for file in files] for cache in caches]
+        missing = {
+            file.key: file.size
+            for column in columns
+            for file, value in zip(files, column, strict=True)
+            if value is None
+        }
+        if not missing:
+            return columns
+        stored = await self._stored(set(missing), *parts)
+        is_little = sum(missing.values()) <= _INLINE_BYTES
+        for place, (part, cache, column) in enumerate(zip(parts, caches, columns, strict=True)):
+            packed = {key: row[place] for key, row in stored.items()}
+            fresh = _unpacked(part, packed) if is_little else await asyncio.to_thread(_unpacked, part, packed)
+            column[:] = [fresh.get(file.key, value) for file, value in zip(files, column, strict=True)]
+            cache.update((key, one) for key, one in fresh.items() if cache.getsizeof(one) <= cache.maxsize)
+        return columns
+
+
+def _unpacked(part: blobs.Part, packed: dict[str, bytes]) -> dict[str, Any]:
+    unpack = zlib.decompress if part == "text" else _decode_layout
+    return {key: unpack(one) for key, one in packed.items()}
