@@ -74,8 +74,8 @@ class _Tally:
         await asyncio.gather(*(asyncio.to_thread(count, lane) for lane in range(lanes)))
         self.total += sum(totals)
         if len(self.page) < self.wanted:
-            rows = zip(repos, files, texts, counts, strict=True)
-            lines = (line for *row, found in rows if found != 0 for line in self._lines(*row))
+            numbers = (number for number, found in enumerate(counts) if found != 0)  # or not counted
+            lines = (line for n in numbers for line in self._lines(repos[n], files[n], texts[n]))
             self.page += await asyncio.to_thread(list, islice(lines, self.wanted - len(self.page)))
 
     def _offsets(self, text: bytes) -> list[int]:
@@ -103,7 +103,7 @@ async def grep(
         candidates = await core.cache.trigrams.candidates(searchable, pattern.required, wanted.test)
         files += candidates
         repos += [one.repo.name] * len(candidates)
-        has_files = has_files or any(filter(wanted.test, searchable.files))
+        has_files = has_files or any(map(wanted.keeps, searchable.files))
         skipped.update(reason for file, reason in _unsearched(one.view) if wanted.keeps(file))
     in_order = iter(repos)
     for batch in core.cache.contents.batches(files):
