@@ -19,7 +19,13 @@ MAX_COLOURED_LINE = 2000
 MAX_COLOURING_SECONDS = 1.0
 MAX_SHOWN_LINE = 5000  # a browser stalls on laying out megabytes in one row
 
-_LEXER_NAMES = {"notebook": "python", "starlark": "python", "assembly": "gas", "svelte": "html"}
+_LEXER_NAMES = {
+    "notebook": "python",
+    "starlark": "python",
+    "assembly": "gas",
+    "svelte": "html",
+    "astro": "tsx",
+}
 _STYLES = {
     token.Comment: "comment",
     token.Comment.Preproc: "keyword",
