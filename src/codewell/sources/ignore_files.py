@@ -31,9 +31,10 @@ def todays_ignore_files(source: Source, repo: Repo) -> set[IgnoreFile]:
 def ignore_files_at(
     source: Source, refs: Sequence[str], *, must_be_readable: bool = False
 ) -> set[IgnoreFile]:
-    wanted = [(f"{ref}:{above}{IGNORE_FILE}", prefix) for ref in refs for above, prefix in _levels(source)]
-    if not wanted:
+    if not refs:
         return set()
+    levels = _levels(source, repository_around(source.path) if source.has_working_tree else source.path)
+    wanted = [(f"{ref}:{above}{IGNORE_FILE}", prefix) for ref in refs for above, prefix in levels]
     names = b"".join(os.fsencode(name) + b"\n" for name, _ in wanted)
     result = source.git.attempt("cat-file", "--batch", "--follow-symlinks", stdin=names)
     if result.returncode and must_be_readable:
@@ -53,20 +54,18 @@ def ignore_files_at(
 
 def _on_disk(source: Source) -> set[IgnoreFile]:
     """Whether or not git ignores them, and through links."""
-    root, found = repository_around(Path(source.location)), set()
-    for above, prefix in _levels(source):
-        path = root / above / IGNORE_FILE
-        if not os.path.lexists(path):
+    root, found = repository_around(source.path), set()
+    for above, prefix in _levels(source, root):
+        if not os.path.lexists(name := f"{root}/{above}{IGNORE_FILE}"):
             continue
+        path = Path(name)
         if not path.is_file():
             raise SourceError(f"{above}{IGNORE_FILE} does not lead to a file; mend it or remove it")
         found.add(IgnoreFile(prefix, path.read_bytes()))
     return found
 
 
-def _levels(source: Source) -> list[tuple[str, str]]:
+def _levels(source: Source, root: Path) -> list[tuple[str, str]]:
     """For the source's root and each folder above it in its repository: the way there, and the way on."""
-    folder = Path(source.location)
-    parts = folder.relative_to(repository_around(folder)).parts if source.has_working_tree else ()
-    steps = [f"{part}/" for part in parts]
+    steps = [f"{part}/" for part in source.path.parts[len(root.parts) :]]
     return [("".join(steps[:depth]), "".join(steps[depth:])) for depth in range(len(steps) + 1)]

@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import chain
 from pathlib import Path
 from urllib.parse import SplitResult, unquote, urlsplit
 
@@ -127,7 +128,8 @@ def check_network_source(source: str) -> None:
 
 def repository_around(folder: Path) -> Path:
     """The root of the working tree that holds the folder, else the folder."""
-    return next((above for above in (folder, *folder.parents) if (above / ".git").exists()), folder)
+    upwards = chain([folder], folder.parents)
+    return next((above for above in upwards if os.access(f"{above}/.git", os.F_OK)), folder)
 
 
 def spans_home(folder: Path) -> bool:
