@@ -148,6 +148,7 @@ def test_typescript_and_javascript():
             export function find(id?: number) {}
             export class Cart {
               constructor([[|>private owner: string]]) {}
+              get size(): [[number|>bigint]] { return 1 }
               add(this: Cart, [[...items: number[]|>item: number]]) {}
             }
             export class Big extends Cart {
@@ -166,7 +167,7 @@ def test_typescript_and_javascript():
             find()  !error
             find(1)
             cart?.add(1, 2)  !error
-            cart.add(1)
+            cart.add(cart.size)
             """,
         "lib.js": "export function f(a[[|>, b]]) {}",
         "use.js": "import { f } from './lib'\nimport { pay } from './shop'\nf(1)  !warning\npay(1)  !warning",

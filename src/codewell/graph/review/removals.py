@@ -216,6 +216,10 @@ class Removals:
         for symbol, broken in self._broken.items():
             self._broken[symbol] = {place: found for place, found in broken.items() if place not in seen}
             seen.update(broken)
+        suspected: set[Use] = set()
+        for symbol, uses in self._suspected.items():
+            self._suspected[symbol] = [use for use in uses if use not in suspected]
+            suspected.update(uses)
 
     def _went_with_its_holder(self, symbol: Symbol) -> bool:
         holder = self._sides.old.hierarchy.holder(symbol)

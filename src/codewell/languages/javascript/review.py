@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from codewell.graph.resolve.rules import by_word
 from codewell.graph.review.syntax import Parameter, Signature, members, words
-from codewell.languages.signatures import SignatureReader, named_children
+from codewell.languages.signatures import SignatureReader, child_of, named_children
 
 _OVERLOADS = words("function_signature method_signature abstract_method_signature")
 _LITERALS = words("arrow_function function_expression generator_function")
@@ -43,7 +43,7 @@ class TypeScriptReview(SignatureReader):
 
     functions = _OVERLOADS | words("function_declaration generator_function_declaration method_definition")
     functions |= words("function_expression")
-    manners = words("async get static")
+    manners = words("async static")
     calls, argument_lists = words("call_expression new_expression"), words("arguments")
     spreads = words("spread_element")
     literals = by_word(string="string template_string", number="number", boolean="true false")
@@ -53,6 +53,8 @@ class TypeScriptReview(SignatureReader):
 
     def signature(self, name: Node) -> Signature | None:
         holder = name.parent
+        if holder and holder.type == "method_definition" and child_of(holder, ["get", "set"]):
+            return Signature(manner="a property", is_opaque=True)
         if holder and holder.type == "member_expression" and holder.end_byte == name.end_byte:
             holder = holder.parent
         if holder is None or holder.type not in _BINDINGS:
