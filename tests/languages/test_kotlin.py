@@ -57,6 +57,14 @@ def test_packages_and_imports():
               hidden()  // -> maps/Round.kt:hidden
             }
         """,
+        "maps/Lock.kt": """
+            package shop.maps
+            import java.io.IOException
+            import library.locked
+            fun f(text: String) = text.locked()  // -> nothing
+            fun g() = IOException("closed")  // -> nothing
+        """,
+        "maps/Own.kt": "package shop.maps\nfun String.locked() = 1\nclass IOException(message: String)\n",
         "Other.kt": """
             import library.roundPrice
             fun other() = roundPrice(1)  // -> nothing
@@ -238,6 +246,43 @@ def test_expect_and_actual():
     assert edges(graph, "src/jsMain/kotlin/Clock.kt:now", "in") == ["?calls stamp"]
 
 
+def test_an_expect_class_is_its_actual():
+    check({
+        "src/commonMain/kotlin/Pipe.kt": """
+            package io
+            expect class Pipe() { fun close() }
+            expect class Failure(message: String)
+            fun open() = Pipe()
+            fun Pipe.drain() = close()  // -> commonMain/kotlin/Pipe.kt:Pipe.close
+        """,
+        "src/jvmMain/kotlin/Pipe.kt": """
+            package io
+            actual typealias Failure = java.io.IOException
+            actual class Pipe { actual fun close() {}; fun channel() {} }
+            fun f() {
+              Pipe().drain()  // -> jvmMain/kotlin/Pipe.kt:Pipe, Pipe.drain
+              open().channel()  // -> open, Pipe.channel
+              Failure("a")  // -> jvmMain/kotlin/Pipe.kt:Failure
+            }
+        """,
+    })  # fmt: skip
+
+
+def test_operators_and_anonymous_objects_have_types():
+    use("""
+        operator fun Item.div(parts: Int) = Maker()
+        infix fun Int.and(mask: Long) = 0L
+        val special = object : Item() { override fun price() = 0 }
+        fun f(item: Item, cart: Cart, bits: Int) {
+          (item / 2).price()  // -> Maker.price
+          (cart.items + item).first().price()  // -> Item.price
+          special.price()  // -> Item.price
+          bits and 1  // -> nothing
+          bits and 1L  // -> Int.and
+        }
+    """)
+
+
 def test_java_calls_kotlin():
     graph = check(SHOP | {
         "shop/Till.kt": """
@@ -336,6 +381,9 @@ def test_a_long_chain_is_followed_from_its_end():
         ("fun `adds up`() {}", "function adds up 1"),
         ('fun f(x: Any) = when (x) {\n  is Int if x > 1 -> $$"a"\n  else -> open(x)\n}', "function f 1"),
         ("fun f() = run {\n  inline = true\n}", "function f 1"),
+        ("class A\n// Why.\ninternal constructor(\n  val x: Int,\n)", "class A 1, field A.x 4"),
+        ('class A {\n  val x\n    @JvmName("x")\n    get() = 1\n}', "class A 1, field A.x 2"),
+        ("fun f() {\n  val x = 1\n  get(x)\n  val y = 2\n  set(x, y)\n}", "function f 1"),
         ("context(log: Log)\nfun f() {}", "function f 2"),
     ],
 )

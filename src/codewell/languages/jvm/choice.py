@@ -36,7 +36,7 @@ class Choice:
         found: dict[ir.Binding, Slot] = {}
         for group in groups:
             self.passed.append(group)
-            if not group.slots or (found and self._is_standard(group.slots[0])):
+            if not group.slots:
                 continue
             slots, is_sure = self._called(group.slots, self._call) if self._call else self._named(group.slots)
             if slots and group.is_doubtful and self._may_be_hidden(slots):
@@ -106,10 +106,13 @@ class Choice:
 
     def _called(self, slots: list[Slot], call: ir.Call) -> _Fitting:
         """The functions and classes that the call fits best; else the values that it may invoke."""
-        classes = [slot for slot in slots if slot.binding.space == TYPE]
-        if classes and (call.constructs or (classes == slots and not self._has_signature(classes[0]))):
+        classes = self.without_twins([slot for slot in slots if slot.binding.space == TYPE])
+        are_all = all(slot.binding.space == TYPE for slot in slots)
+        if classes and (call.constructs or (are_all and not self._has_signature(classes[0]))):
             return _Fitting(classes)
-        meant: dict[Value, Slot] = {slot: slot for slot in self._functions(slots, call)}
+        meant: dict[Value, Slot] = {
+            self._with_defaults(slot, call): slot for slot in self._functions(slots, call)
+        }
         for type_ in classes:
             meant |= dict.fromkeys(self._visible_constructors(type_), type_)
         if matches := self._best(list(meant), call):
@@ -122,6 +125,8 @@ class Choice:
 
     def _functions(self, slots: list[Slot], call: ir.Call) -> Iterator[Slot]:
         functions = [slot for slot in slots if slot.binding.space == METHOD]
+        if any(slot.binding.modifiers & marks.EXPECT for slot in functions):
+            functions = self.without_twins(functions)
         # The library's signatures are too loose to show what overrides them.
         overridden = {arity(slot) for slot in functions if not self._is_standard(slot)}
         for slot in functions:
@@ -130,8 +135,18 @@ class Choice:
             if takes_types and not (self._is_standard(slot) and arity(slot) in overridden):
                 yield slot
 
+    def _with_defaults(self, slot: Slot, call: ir.Call) -> Slot:
+        """The defaults of an `actual` function are written on its `expect`."""
+        if arity(slot) <= len(call.arguments):
+            return slot
+        expected = self._packages.expected(slot)
+        parameters = self._identity(slot)[2:] if expected else ()
+        return next((each for each in expected if self._identity(each)[2:] == parameters), slot)
+
     def _has_signature(self, type_: Slot) -> bool:
-        """An interface or an alias has none that a call could fail to fit."""
+        """An interface, an alias or a class of the outline has none that a call could fail to fit."""
+        if self._is_standard(type_):
+            return False
         return bool(self._constructors(type_) or self._invoke_operators(self._type_of(type_)))
 
     def _constructors(self, type_: Slot) -> list[Slot]:
@@ -197,4 +212,4 @@ class Choice:
         name = slot.file.facts.package, slot.file.definitions[slot.binding.definition].qualified
         function = self._resolver.force(slot) if slot.binding.space == METHOD else None
         listed = overloads.erased_parameters(self._resolver, function) if isinstance(function, Entity) else ()
-        return (name, slot.binding.space, *listed)
+        return (name, slot.binding.space, *(self._types.name_of(each) or each for each in listed))

@@ -40,6 +40,11 @@ def arity(slot: Slot) -> int:
     return len(function.parameters) if function else 0
 
 
+def parameter_names(slot: Slot) -> list[str]:
+    function = function_of(slot)
+    return [parameter.name for parameter in function.signature] if function else []
+
+
 def accessor_names(name: str) -> list[str]:
     """Java's names for a property."""
     if re.match("is[^a-z]", name):

@@ -35,6 +35,9 @@ class Enum<E> : Comparable<E>, Serializable {
 // Numbers and text. Kotlin's `Int` is Java's `int`, and `BoxedInt` is `Integer`.
 
 class Number : Serializable, Unlisted {
+  fun toByte(): Byte
+  fun toShort(): Short
+  fun toChar(): Char
   fun toInt(): Int
   fun toLong(): Long
   fun toDouble(): Double
@@ -46,11 +49,22 @@ class Number : Serializable, Unlisted {
 }
 class Byte : Number(), Comparable<Byte>
 class Short : Number(), Comparable<Short>
-class Int : Number(), Comparable<Int>
-class Long : Number(), Comparable<Long>
+interface Bits<T> {
+  fun and(other: T): T
+  fun or(other: T): T
+  fun xor(other: T): T
+  fun shl(count: Int): T
+  fun shr(count: Int): T
+  fun ushr(count: Int): T
+  fun inv(): T
+}
+class Int : Number(), Comparable<Int>, Bits<Int>
+class Long : Number(), Comparable<Long>, Bits<Long>
 class Float : Number(), Comparable<Float>
 class Double : Number(), Comparable<Double>
-class Char : Comparable<Char>, Serializable, Unlisted
+class Char : Comparable<Char>, Serializable, Unlisted {
+  val code: Int
+}
 class Boolean : Comparable<Boolean>, Serializable, Unlisted
 class BoxedByte : Number(), Comparable<BoxedByte>
 class BoxedShort : Number(), Comparable<BoxedShort>
@@ -246,6 +260,8 @@ fun require(value: Boolean, lazyMessage: () -> Any = 0)
 fun check(value: Boolean, lazyMessage: () -> Any = 0)
 fun repeat(times: Int, action: (Int) -> Unit)
 fun error(message: Any): Nothing
+fun <T> minOf(first: T, second: T): T
+fun <T> maxOf(first: T, second: T): T
 fun print(message: Any)
 fun println(message: Any = 0)
 fun buildString(capacity: Int = 0, action: StringBuilder.() -> Unit): String
@@ -499,6 +515,9 @@ object Collections : Unlisted {
 }
 
 fun <E> arrayOf(vararg elements: E): Array<E>
+fun byteArrayOf(vararg elements: Any): ByteArray
+fun charArrayOf(vararg elements: Char): CharArray
+fun intArrayOf(vararg elements: Int): IntArray
 fun <E> listOf(vararg elements: E): List<E>
 fun <E> listOfNotNull(vararg elements: E): List<E>
 fun <E> mutableListOf(vararg elements: E): List<E>
@@ -651,6 +670,7 @@ fun CharSequence.trimMargin(prefix: String = 0): String
 fun CharSequence.lowercase(vararg locale: Any): String
 fun CharSequence.uppercase(vararg locale: Any): String
 fun CharSequence.format(vararg values: Any): String
+fun CharSequence.encodeToByteArray(): ByteArray
 fun CharSequence.toInt(radix: Int = 0): Int
 fun CharSequence.toLong(radix: Int = 0): Long
 fun CharSequence.toByteArray(vararg charset: Any): ByteArray

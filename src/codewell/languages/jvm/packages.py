@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from codewell.graph import ir
-from codewell.graph.files import File, Files, closeness
+from codewell.graph.files import File, Files, Symbol, closeness
 from codewell.graph.resolve.values import Entity, Slot
+from codewell.languages.jvm.declarations import parameter_names
 from codewell.languages.jvm.marks import ACTUAL, EXPECT, FILE_CLASS
 
 _USUAL_ROOTS = frozenset(
@@ -47,6 +48,22 @@ class Packages:
             paths = self._files.reader.files_defining(name)
             self._defining[name] = sorted(p for p in paths if self._files.languages[p] in ("java", "kotlin"))
         return self._defining[name]
+
+    def expected(self, actual: Slot) -> list[Slot]:
+        """The `expect` declarations that this may be the `actual` of."""
+        if not actual.binding.modifiers & ACTUAL or actual.binding.definition < 0:
+            return []
+        symbol = outermost = Symbol(actual.file, actual.binding.definition)
+        while outermost.definition.parent >= 0:
+            outermost = outermost.parent
+        twins = self.declarations(actual.file.facts.package, outermost.definition.name)
+        namesakes = [
+            Slot(file, file.declarations[each.number][1], actual.bound)
+            for file in dict.fromkeys(twin.file for twin in twins if twin.binding.modifiers & EXPECT)
+            for each in file.qualified.get(symbol.definition.qualified, ())
+            if each.number in file.declarations
+        ]
+        return [slot for slot in namesakes if parameter_names(slot) == parameter_names(actual)]
 
     def members_named(self, name: str) -> list[ir.Binding]:
         """In any class of the repository."""

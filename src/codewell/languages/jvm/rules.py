@@ -63,9 +63,11 @@ class JvmRules(Rules):
         found = self.packages.declarations(place, name)
         if not found and is_outlined(place):
             found = self.library.declarations(name)
-        if not found and name[:1].isupper():
-            return both(self.packages.file_classes(place, name)) or Outside(name, (), place, name)
-        return both(found) or _inner_package(package, name)
+        if not name[:1].isupper():
+            return both(found) or _inner_package(package, name)
+        is_class = any(slot.binding.space == TYPE for slot in found)
+        file_classes = [] if is_class else self.packages.file_classes(place, name)
+        return both([*file_classes, *found]) or Outside(name, (), place, name)
 
     # Names
 
@@ -92,7 +94,7 @@ class JvmRules(Rules):
         if imported := scopes.imported():
             if isinstance(imported[0], Package):  # a library's function, which may overload one of ours
                 return None if scopes.in_own_package() else FOREIGN
-            return None if isinstance(imported[0], Slot) else imported[0]
+            return None if isinstance(imported[0], Slot) else both(imported)
         if any(group.slots for group in choice.passed):
             return None
         if site.name[:1].isupper() and site.space & TYPE:
@@ -106,7 +108,7 @@ class JvmRules(Rules):
 
     def _file_class(self, name: str, packages: list[Value]) -> Value:
         found = (self.resolver.member(each, name, ir.ANY) for each in packages if isinstance(each, Package))
-        return next(filter(_is_file_class, found), None)
+        return next(filter(None, map(_file_classes, found)), None)
 
     def _member(self, site: ir.Member, receiver: Value, scopes: Scopes, choice: Choice) -> Value:
         is_import = site.role == ir.IMPORT and site.space == ir.ANY  # which brings all that has the name
@@ -130,7 +132,9 @@ class JvmRules(Rules):
 
     def _rest_of_package(self, package: Package, name: str, *, is_import: bool) -> Value:
         found = self.resolver.member(package, name, ir.ANY)
-        if is_import and self.packages.has_folder(package.place) and not _is_file_class(found):
+        if classes := _file_classes(found):
+            return classes
+        if is_import and self.packages.has_folder(package.place):
             return None  # it looks like ours, and is not there
         return _inner_package(package, name) if isinstance(parts_of(found)[0], Slot) else found
 
@@ -200,8 +204,8 @@ def _inner_package(package: Package, name: str) -> Package:
     return replace(package, place=f"{package.place}.{name}".lstrip("."))
 
 
-def _is_file_class(found: Value) -> bool:
-    return isinstance(parts_of(found)[0], Entity)
+def _file_classes(found: Value) -> Value:
+    return both(part for part in parts_of(found) if isinstance(part, Entity))
 
 
 def _is_type(site: ir.Name | ir.Member) -> bool:

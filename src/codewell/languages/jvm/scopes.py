@@ -30,6 +30,7 @@ from codewell.languages.jvm.declarations import (
 )
 from codewell.languages.jvm.library import is_outlined, name_for_java
 from codewell.languages.jvm.marks import HIDDEN, OBJECT, PRIVATE, STATIC
+from codewell.languages.jvm.packages import nearest_twins
 from codewell.languages.jvm.subtyping import Subtyping
 
 _PERHAPS_NONE = Outside("a receiver, or none")
@@ -123,10 +124,23 @@ class Scopes:
         return group._replace(slots=slots)
 
     def _on_instance(self, type_: Value) -> Iterator[Group]:
+        type_ = self._on_this_platform(type_)
         if type_ is not None:
             yield self._members(type_)
         if self._sees_extensions:
             yield from self._extensions(type_)
+
+    def _on_this_platform(self, type_: Value) -> Value:
+        """Common code hands out instances of `expect` classes, which have more members here."""
+        if not isinstance(type_, Entity) or not traits(type_) & marks.EXPECT or type_.scope.definition < 0:
+            return type_
+        name = type_.file.definitions[type_.scope.definition].qualified
+        found = parts_of(self._resolver.member(Package("java", type_.file.facts.package), name, ir.ANY))
+        twins = self._visible(found, TYPE)
+        actual = self._resolver.force(nearest_twins(twins, self._file)[0]) if twins else None
+        if isinstance(actual, Entity) and actual.scope.kind == type_.scope.kind:
+            return Entity(actual.file, actual.number, type_.bound, is_instance=True)
+        return type_
 
     def _members(self, type_: Value) -> Group:
         owners = [*(type_.parts if isinstance(type_, Both) else [type_]), self._types.top]
@@ -184,7 +198,8 @@ class Scopes:
     # Extensions
 
     def _extensions(self, type_: Value) -> Iterator[Group]:
-        for slots in self._in_scope():
+        is_ours = isinstance(type_, Entity) and type_.file is not self._library.file
+        for slots in self._in_scope(has_rival=not is_ours and self._is_imported_from_library()):
             if extensions := [self._applied(slot, type_) for slot in slots if self._extends(slot)]:
                 yield Group(extensions, is_doubtful=type_ is None)
 
@@ -204,7 +219,8 @@ class Scopes:
             bound = self._types.as_elements(type_) if self._library.name_of(extended) == "Elements" else bound
         return Slot(file, extension.binding, bound)
 
-    def _in_scope(self) -> Iterator[list[Slot]]:
+    def _in_scope(self, *, has_rival: bool) -> Iterator[list[Slot]]:
+        """An imported rival comes before the rest of the top level."""
         for level in self._levels():
             if isinstance(level, list):
                 yield level
@@ -213,7 +229,8 @@ class Scopes:
                     part for part in parts_of(self._types.type_of(level.value)) if isinstance(part, Entity)
                 )
                 yield [slot for owner in owners for slot in self._inherited(owner, self._name, self._space)]
-        yield from self._top_level()
+        if not has_rival:
+            yield from self._top_level()
 
     # The scopes around the site
 

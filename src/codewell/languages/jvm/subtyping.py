@@ -21,7 +21,7 @@ from codewell.graph.resolve.values import (
 )
 from codewell.languages.jvm.declarations import is_function, traits
 from codewell.languages.jvm.library import Library
-from codewell.languages.jvm.marks import ARITHMETIC, COMPANION, ELEMENT, OBJECT
+from codewell.languages.jvm.marks import ARITHMETIC, COMPANION, ELEMENT, EXPECT, OBJECT
 
 FOREIGN = Outside("")  # a library's member, whose type we do not know
 LIKE = "Like"
@@ -170,7 +170,7 @@ class Subtyping:
             return Fit.SUBTYPE
         ancestors = self.ancestors(actual)
         for ancestor in ancestors:
-            if _is_same_class(formal, ancestor):
+            if _is_same_class(formal, ancestor) or self._are_twins(formal, ancestor):
                 return min(
                     Fit.EXACT if ancestor == actual else Fit.SUBTYPE, self._arguments_fit(formal, ancestor)
                 )
@@ -178,12 +178,24 @@ class Subtyping:
             return Fit.MAYBE  # Java's functional interfaces stand in for the library's function types
         return Fit.MAYBE if self._may_be_hidden(formal, ancestors) else Fit.NO
 
+    def _are_twins(self, one: Value, other: Value) -> bool:
+        """An `expect` class is its `actual`, which may be an alias of a library's class."""
+        if not any(isinstance(each, Entity) and traits(each) & EXPECT for each in (one, other)):
+            return False
+        return self.name_of(one) == self.name_of(other)
+
+    def name_of(self, type_: Value) -> str:
+        if isinstance(type_, Entity) and type_.scope.definition >= 0:
+            return type_.file.definitions[type_.scope.definition].qualified
+        return type_.name if isinstance(type_, Outside) else self.library.name_of(type_)
+
     def _may_be_hidden(self, formal: Value, ancestors: list[Value]) -> bool:
         """Whether it may be among those of a type's ancestors that we do not see."""
         if None in ancestors:
             return True
         name = self.library.name_of(formal)
-        if isinstance(formal, Entity) and (not name or _is_final(name)):
+        is_ours = isinstance(formal, Entity) and not name and not traits(formal) & EXPECT
+        if is_ours or _is_final(name):
             return False
         if any(isinstance(each, Outside) and not _is_marker(each) for each in ancestors):
             return True

@@ -387,9 +387,8 @@ class KotlinExpressions(JvmExtractor):
             return ir.BOOLEAN
         if left == ir.STRING:
             return left
-        return self.union(
-            (self.silent_call(left, _OPERATORS[operator], (right,)), self.builtin(ARITHMETIC, left, right))
-        )
+        given = self.silent_call(left, _OPERATORS[operator], (right,))
+        return self.intersection((given, self.builtin(ARITHMETIC, left, right)))
 
     def _generic_call(self, node: Node) -> int:
         """The grammar takes `f<T>(x)` and `f<T> { … }` for comparisons."""

@@ -16,7 +16,7 @@ from codewell.languages.kotlin.expressions import KotlinExpressions, child_of, p
 
 _MODIFIERS = {"private": marks.PRIVATE, "expect": marks.EXPECT, "actual": marks.ACTUAL}
 _TYPES = frozenset({"user_type", "nullable_type", "function_type", "parenthesized_type", "non_nullable_type"})
-_MOVED_MODIFIERS = re.compile(rb"\n[\s\w@]{1,400}constructor")  # which `repair` blanks
+_MOVED_MODIFIERS = re.compile(rb"(?:\s*//.*)*\n[\s\w@]{1,400}constructor")  # which `repair` blanks
 _JVM_NAME = re.compile(r'JvmName\(\s*(?:name\s*=\s*)?"([^"]+)"')
 
 
@@ -101,6 +101,8 @@ class KotlinExtractor(KotlinExpressions):
         is_member = self.scopes[outer].kind in (Kind.CLASS, Kind.INTERFACE)
         traits = STATIC if is_member and "inner" not in modifiers.words else 0
         traits |= marks.OBJECT if node.type != "class_declaration" else 0
+        around = self.scopes[outer].names.get(marks.ITSELF, ())
+        traits |= (modifiers.bits | sum(each.modifiers for each in around)) & marks.EXPECT
         body, own_type = self._class(node, name, modifiers, traits)
         if is_companion:
             self.bind_as(marks.COMPANION, Binding(own_type))
@@ -178,7 +180,7 @@ class KotlinExtractor(KotlinExpressions):
         owner, written = self.scope, child_of(node, "primary_constructor")
         bits = self._modifiers(written).bits if written else 0
         if written and (moved := _MOVED_MODIFIERS.match(self.source, written.start_byte)):
-            bits |= sum(_MODIFIERS.get(word, 0) for word in moved[0].decode().split())
+            bits |= sum(_MODIFIERS.get(word, 0) for word in moved[0].decode(errors="replace").split()[-3:])
         scope = self.open(Kind.FUNCTION)
         number, function = self.scope, self.add(Body(self.scope))
         listed = child_of(written, "class_parameters")
@@ -271,7 +273,9 @@ class KotlinExtractor(KotlinExpressions):
                     scope.receiver = self.visit(child)
                 elif child.type in ("function_body", "block", "constructor_delegation_call"):
                     self._body(scope, child)
-        if modifiers.bits & marks.ACTUAL:
+        if name and not modifiers.bits & marks.PRIVATE:
+            scope.result = self._public_type(scope.result)
+        if modifiers.bits & marks.ACTUAL and node.type == "secondary_constructor":
             _make_optional(scope)  # its defaults are written on the `expect`
         return function
 
@@ -334,6 +338,7 @@ class KotlinExtractor(KotlinExpressions):
         with self.assuming({}):
             self.scope = initialiser
             value = self._initial_value(node)
+            value = value if modifiers.bits & marks.PRIVATE else self._public_type(value)
         with self.assuming({}):
             variables = self._type_parameters(node)
             receiver, type_ = self._written_type(node), self._written_type(variable)
@@ -347,13 +352,25 @@ class KotlinExtractor(KotlinExpressions):
                 scope.type_parameters, scope.receiver, scope.result = variables, receiver, type_
                 self.labels[number := self.scope] = self.word(name)
                 for accessor in accessors:
-                    modifiers = modifiers._replace(
-                        java_names=modifiers.java_names + self._modifiers(accessor).java_names
-                    )
                     self._accessor(scope, accessor)
                 type_ = self.add(ir.Call(self.add(Body(number)))) if receiver else scope.result
         if name:
-            self._declare(name, type_, VALUE, modifiers)
+            java_names = [given for accessor in accessors for given in self._java_names_of(accessor)]
+            self._declare(
+                name, type_, VALUE, modifiers._replace(java_names=(*modifiers.java_names, *java_names))
+            )
+
+    def _java_names_of(self, accessor: Node) -> list[str]:
+        """From the text, since `repair` blanks an accessor's annotations."""
+        start = (accessor.prev_sibling or accessor).end_byte
+        end = (child_of(accessor, "function_body") or accessor).start_byte
+        return _JVM_NAME.findall(self.source[start:end].decode(errors="replace"))
+
+    def _public_type(self, value: int) -> int:
+        """Others see an anonymous object as the type that it extends."""
+        type_ = self.expressions[value]
+        literal = self.literal(type_.type) if isinstance(type_, ir.Instance) else None
+        return literal.bases[0] if literal and literal.definition < 0 and len(literal.bases) == 1 else value
 
     def _accessor(self, property_: ir.Scope, node: Node) -> None:
         with self.assuming({}):

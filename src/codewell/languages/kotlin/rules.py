@@ -5,7 +5,7 @@ import re
 from codewell.graph.files import File, Symbol
 from codewell.graph.resolve.values import Slot
 from codewell.languages.jvm import marks
-from codewell.languages.jvm.declarations import accessor_names, arity
+from codewell.languages.jvm.declarations import accessor_names
 from codewell.languages.jvm.rules import JvmRules
 from codewell.model.code import VALUE_KINDS
 
@@ -34,21 +34,9 @@ class KotlinRules(JvmRules):
         return [self.constructor] if name[:1].isupper() else []
 
     def implemented(self, symbol: Symbol) -> list[Symbol]:
-        actual = _slot(symbol)
-        if not actual or not actual.binding.modifiers & marks.ACTUAL:
-            return []
-        outermost = symbol
-        while outermost.definition.parent >= 0:
-            outermost = outermost.parent
-        twins = self.packages.declarations(symbol.file.facts.package, outermost.definition.name)
-        files = dict.fromkeys(slot.file for slot in twins if slot.binding.modifiers & marks.EXPECT)
-        namesakes = [each for file in files for each in file.qualified.get(symbol.definition.qualified, ())]
-        return [each for each in namesakes if (slot := _slot(each)) and arity(slot) == arity(actual)]
+        declared = symbol.file.declarations.get(symbol.number) if symbol.number >= 0 else None
+        expected = self.packages.expected(Slot(symbol.file, declared[1])) if declared else []
+        return [Symbol(slot.file, slot.binding.definition) for slot in expected]
 
     def is_called_implicitly(self, name: str) -> bool:
         return bool(_OPERATORS.fullmatch(name))
-
-
-def _slot(symbol: Symbol) -> Slot | None:
-    declared = symbol.file.declarations.get(symbol.number) if symbol.number >= 0 else None
-    return Slot(symbol.file, declared[1]) if declared else None
