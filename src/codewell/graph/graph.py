@@ -179,7 +179,7 @@ class Graph:
                 "across files, by name alone"
             )
         if not file.facts.is_complete:
-            limits.append(f"{file.path} nests too deeply to be followed to its end")
+            limits.append(f"{file.path} nests too deeply, or is too hard to parse, to be followed to its end")
         unknown = [site for index, site in sites[:MAX_SITES] if self.resolver.targets(file, index) is None]
         if lost := [site.name for site in unknown if isinstance(site, ir.Import)]:
             remarks.append(f"{counted(len(lost), 'import')} could not be followed, such as {lost[0]}")

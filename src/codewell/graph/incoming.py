@@ -52,7 +52,9 @@ class Users:
         if self._sites_left < 0:
             self._limits.append(f"only the nearest {MAX_SITES:,} uses of {self._name} were checked")
         if broken := [file.path for file in self._searched if not file.facts.is_complete]:
-            self._limits.append(f"{broken[0]} nests too deeply to be followed to its end")
+            self._limits.append(
+                f"{broken[0]} nests too deeply, or is too hard to parse, to be followed to its end"
+            )
         if lost := [guess for guess in self._guesses if guess.kind == "imports"]:
             self._remarks.append(
                 f"{counted(len(lost), 'import')} of {self._name} could not be followed, "

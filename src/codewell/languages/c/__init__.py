@@ -1,7 +1,8 @@
 """C and C++, which share headers, macros and a version."""
 
-import re
 from collections.abc import Sequence
+
+import re2
 
 from codewell.model.code import Definition
 from codewell.model.language import Language, Naming, deferred
@@ -34,7 +35,7 @@ C = Language(
     extensions="c h",
     version=1,
     grammar="tree_sitter_c",
-    dialect=lambda source: "cpp" if re.search(_CPP_ONLY, source) else "c",  # a `.h` file may hold C++
+    dialect=lambda source: "cpp" if re2.search(_CPP_ONLY, source) else "c",  # a `.h` file may hold C++
     repair=deferred("codewell.languages.c.repair:repair"),
     only_declares=_only_declares,
     extractor=deferred("codewell.languages.c.extractor:CExtractor"),

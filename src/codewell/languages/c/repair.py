@@ -29,7 +29,8 @@ _FUNCTION_HEAD = re.compile(
 )
 _WORD = re.compile(rb"%(macro)s%(arguments)s|[\w:]++(?:<.*>)?" % _PARTS)
 _TRAILER = re.compile(
-    rb"(?<=[\w)\]])\s++((?:%(macro)s%(arguments)s?+\s*+)++)(?=[;{=]|:\s|override\b|final\b)" % _PARTS
+    rb"\s(?<=[\w)\]]\s)\s*+(?=[_A-Z])"  # `re` skips ahead to a pattern's first class of characters
+    rb"((?:%(macro)s%(arguments)s?+\s*+)++)(?=[;{=]|:\s|override\b|final\b)" % _PARTS
 )
 _AFTER_PARAMETERS = re.compile(rb"\)(?:\s*(?:const|override|final|noexcept|&))*$")
 _AFTER_VARIABLE = re.compile(rb"(\w+|[>*&](?: ?const)?) *\b([a-z]\w*)(?:\[[\w:]*\])?$")
