@@ -46,7 +46,7 @@ def _labels(text: str) -> list[str]:
 OBJC = Language(
     "objc",
     extensions="m mm",
-    claims=("c", r"(?m)^@(?:interface|protocol|class) "),
+    claims=("c", r"@(?<![^\n]@)(?:interface|protocol|class) "),
     aliases="objective-c objective-c++",
     version=1,
     grammar="tree_sitter_objc",
