@@ -31,7 +31,7 @@ async def results_of(
     explain: bool = False,
 ) -> list[SearchResult]:
     files = [corpus.files[hit.file] for hit in hits]
-    texts, layouts = await core.cache.contents.texts(files), await core.cache.contents.layouts(files)
+    texts, layouts = await core.cache.contents.texts_and_layouts(files)
     results = []
     for hit, file, text, layout in zip(hits, files, texts, layouts, strict=True):
         (first, last), *others = (corpus.lines[chunk].tolist() for chunk in hit.chunks)

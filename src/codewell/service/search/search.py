@@ -15,7 +15,7 @@ from codewell.search import messages
 from codewell.search.corpus import Scope
 from codewell.search.doubts import doubts
 from codewell.search.evidence import Evidence
-from codewell.search.grep import literal_finder, regex_finder
+from codewell.search.grep import Exact, Regex
 from codewell.search.leads import Leads
 from codewell.search.parts import gist
 from codewell.search.query import parse_query
@@ -56,8 +56,8 @@ async def _answer(session: Session, wanted: Filter, request: SearchRequest) -> S
         if wanted.query.of_kind("sym"):
             raise InvalidInput("sym: needs words to search for, or none; punctuation is matched by line")
         request = replace(request, q=request.q.strip(), mode="exact")  # such as `?.`: no words to rank by
-    find = literal_finder(request.q) if request.mode == "exact" else regex_finder(request.q)
-    return await grep(session.core, await wanted.open(session), wanted, find, request)
+    pattern = Exact(request.q) if request.mode == "exact" else Regex(request.q)
+    return await grep(session.core, await wanted.open(session), wanted, pattern, request)
 
 
 async def _in_scope(session: Session, wanted: Filter) -> tuple[Opening, Narrowed]:
