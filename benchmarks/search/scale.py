@@ -1,7 +1,6 @@
-"""Large sources: indexing time and memory, ranked search, and line search beside ripgrep and git grep."""
+"""Large sources: indexing time and memory, and ranked search."""
 
 import argparse
-import os
 import subprocess
 import time
 from collections.abc import Callable
@@ -17,10 +16,6 @@ check permissions before opening a file; lock ordering to avoid deadlock; comput
 convert a string to a number; register a callback; free resources on error; schedule work for later;
 read configuration; hash table resize; validate user input; compress data; generate random bytes;
 log a warning once; sort a list; handle an interrupt; close the connection"""
-PATTERNS = {
-    "exact": ["no such text anywhere", "timeout", "unexpected token", "TODO"],
-    "regex": [r"fn \w+_timeout\(", r"(TODO|FIXME)\(\w+\)", r"[A-Z]{3,}_ERROR_[A-Z]+"],
-}
 
 
 def milliseconds(work: Callable[[], object]) -> float:
@@ -30,15 +25,13 @@ def milliseconds(work: Callable[[], object]) -> float:
 
 
 def resident_mb(pid: int) -> float:
-    """Of a process and its descendants."""
+    """Of a process and its descendants. A page that several share counts once."""
     try:
-        pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+        kilobytes = int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0])
         children = " ".join(path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children"))
-    except OSError:
+    except (OSError, IndexError):  # it has ended
         return 0
-    return pages * os.sysconf("SC_PAGE_SIZE") / 2**20 + sum(
-        resident_mb(int(child)) for child in children.split()
-    )
+    return kilobytes / 1024 + sum(resident_mb(int(child)) for child in children.split())
 
 
 def index(codewell: Codewell, source: Path, ref: str | None) -> None:
@@ -62,42 +55,6 @@ def ranked(http: httpx2.Client, name: str) -> list[set[str]]:
     return [{result["file_path"] for result in answer["results"]} for answer in answers]
 
 
-def lines(http: httpx2.Client, source: Path, *, beside_git: bool) -> None:
-    for mode, patterns in PATTERNS.items():
-        for pattern in patterns:
-            ripgrep = ["rg", "--count", *(["--fixed-strings"] if mode == "exact" else []), "-e", pattern, "."]
-            ours, theirs = [], []
-            for _ in range(6):
-                ours.append(
-                    milliseconds(lambda p=pattern, m=mode: search(http, p, source.name, mode=m, limit=100))
-                )
-                theirs.append(
-                    milliseconds(lambda c=ripgrep: subprocess.run(c, cwd=source, capture_output=True))
-                )
-            mine, peer = median(ours[1:]), median(theirs[1:])
-            agreement = _agreement(http, source, pattern, mode) if beside_git else ""
-            print(
-                f"{mode} {pattern}: {mine:.0f} ms, ripgrep {peer:.0f} ms, ratio {mine / peer:.2f}{agreement}"
-            )
-
-
-def _agreement(http: httpx2.Client, source: Path, pattern: str, mode: str) -> str:
-    [status] = http.get("/api/code/status", params={"repo": source.name}).json()["repos"]
-    left_out = {note["path"] for note in status["left_out"]}
-    command = ["git", "grep", "-nzI", "-F" if mode == "exact" else "-P", "-e", pattern]
-    rows = (
-        subprocess.run(command, cwd=source, capture_output=True).stdout.decode(errors="replace").split("\n")
-    )
-    places = (row.split("\0")[:2] for row in rows if row)
-    expected = {(path, int(line)) for path, line in places if path not in left_out}
-    found, cursor = set(), ""
-    while cursor is not None:
-        page = search(http, pattern, source.name, mode=mode, limit=100, cursor=cursor)
-        found |= {(result["file_path"], result["start_line"]) for result in page["results"]}
-        cursor = page["cursor"]
-    return f"; {len(found):,} lines, {len(found ^ expected)} unlike git grep's"
-
-
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("home", type=Path, help="a new folder, to time a first index")
@@ -105,8 +62,6 @@ def main() -> None:
     arguments.add_argument("--ref")
     arguments.add_argument("--embeddings", default="none")
     arguments.add_argument("--database", default="", help="a postgresql:// URL")
-    arguments.add_argument("--lines", action="store_true", help="also time exact and regex search")
-    arguments.add_argument("--git-grep", action="store_true", help="and compare their lines with git's")
     arguments.add_argument("--hnsw", action="store_true", help="also compare exact scoring with HNSW")
     options = arguments.parse_args()
     variables = {"CODEWELL_EMBEDDINGS": options.embeddings, "CODEWELL_DATABASE_URL": options.database}
@@ -116,8 +71,6 @@ def main() -> None:
     with codewell.serve() as http:
         exact = [ranked(http, source.name) for source in options.sources]
         print(f"the server holds {resident_mb(codewell.server.pid):,.0f} MB")
-        for source in options.sources if options.lines else ():
-            lines(http, source, beside_git=options.git_grep)
     if options.hnsw:
         without_memory = Codewell(options.home, **variables, CODEWELL_VECTOR_CACHE_MB="0")
         index(without_memory, options.sources[0], options.ref)  # which builds the index

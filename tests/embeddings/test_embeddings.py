@@ -1,14 +1,18 @@
 import asyncio
 import json
+import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
 from codewell.app import beside_an_agent
+from codewell.embeddings import transformer
 from codewell.errors import EmbedderError
 from codewell.search.terms import term, words
+from codewell.service.sync import chores
 from tests.support.postgres import execute
 from tests.support.programs import eventually, free_port
 from tests.support.repos import SHOP, Repository
@@ -53,6 +57,22 @@ async def test_a_long_running_process_fills_vectors_behind_its_answers(environme
                 await asyncio.sleep(0.05)
     _probe, first, *_ = (text for text in openai.embedded if text != "checkout")
     assert first.startswith("README\n"), "summaries come before chunks"
+
+
+@pytest.mark.one_database
+async def test_vectors_that_nobody_waits_for_leave_half_of_the_cores_alone(environment, shop, monkeypatch):
+    sizes = []
+    monkeypatch.setattr(os, "cpu_count", lambda: 4)
+    monkeypatch.setattr(transformer, "ThreadPoolExecutor", lambda n: sizes.append(n) or ThreadPoolExecutor(n))
+    monkeypatch.setattr(transformer.Transformer, "_load", lambda self, download: lambda text: np.ones(4) / 2)
+    async with local_session(environment, CODEWELL_EMBEDDINGS="") as session:
+        await ask(session, shop, "checkout")
+        [repo] = await chores.lacking_vectors(session.core)
+        await chores.fill_unless_taken(session.core, repo)
+        assert set(sizes[1:]) == {2}  # after the probe of one word
+        shop.write({"more.py": "def more(): ...\n"})
+        await index(session, shop)
+        assert sizes[-1] == 4
 
 
 async def test_a_rate_limit_halfway_keeps_progress_and_the_run_resumes(environment, many, openai):

@@ -18,10 +18,11 @@ class Embedder(Protocol):
     def problem(self) -> str | None:
         """What is known to be missing, without loading or calling anything."""
 
-    def embed(self, texts: Sequence[str]) -> Vectors:
+    def embed(self, texts: Sequence[str], *, sparing: bool = False) -> Vectors:
         """One unit-length row for each text. May download the model, and waits out rate limits.
 
         A text that a server refuses at any length gets zeros, which are near to nothing.
+        When `sparing`, a model on this machine leaves half of the cores alone.
         """
 
     def embed_query(self, text: str) -> Vectors:

@@ -69,7 +69,7 @@ class OpenAIEmbedder:
             return "OPENAI_API_KEY is not set; set it, or unset CODEWELL_EMBEDDINGS to use the local model"
         return None
 
-    def embed(self, texts: Sequence[str]) -> Vectors:
+    def embed(self, texts: Sequence[str], *, sparing: bool = False) -> Vectors:
         return np.concatenate([self._embed_batch(batch) for batch in self._batches(texts)])
 
     def embed_query(self, text: str) -> Vectors:

@@ -24,7 +24,7 @@ class StaticEmbedder:
     def problem(self) -> str | None:
         return self._files.problem()
 
-    def embed(self, texts: Sequence[str]) -> Vectors:
+    def embed(self, texts: Sequence[str], *, sparing: bool = False) -> Vectors:
         table = self._load(download=True)
         return unit_length(np.stack([table.mean(text) for text in texts]))
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 MAX_TOKENS = 128
 MAX_CHARS = MAX_TOKENS * 32  # spares the tokenizer what would be cut anyway
+MAX_THREADS = 8
 
 Model = Callable[[str], Vectors]
 
@@ -35,11 +36,12 @@ class Transformer(ABC):
     def problem(self) -> str | None:
         return self._files.problem()
 
-    def embed(self, texts: Sequence[str]) -> Vectors:
+    def embed(self, texts: Sequence[str], *, sparing: bool = False) -> Vectors:
         # One text to a run: a quantised model scales a whole batch together, so a vector would
         # depend on its neighbours. It also wastes no work on padding.
         model = self._load(download=True)
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as threads:
+        cores = (os.cpu_count() or 1) // (2 if sparing else 1)
+        with ThreadPoolExecutor(min(cores or 1, MAX_THREADS)) as threads:
             return np.stack(list(threads.map(model, texts)))
 
     def embed_query(self, text: str) -> Vectors:

@@ -33,6 +33,7 @@ from codewell.model.index import (
 from codewell.settings import Settings, comma_list
 from codewell.snapshots.contents import Contents
 from codewell.snapshots.segments import MIN_KEPT_FILES, segment_folder, shelve
+from codewell.snapshots.trigrams import trigram_folder
 from codewell.sources.attributes import ATTRIBUTES_FILE, declared_languages
 from codewell.sources.commits import blank_each, read_history
 from codewell.sources.decoding import decode
@@ -48,7 +49,7 @@ from codewell.store.database import Database
 ANALYSER_VERSION = 3
 MAX_FILES = 500_000
 RETRY_PARSER_SECONDS = 3600
-FACTS_WAIT_BYTES = 2**60  # with more than this to read before an answer, the graph's facts are put off
+FACTS_WAIT_BYTES = 500_000  # with more than this to read before an answer, the graph's facts are put off
 _MANY_COMMITS = 100
 
 Progress = Callable[[int, int], None]  # done, total
@@ -148,9 +149,8 @@ class Indexer:
         return await facts_of(self.database, self.pool, files)
 
     async def _discard_segments(self, repo: Repo) -> None:
-        await asyncio.to_thread(
-            shutil.rmtree, segment_folder(self.settings.home, repo.id), ignore_errors=True
-        )
+        for folder_of in (segment_folder, trigram_folder):
+            await asyncio.to_thread(shutil.rmtree, folder_of(self.settings.home, repo.id), ignore_errors=True)
 
 
 class _Build:

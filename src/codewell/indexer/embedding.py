@@ -28,7 +28,7 @@ def model_input(embedder: Embedder, code: str) -> str:
 
 
 async def fill_vectors(
-    cache: SnapshotCache, embedder: Embedder, snapshot: Snapshot, progress: Progress
+    cache: SnapshotCache, embedder: Embedder, snapshot: Snapshot, progress: Progress, *, sparing: bool = False
 ) -> None:
     """Returns early if no ref holds the snapshot any more. A failure is recorded on it, and raised."""
     try:
@@ -37,7 +37,7 @@ async def fill_vectors(
         table = cache.database.vector_table(embedder.identity, probe.shape[1])
         await cache.database.write(table.create)
         with suppress(_Gone):
-            await _Fill(cache, embedder, table, snapshot, progress).run()
+            await _Fill(cache, embedder, table, snapshot, progress, sparing=sparing).run()
     except EmbedderError as error:
         await cache.database.write(_record_failure, snapshot.id, embedder.identity, str(error))
         raise
@@ -62,9 +62,11 @@ class _Fill:
         table: VectorTable,
         snapshot: Snapshot,
         progress: Progress,
+        *,
+        sparing: bool,
     ) -> None:
         self._cache, self._database, self._embedder, self._table = cache, cache.database, embedder, table
-        self._snapshot, self._progress = snapshot, progress
+        self._snapshot, self._progress, self._sparing = snapshot, progress, sparing
         self._done = 0
 
     async def run(self) -> None:
@@ -114,7 +116,8 @@ class _Fill:
             self._progress(self._done, self._snapshot.units)
 
     def _embed(self, texts: list[str]) -> Vectors:
-        vectors = self._embedder.embed([model_input(self._embedder, text) for text in texts])
+        inputs = [model_input(self._embedder, text) for text in texts]
+        vectors = self._embedder.embed(inputs, sparing=self._sparing)
         if vectors.shape[1] != self._table.dimensions:
             raise EmbedderError("the embedder changed its vectors' size midway; it will be tried again")
         return vectors

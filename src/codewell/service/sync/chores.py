@@ -100,7 +100,7 @@ async def lacking_vectors(core: Core) -> list[Repo]:
 async def fill_unless_taken(core: Core, repo: Repo) -> None:
     async with core.database.try_lock(updates.vectors_lock(repo.id)) as held:
         if held:
-            await updates.embed_refs(core, repo)
+            await updates.embed_refs(core, repo, sparing=core.jobs is None)  # a server has its machine
 
 
 async def download_model(core: Core) -> None:

@@ -76,7 +76,7 @@ def vectors_lock(repo_id: str) -> str:
     return f"vectors:{repo_id}"
 
 
-async def embed_refs(core: Core, repo: Repo) -> None:
+async def embed_refs(core: Core, repo: Repo, *, sparing: bool = False) -> None:
     """Fills in the vectors of every ref, as they move. The caller holds `vectors_lock`."""
     progress = partial(core.on_progress, f"Embedding {repo.name}")
     while core.embedder:
@@ -85,7 +85,8 @@ async def embed_refs(core: Core, repo: Repo) -> None:
         if not waiting:
             core.backlog.unembedded.discard(repo.id)
             return
-        await fill_vectors(core.cache, core.embedder, max(waiting, key=lambda s: s.indexed_at), progress)
+        latest = max(waiting, key=lambda snapshot: snapshot.indexed_at)
+        await fill_vectors(core.cache, core.embedder, latest, progress, sparing=sparing)
 
 
 async def finish_vectors(core: Core, indexed: Indexed) -> None:

@@ -1,0 +1,115 @@
+"""What a long first index does early, what it puts off, and that neither changes an answer."""
+
+import asyncio
+import os
+import signal
+
+import pytest
+from sqlalchemy import select
+
+from codewell.indexer import build
+from codewell.indexer.jobs import PUT_OFF, Job
+from codewell.model.graph import GraphRequest
+from codewell.service.graph.edges import traverse
+from codewell.snapshots import segments
+from codewell.sources import caches
+from codewell.store import blobs, tables
+from tests.support.repos import Repository
+from tests.support.searching import ask, index, paths
+
+FILES = {
+    "prices.py": "def rounded(price):\n    return round(price)\n",
+    "cart.py": "from prices import rounded\n\n\ndef total(prices):\n    return rounded(sum(prices))\n",
+    "greeting.py": "def greet():\n    print('hello')\n",
+}
+NOTES = {f"notes/{n}.txt": f"walrus number{n}\n" for n in range(segments.MIN_KEPT_FILES)}
+
+
+async def stored_facts(session):
+    rows = await session.core.database.read(
+        lambda db: db.execute(select(*tables.blobs.c["key", "facts"])).all()
+    )
+    return dict(map(tuple, rows))
+
+
+async def put_off(session):
+    return list((await stored_facts(session)).values()).count(PUT_OFF)
+
+
+async def test_facts_that_were_put_off_are_extracted_for_the_files_that_the_graph_reads(
+    session, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(build, "FACTS_WAIT_BYTES", 0)
+    repo = Repository(tmp_path / "repo", FILES)
+    assert (await paths(session, repo, "greet"))[0] == "greeting.py"
+    assert await put_off(session) == 3
+    hop = await traverse(session, GraphRequest("rounded", str(repo)))
+    assert "cart.py" in repr(hop)
+    assert await put_off(session) == 1
+    extracted = {key: facts for key, facts in (await stored_facts(session)).items() if facts != PUT_OFF}
+
+    await index(session, repo, full=True)
+    assert await put_off(session) == 0
+    assert extracted.items() <= (await stored_facts(session)).items()
+
+
+@pytest.mark.one_database
+async def test_facts_that_cannot_be_had_are_reported_and_not_stored(session, tmp_path, monkeypatch):
+    monkeypatch.setattr(build, "FACTS_WAIT_BYTES", 0)
+    repo = Repository(tmp_path / "repo", FILES)
+    await ask(session, repo, "greet")
+    analyse = session.core.indexer.pool.analyse
+
+    async def failing(jobs):
+        return await analyse(
+            [Job(job.key, job.language, job.data, unparsed="hung", task=job.task) for job in jobs]
+        )
+
+    monkeypatch.setattr(session.core.indexer.pool, "analyse", failing)
+    hop = await traverse(session, GraphRequest("rounded", str(repo)))
+    assert "followed to its end" in repr(hop)
+    assert await put_off(session) == 3
+
+
+@pytest.mark.one_database
+@pytest.mark.parametrize("mapped_from", [0, caches.MIN_MAPPED_BYTES])
+async def test_the_first_search_finds_the_word_index_laid_out(session, tmp_path, monkeypatch, mapped_from):
+    for module in (caches, segments):
+        monkeypatch.setattr(module, "MIN_MAPPED_BYTES", mapped_from)
+    repo = Repository(tmp_path / "repo", NOTES)
+    await index(session, repo)
+    read, parts = [], blobs.parts
+    monkeypatch.setattr(
+        blobs, "parts", lambda db, keys, *names: read.extend(names) or parts(db, keys, *names)
+    )
+    assert (await paths(session, repo, "number7"))[0] == "notes/7.txt"
+    assert "text" in read and "terms" not in read
+
+
+def test_a_damaged_file_is_not_mapped(tmp_path, monkeypatch):
+    monkeypatch.setattr(caches, "MIN_MAPPED_BYTES", 0)
+    path = tmp_path / "words"
+    caches.write_cache(path, b"wal", b"rus")
+    assert caches.map_cache(path) == b"walrus"
+    path.write_bytes(path.read_bytes()[:-1])
+    assert caches.map_cache(path) is None
+
+
+@pytest.mark.one_database
+async def test_a_long_history_has_its_credentials_blanked(session, tmp_path, monkeypatch):
+    monkeypatch.setattr(build, "_MANY_COMMITS", 0)
+    repo = Repository(tmp_path / "repo", FILES)
+    repo.commit({"a.txt": "a\n"}, "Fetch from https://ann:s3cr3tpw@example.com")
+    repo.commit({"b.txt": "b\n"}, "Add b")
+    view = await session.core.cache.view((await index(session, repo)).snapshot)
+    subjects = [commit.subject for commit in await view.commits()]
+    assert subjects[:2] == ["Add b", "Fetch from https://ann:[redacted]@example.com"]
+
+
+@pytest.mark.one_database
+async def test_parsing_goes_on_after_its_processes_are_killed(session):
+    pool, jobs = session.core.indexer.pool, [Job("key", "python", b"def walrus(): ...\n")]
+    expected = await pool.analyse(jobs)
+    os.killpg(os.getpgid(pool._idle[0].id), signal.SIGKILL)
+    await asyncio.sleep(0.2)
+    assert await pool.analyse(jobs) == expected
