@@ -45,6 +45,10 @@ class ServerSettings(Section, frozen=True, kw_only=True):
     max_lag_seconds: Annotated[
         float, Meta(ge=0, description="Health is degraded when a push has waited longer than this.")
     ] = 60
+    search_processes: Annotated[
+        Annotated[int, Meta(ge=1, le=64)] | None,
+        Meta(description="How many processes a busy server ranks in. Default: one for each core, up to 4."),
+    ] = None
     search_rate_limit: Annotated[
         str,
         Meta(description="Searches over HTTP by one user, or from one address without a token, or `off`."),

@@ -92,7 +92,7 @@ class SnapshotCache:
     def __init__(self, database: Database, settings: Settings) -> None:
         self.database, self.home = database, settings.home
         budget = settings.cache_mb * 2**20
-        self._room, self._room_for_pools = budget * 3 // 4, budget * POOLS_SHARE
+        self.room, self._room_for_pools = budget * 3 // 4, budget * POOLS_SHARE
         self.inventory = Inventory(database)
         self.contents = Contents(database, budget * 3 // 16)
         self.trigrams = TrigramCache(self.contents, self.home, budget // 16)
@@ -104,7 +104,7 @@ class SnapshotCache:
         self._bundles = Bundles()
         self._pools: dict[tuple[View, ...], Corpus] = {}  # least recently used first
         self._pooling: dict[tuple[View, ...], asyncio.Task[Corpus]] = {}
-        self._size_at_most = 0  # adding up the true size takes a moment for each view
+        self.rough_size = 0  # never too low; adding up the true size takes a moment for each view
 
     def view_at_hand(self, snapshot: Snapshot) -> View | None:
         if view := self._views[snapshot.repo_id].get((snapshot.id, snapshot.indexed_at)):
@@ -145,9 +145,7 @@ class SnapshotCache:
             # Bundles are copies. Rather than push out what they are made of, we search more slowly.
             needed = 2 * sum(segment.size for segment in segments) + sum(view.own_size for view in views)
             self._bundles.keep_for(self._current_segments())
-            bundles = (
-                await self._bundles.covering(segments) if needed < self._room * (1 - POOLS_SHARE) else []
-            )
+            bundles = await self._bundles.covering(segments) if needed < self.room * (1 - POOLS_SHARE) else []
             pool = await asyncio.to_thread(Corpus, shelves, bundles)
         finally:
             del self._pooling[views]
@@ -167,8 +165,8 @@ class SnapshotCache:
         return sum(map(self._segment_size, segments)) + sum(view.own_size for view in views) + pools
 
     def note_growth(self, size: int) -> None:
-        self._size_at_most += size
-        if self._size_at_most > self._room:
+        self.rough_size += size
+        if self.rough_size > self.room:
             self._trim()
 
     def _trim(self) -> None:
@@ -176,11 +174,11 @@ class SnapshotCache:
         pools = sum(map(_pool_size, self._pools.values()))
         while len(self._pools) > 1 and pools > self._room_for_pools:
             pools -= _pool_size(self._pools.pop(next(iter(self._pools))))
-        if (size := self.size) > self._room:
-            self._drop(self._least_used(size - self._room * 15 // 16))  # so that the next few fit too
+        if (size := self.size) > self.room:
+            self._drop(self._least_used(size - self.room * 15 // 16))  # so that the next few fit too
             self._bundles.keep_for(self._current_segments())
             size = self.size
-        self._size_at_most = size
+        self.rough_size = size
 
     def _least_used(self, excess: int) -> list[View]:
         """That free so many bytes, but never the latest."""
