@@ -22,6 +22,7 @@ from codewell.store.database import Database
 if TYPE_CHECKING:  # a search does not pay for importing these
     from codewell.model.notes import Notes
     from codewell.service.limits import Limiter
+    from codewell.service.searchers import Searchers
     from codewell.snapshots.graphs import Graphs
     from codewell.sources.public_web import PublicWeb
 
@@ -96,6 +97,7 @@ class Core:
 
     # What tells one kind of process from another.
     jobs: JobQueue | None = None
+    searchers: "Searchers | None" = None
     patience: float | None = None  # how long a request waits for indexing
     on_progress: Callable[[str, int, int], None] = lambda _doing, _done, _total: None
 
