@@ -13,11 +13,11 @@ from codewell.graph.graph import Graph
 from codewell.model.answers import SnapshotInfo
 from codewell.model.index import Repo
 from codewell.model.projects import Projects, pinned_part, version_allows
-from codewell.model.wording import listed
+from codewell.model.wording import first_few, listed
 from codewell.service.core import Core, Session
 from codewell.service.repos.catalogue import ALL, choose
 from codewell.service.repos.snapshots import Opened, Opening, open_chosen
-from codewell.store import snapshots, syncs
+from codewell.snapshots.inventory import Entry
 
 MAX_NEIGHBOURS = 400
 
@@ -62,8 +62,9 @@ async def neighbourhood(session: Session, own: Opened, *, with_dependents: bool)
     others = {repo.name: repo for repo in await choose(session, ALL) if repo.id != own.repo.id}
     if not others or session.team:  # a team's server has the repositories that count
         return Neighbourhood(own, {name: own}, Dependencies({}, {}), with_dependents, [])
-    defaults = await core.database.read(snapshots.defaults)
-    heads = {one: defaults[repo.id].snapshot_id for one, repo in others.items() if repo.id in defaults}
+    entries = [entry for repo in others.values() if (entry := core.cache.inventory.entries.get(repo.id))]
+    defaults = {entry.repo.name: entry.default[1] for entry in entries if entry.default}
+    heads = {one: snapshot.id for one, snapshot in defaults.items() if one in others}
     # A checkout stands in for the registered repository of its project, but only for questions about itself.
     ranks = {one: -1 for one, repo in others.items() if not repo.registered}
     ranks[name] = 0 if own.repo.registered else 1
@@ -72,9 +73,9 @@ async def neighbourhood(session: Session, own: Opened, *, with_dependents: bool)
     wanted = [
         one
         for one, repo in others.items()
-        if one in heads and _may_have_new_manifests(core, repo, projects[one], defaults[repo.id].indexed_at)
+        if one in heads and _may_have_new_manifests(core, repo, projects[one], defaults[one].indexed_at)
     ]
-    opened, troubles = {name: own}, {name: list[str]()}
+    opened, troubles = {name: own}, dict[str, str | None]({name: None})
     while True:  # opening one may bring a newer manifest, and with it other neighbours
         await _open(session, [others[one] for one in wanted], opened, troubles)
         heads |= {one: found.snapshot.id for one, found in opened.items()}
@@ -85,11 +86,11 @@ async def neighbourhood(session: Session, own: Opened, *, with_dependents: bool)
             break
 
     kept = {one: opened[one] for one in [name, *near[:MAX_NEIGHBOURS]] if one in opened}
-    warnings = [trouble for one in near for trouble in troubles.get(one, ())]
+    warnings = first_few({one: trouble for one in near if (trouble := troubles.get(one))})
     if len(near) > MAX_NEIGHBOURS:
         warnings.append(f"only the nearest {MAX_NEIGHBOURS} of {len(near):,} related repositories were read")
     warnings += _unreadable(name, await cache.of(heads), of_others=with_dependents)
-    warnings += await _not_indexed(core, [repo for one, repo in others.items() if one not in heads])
+    warnings += _not_indexed([entry for entry in entries if entry.repo.name not in heads])
     return Neighbourhood(own, kept, dependencies, with_dependents, warnings)
 
 
@@ -106,7 +107,7 @@ async def graph_in(session: Session, around: Neighbourhood, version: Opened | No
 
 
 async def _open(
-    session: Session, repos: list[Repo], opened: dict[str, Opened], troubles: dict[str, list[str]]
+    session: Session, repos: list[Repo], opened: dict[str, Opened], troubles: dict[str, str | None]
 ) -> None:
     """Adds each to `troubles`, and to `opened` if it can be."""
     if not repos:
@@ -116,10 +117,11 @@ async def _open(
     except StoreError:
         raise
     except (CodewellError, OSError, ExceptionGroup) as error:
-        opening = Opening([], [f"{repo.name} was left out: {explain(error)}" for repo in repos])
+        left_out = {repo.name: f"{repo.name} was left out: {explain(error)}" for repo in repos}
+        opening = Opening([], left_out=left_out)
     opened |= {one.repo.name: one for one in opening.opened}
     for repo in repos:
-        troubles[repo.name] = [one for one in opening.warnings if one.startswith(f"{repo.name} ")]
+        troubles[repo.name] = opening.left_out.get(repo.name) or opening.stale.get(repo.name)
 
 
 def _may_have_new_manifests(core: Core, repo: Repo, projects: Projects, since: float) -> bool:
@@ -150,13 +152,11 @@ def _unreadable(name: str, projects: Mapping[str, Projects], *, of_others: bool)
     )
 
 
-async def _not_indexed(core: Core, repos: list[Repo]) -> list[str]:
+def _not_indexed(entries: list[Entry]) -> list[str]:
     """An empty repository has no snapshot either, and hides nothing."""
-    registered = [repo for repo in repos if repo.registered]
-    states = await core.database.read(syncs.of, registered) if registered else {}
     names = [
-        repo.name
-        for repo in registered
-        if not (sync := states[repo.id]).synced_at or sync.is_waiting or sync.error
+        one.repo.name
+        for one in entries
+        if one.repo.registered and (not one.sync.synced_at or one.sync.is_waiting or one.sync.error)
     ]
     return [f"not indexed yet, and so not looked in: {listed(names)}"] if names else []
