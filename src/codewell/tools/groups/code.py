@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Annotated, TypeVar
 
+import msgspec
 from pydantic import Field
 
 from codewell.model.answers import (
@@ -49,6 +50,7 @@ from codewell.tools.routes_text import routes_text
 from codewell.tools.text import MAX_LINE_CHARS, cut_long_lines, footer, numbered, search_text, status_text
 
 USUAL_RESULTS, MAX_RESULTS = 5, 10
+FEW_SNAPSHOTS = 20
 MAX_LINES = 1000  # about as many short ones as a reply holds
 LISTED_FILES = 80
 
@@ -312,11 +314,15 @@ def _ranked(answer: SearchAnswer) -> Reply:
 
 
 def _search_reply(answer: SearchAnswer) -> Reply:
-    return _with_footer(search_text(answer), _as_data(answer))
+    ending = footer(answer.snapshots, answer.warnings, answer.more_snapshots)
+    return Reply(f"{search_text(answer)}\n{ending}", _as_data(answer))
 
 
 def _as_data(answer: SearchAnswer) -> SearchAnswer:
-    return replace(answer, query=answer.query[:MAX_LINE_CHARS])  # a pasted trace must not crowd out the code
+    """Neither a pasted trace nor the list of what was searched may crowd out the code."""
+    data = replace(answer, query=answer.query[:MAX_LINE_CHARS])
+    is_crowded = len(data.snapshots) > FEW_SNAPSHOTS and len(msgspec.json.encode(data)) > MAX_REPLY_BYTES
+    return data.abridged(beyond=FEW_SNAPSHOTS) if is_crowded else data
 
 
 async def _as_many_as_fit(
