@@ -67,3 +67,15 @@ def test_twins_under_build_tags_are_both_possible():
         "a_windows.go": "package a\nfunc open() {}\n",
         "a.go": "package a\nfunc f() { open() }  // -> ?a_linux.go:open, ?a_windows.go:open\n",
     })  # fmt: skip
+
+
+def test_a_receiver_may_have_the_name_of_its_type():
+    check({"nav.go": """
+        package main
+        type nav struct{}
+        func (nav *nav) load() {}
+        func (nav *nav) copy(other *nav) *nav {
+            nav.load()  // -> nav.load
+            other.copy(nav).load()  // -> nav.copy, nav.load
+        }
+    """})  # fmt: skip

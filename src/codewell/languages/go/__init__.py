@@ -6,6 +6,7 @@ GO = Language(
     "go",
     extensions="go",
     aliases="golang",
+    version=1,
     grammar="tree_sitter_go",
     extractor=deferred("codewell.languages.go.extractor:GoExtractor"),
     rules=deferred("codewell.languages.go.rules:GoRules"),

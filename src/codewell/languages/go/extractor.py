@@ -1,6 +1,7 @@
 """Go's declarations, types and expressions."""
 
 import re
+from collections.abc import Sequence
 
 from tree_sitter import Node
 
@@ -140,15 +141,15 @@ class GoExtractor(Extractor):
         listed = generic.child_by_field_name("type_arguments")
         variables = tuple(map(self.type_variable, listed.named_children)) if listed else ()
         subject = self.mark(self.field(receiver, "type"), ir.SILENT)
-        for name in receiver.children_by_field_name("name"):
-            self.bind(name, subject)
+        named = [(name, subject) for name in receiver.children_by_field_name("name")]
         extension = self.open(Kind.EXTENSION)
         extension.result, extension.type_parameters = subject, variables
-        self.bind(node.child_by_field_name("name") or node, self._function(node))
+        self.bind(node.child_by_field_name("name") or node, self._function(node, named))
         self.scope = outer
         return UNKNOWN
 
-    def _function(self, node: Node) -> int:
+    def _function(self, node: Node, receiver: Sequence[tuple[Node, int]] = ()) -> int:
+        """Only the body sees the names, so a receiver may be named as its type is."""
         outer = self.scope
         variables = self._type_parameters(node)
         parameters = self._parameters(node.child_by_field_name("parameters"))
@@ -160,7 +161,7 @@ class GoExtractor(Extractor):
         scope.type_parameters, scope.is_variadic = variables, True
         scope.parameters = tuple(value for _, value in parameters)
         scope.result = results[0][1] if len(results) == 1 else self.builtin("tuple", *(v for _, v in results))
-        for name, value in parameters + results:
+        for name, value in [*receiver, *parameters, *results]:
             if name is not None:
                 self.bind(name, value)
         self.each(node.child_by_field_name("body"))
