@@ -5,6 +5,7 @@ import logging
 import re
 import sys
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from codewell.cli.terminal import inert
 from codewell.credentials import MARK, blank_log
@@ -34,6 +35,7 @@ class LineFormatter(logging.Formatter):
         super().__init__()
         self._as_json = as_json
         self._secrets = sorted(_secrets_of(settings), key=len, reverse=True)
+        self._blanked = lru_cache(1024)(self._blank)  # each request logs the same few routes and users
 
     def format(self, record: logging.LogRecord) -> str:
         facts = {name: value for name, value in vars(record).items() if name not in _STANDARD_FIELDS}
@@ -50,7 +52,9 @@ class LineFormatter(logging.Formatter):
     def _clean(self, value: object) -> object:
         if isinstance(value, int | float):
             return value
-        text = str(value)
+        return self._blanked(str(value))
+
+    def _blank(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, MARK)
         return blank_log(text)
