@@ -22,13 +22,15 @@ PATTERNS = {
         r"static \w+ \w+_probe\(",
         r"(?i)deadlock",
     ],
+    "exact, in most files": ["return"],
+    "regex with a literal that is in most files": [r"struct \w+ \w+\[\d+\]", r"return -E[A-Z]+;"],
     "regex without": [
         r"\w{12}\s+\w{12}\s+\w{12}",
         r"[0-9]{4}[-/][0-9]{2}[-/][0-9]{2}",
         r"[a-z][A-Z]{2}[a-z]",
     ],
 }
-WARM_UP, ROUNDS = 4, 7
+WARM_UP, ROUNDS = 4, 5
 
 
 def timed(work: Callable[[], object], processor_seconds: Callable[[], float]) -> tuple[float, float]:
@@ -94,7 +96,7 @@ def main() -> None:
             waited, worked = timed(warm_up, partial(used_by, server))
             print(f"the server's search {number}: {waited:.0f} ms (processor: {worked:.0f} ms)")
         for kind, patterns in PATTERNS.items():
-            mode, ratios = kind.split()[0], []
+            mode, ratios = "exact" if kind.startswith("exact") else "regex", []
             for pattern in patterns:
                 ratio, report = compare(http, server, source, pattern, mode)
                 ratios.append(ratio)

@@ -3,6 +3,7 @@
 import errno
 import mmap
 import os
+import shutil
 import sys
 import time
 
@@ -62,6 +63,13 @@ CHANGES = {
 def test_a_change_is_noticed(repo, change):
     watch = quiet_watch(repo)
     CHANGES[change](repo)
+    assert not watch.is_quiet()
+
+
+def test_the_end_of_a_repository_inside_is_noticed(repo):
+    inner = Repository(repo.path / "inner", {"a.py": "x"})
+    watch = quiet_watch(repo)
+    shutil.rmtree(inner.path / ".git")
     assert not watch.is_quiet()
 
 

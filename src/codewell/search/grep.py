@@ -8,7 +8,8 @@ from codewell.search.literals import Required, required_by
 Finder = Callable[[bytes, int], int]  # the offset of the first match at or after an offset, or -1
 
 _MAX_HINTS = 8
-_BYTES_PER_TRY = 1000  # what a regex gets through in the time that it takes to start it on a line
+_SAMPLED_TEXTS, _SAMPLED_BYTES = 32, 32_000
+_BYTES_PER_TRY = 2000  # what a regex gets through in the time that it takes to start it on a line
 
 
 def literal_finder(literal: str) -> Finder:
@@ -29,6 +30,9 @@ class Exact:
     def __init__(self, literal: str) -> None:
         self.required = Required([(literal.replace("\r\n", "\n"),)])
         self._find = literal_finder(literal)
+
+    def adapt_to(self, texts: list[bytes]) -> None:
+        """There is only one way to find a literal."""
 
     def offsets(self, text: bytes) -> list[int]:
         """Of the first match on each line that has one."""
@@ -51,10 +55,23 @@ class Regex:
             reason = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error
             raise InvalidInput(f"bad regex: {reason}; the syntax is RE2's, without look-around") from None
         self.required = required_by(pattern)
-        usable = (choice for choice in self.required.choices if len(choice) <= _MAX_HINTS)
-        self._hints = [literal.encode() for literal in next(usable, ())]
-        # Then most of the time is spent inside RE2, where other threads can run.
-        self.is_slow = self.required.ignores_case or min(map(len, self._hints), default=0) < 3
+        self._hints: list[bytes] = []  # a matching line has one of them
+
+    @property
+    def is_slow(self) -> bool:
+        """Then the time is spent inside RE2, where other threads can run."""
+        return not self._hints
+
+    def adapt_to(self, texts: list[bytes]) -> None:
+        """Goes by the literals that are rarest in a sample, if they are rare enough to help."""
+        import stringzilla
+
+        sample = b"".join(text[:_SAMPLED_BYTES] for text in texts[:: 1 + len(texts) // _SAMPLED_TEXTS])
+        choices = [] if self.required.ignores_case else self.required.choices[:_MAX_HINTS]
+        self._hints, fewest = [], 1 + len(sample) // _BYTES_PER_TRY
+        for hints in ([one.encode() for one in choice] for choice in choices if len(choice) <= _MAX_HINTS):
+            if (count := sum(stringzilla.count(sample, hint) for hint in hints)) < fewest:
+                self._hints, fewest = hints, count
 
     def find(self, text: bytes, start: int) -> int:
         match = self._search(text, start)
@@ -77,7 +94,7 @@ class Regex:
             while (offset := stringzilla.find(text, hint, end)) >= 0:
                 end = _line_end(text, offset + len(hint))
                 lines.add((text.rfind(b"\n", 0, offset) + 1, end))
-                if len(lines) > 2 + len(text) // _BYTES_PER_TRY:
+                if len(lines) > 2 + 2 * len(text) // _BYTES_PER_TRY:
                     return None
         return sorted(lines)
 

@@ -46,6 +46,7 @@ class Watch:
             self._note(self._folders[-1])
         for path in git.records("ls-files", "-z", "--cached", "--others", "--exclude-standard"):
             self._note(os.fsencode(f"{git.folder}/{path}"))
+        self._wants_wire = len(self._stamps) >= MIN_WIRED_PATHS
 
     def is_quiet(self) -> bool:
         if not self._settled:
@@ -56,7 +57,7 @@ class Watch:
         self._compared_at = time.monotonic()
         if not self._are_unchanged(self._stamps):
             return False
-        if is_wired or len(self._stamps) < MIN_WIRED_PATHS:
+        if is_wired or not self._wants_wire:
             return True
         # Only a folder that was found quiet is worth a wire. It may have changed while that was laid.
         self._lay_wire()
@@ -68,6 +69,7 @@ class Watch:
         parents = {folder.rstrip(b"/") for folder in self._folders}
         inside = {path for path in self._stamps if path.rpartition(b"/")[0] in parents}
         self._tripwire = lay_tripwire(self._root, self._folders, list(inside.difference(self._folders)))
+        self._wants_wire = self._tripwire is not None
         if self._tripwire:
             outside = self._stamps.keys() - inside
             self._beyond_wire = [self._folders[0], *outside, *self._tripwire.unwatched]

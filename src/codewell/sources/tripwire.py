@@ -33,7 +33,8 @@ class Tripwire:
         weakref.finalize(self, self._inotify.close)
         self._is_tripped = False
         self.unwatched: list[bytes] = []
-        of_any = flags.ATTRIB | flags.MOVE_SELF | flags.DELETE_SELF | flags.DONT_FOLLOW
+        # A repository inside this one is among the folders and the files, so events must add up.
+        of_any = flags.ATTRIB | flags.MOVE_SELF | flags.DELETE_SELF | flags.DONT_FOLLOW | flags.MASK_ADD
         self._watch(folders, of_any | flags.CREATE | flags.DELETE | flags.MOVED_FROM | flags.MOVED_TO)
         # A write through a memory map has no event of its own, but the end of the mapping has.
         self._watch(files, of_any | flags.MODIFY | flags.CLOSE_WRITE)

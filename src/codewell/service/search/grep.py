@@ -21,7 +21,7 @@ from codewell.languages.table import language_of_path
 from codewell.model.answers import SearchAnswer, SearchRequest, SearchResult, Span
 from codewell.model.index import HISTORY, File
 from codewell.model.wording import counted
-from codewell.search.grep import Exact, Pattern, Regex, line_numbers, lines_at
+from codewell.search.grep import Pattern, line_numbers, lines_at
 from codewell.service.core import Core
 from codewell.service.repos.snapshots import Opened, Opening
 from codewell.service.search.filters import Filter
@@ -59,6 +59,7 @@ class _Tally:
         return self.total >= MAX_COUNTED and len(self.page) >= self.wanted
 
     async def scan(self, repos: list[str], files: list[File], texts: list[bytes]) -> None:
+        self.pattern.adapt_to(texts)
         counts: list[int | None] = [None] * len(texts)
         is_shared = self.pattern.is_slow and sum(map(len, texts)) >= _MIN_SHARED_BYTES
         lanes, queue = _LANES if is_shared else 1, enumerate(texts)
@@ -91,9 +92,8 @@ class _Tally:
 
 
 async def grep(
-    core: Core, opening: Opening, wanted: Filter, _: object, request: SearchRequest
+    core: Core, opening: Opening, wanted: Filter, pattern: Pattern, request: SearchRequest
 ) -> SearchAnswer:
-    pattern = Exact(request.q) if request.mode == "exact" else Regex(request.q)
     tally = _Tally(pattern, _read_cursor(request.cursor), request.limit + 1, request.group == "file")
     repos: list[str] = []
     files: list[File] = []
