@@ -284,6 +284,8 @@ def test_express_and_koa():
             const app = express();
             app.use(express.json());
             app.use("/v1", auth, require("./routes"));
+            app.use(process.env.OLD, require("./routes"));
+            app.use(cors(), require("./routes/users"));
             require("./health")(app);
             app.get("view engine");
             """,
@@ -319,6 +321,10 @@ def test_express_and_koa():
         GET /live inline
         GET /v1/users list
         POST /v1/users create
+        GET …/users list
+        POST …/users create
+        GET / list
+        POST / create
         GET /books/:id show
         """,
     )

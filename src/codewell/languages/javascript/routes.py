@@ -325,7 +325,9 @@ class EcmaRoutes(Frameworks):
 
 
 def _is_setting(value: Value) -> bool:
-    """`config.prefix`, rather than a middleware."""
-    return isinstance(value, Unknown) and bool(
-        re.search(r"(?i)prefix|path|url|base|root|version", value.name)
-    )
+    """`config.prefix`, rather than a middleware. One that could be either shows as a gap in the path."""
+    if not isinstance(value, Unknown):
+        return False
+    is_made_by_a_call = "(" in value.name + value.declaration
+    is_middleware = is_made_by_a_call or bool(value.package) or bool(value.code and value.code.is_function)
+    return not is_middleware or bool(re.search(r"(?i)prefix|path|url|base|root|^get\(", value.name))
