@@ -44,9 +44,10 @@ def make_app(
     answer_errors(app)
     for folder in site.folders:
         use_folder(folder)
+    # First, since routes are tried in turn.
+    app.router.add_route("/mcp", mcp, methods=["POST"], include_in_schema=False)  # type: ignore[arg-type]
     for router in site.routers:
         app.include_router(router)
-    app.router.add_route("/mcp", mcp, methods=["POST"], include_in_schema=False)  # type: ignore[arg-type]
     app.router.routes.extend(oauth_routes(core))
     _add_middleware(app, core)
     return app
