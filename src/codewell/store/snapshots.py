@@ -3,7 +3,6 @@
 import time
 import zlib
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import asdict
@@ -14,7 +13,6 @@ from codewell.model.index import Commit, Manifest, Ref, Snapshot
 from codewell.store import blobs, changes, repos
 from codewell.store.sql import hold, slices, upsert
 from codewell.store.tables import histories, manifests, refs, snapshots
-from codewell.store.tables import repos as repo_rows
 
 # Shared by all who publish; the collector takes it alone.
 SWEEP_LOCK = "sweep"
@@ -24,19 +22,7 @@ _REFS = select(*refs.c[Ref.__struct_fields__], *snapshots.c[Snapshot.__struct_fi
     refs, snapshots
 )
 _REFS_OF = _REFS.where(refs.c.repo_id.in_(bindparam("ids", expanding=True))).order_by(refs.c.name)
-_DEFAULTS = (
-    select(refs.c.repo_id, refs.c.snapshot_id, snapshots.c.indexed_at)
-    .join_from(refs, snapshots)
-    .join(repo_rows, (repo_rows.c.id == refs.c.repo_id) & (repo_rows.c.default_ref == refs.c.name))
-)
 _HELD = exists().where(refs.c.snapshot_id == snapshots.c.id)
-
-
-class Default(NamedTuple):
-    """The snapshot of a default ref."""
-
-    snapshot_id: str
-    indexed_at: float
 
 
 class Overtaken(Conflict):
@@ -82,11 +68,6 @@ def refs_of(connection: Connection, repo_ids: Iterable[str]) -> list[tuple[Ref, 
     split = len(Ref.__struct_fields__)
     rows = [row for part in slices(repo_ids) for row in connection.execute(_REFS_OF, {"ids": part})]
     return [(Ref(*row[:split]), Snapshot(*row[split:])) for row in rows]
-
-
-def defaults(connection: Connection) -> dict[str, Default]:
-    """By repository id."""
-    return {repo_id: Default(*rest) for repo_id, *rest in connection.execute(_DEFAULTS)}
 
 
 def projects(connection: Connection, ids: Collection[str]) -> dict[str, bytes | None]:
