@@ -58,16 +58,16 @@ class Searchers:
         self, here: Callable[[], Awaitable[SearchAnswer]], question: Callable[[], Awaitable[bytes | None]]
     ) -> SearchAnswer:
         """`question` gives None if only this process can answer."""
-        if self._under_way_here:
-            if self._wants_another() and (first := await question()):
-                self._start(first)
-            if self._least_busy() and (asked := await question()) and (searcher := self._least_busy()):
-                answer = await searcher.ask(asked)
-                self._keep_to_budget()
-                if answer:
-                    return _decode_answer(answer)
+        if self._wants_another() and (first := await question()):
+            self._start(first)
+        if self._better_placed() and (asked := await question()) and (searcher := self._better_placed()):
+            answer = await searcher.ask(asked)
+            self._keep_to_budget()
+            if answer:
+                return _decode_answer(answer)
         self._under_way_here += 1
         try:
+            await asyncio.sleep(0)  # a small index is ranked without a pause, so a crowd would go unseen
             return await here()
         finally:
             self._under_way_here -= 1
@@ -78,9 +78,11 @@ class Searchers:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
-    def _least_busy(self) -> "_Searcher | None":
+    def _better_placed(self) -> "_Searcher | None":
+        """The least busy, if it is idle and we are not, or if our own next search is waiting already."""
         ready = (searcher for searcher in self._running if searcher.is_ready)
-        return min(ready, key=lambda searcher: len(searcher.waiting), default=None)
+        searcher = min(ready, key=lambda one: len(one.waiting), default=None)
+        return searcher if searcher and self._under_way_here > min(len(searcher.waiting), 1) else None
 
     def _wants_another(self) -> bool:
         under_way = self._under_way_here + sum(len(searcher.waiting) for searcher in self._running)
