@@ -58,8 +58,11 @@ async def test_a_code_needs_consent_its_own_proof_and_this_audience(office, brow
     async def authorize(client_id=client_id, back=BACK, **more):
         return await browser.get("/authorize", params=Authorization(client_id, back, **more).query)
 
-    assert "invalid_target" in (await authorize(resource="https://other.test/mcp")).headers["Location"]
-    for wrong in (
+    assert "invalid_target" in (await authorize(resource="https://other.test/mcp")).text
+    for wrong in (  # anyone may register an address, so nobody is sent there before they have seen it
+        {"resource": "https://other.test/mcp"},
+        {"response_type": "token"},
+        {"scope": "unheard-of"},
         {"back": "https://other.test/callback"},
         {"client_id": "codewell-cli"},
         {"client_id": "\0"},
@@ -74,7 +77,19 @@ async def test_a_code_needs_consent_its_own_proof_and_this_audience(office, brow
     assert [(await browser.post("/consent", data=form)).status_code for _ in range(2)] == [200, 400]
 
     asked = Authorization(client_id, BACK)
-    assert await asked.answered_by(browser, "deny") == {"error": "access_denied", "state": "s t"}
+    denial = {"error": "access_denied", "state": "s t", "iss": office.url}
+    assert await asked.answered_by(browser, "deny") == denial
+    assert (await asked.answered_by(browser))["iss"] == office.url
+    metadata = (await browser.get("/.well-known/oauth-authorization-server")).json()
+    assert (metadata["issuer"], metadata["authorization_response_iss_parameter_supported"]) == (
+        office.url,
+        True,
+    )
+    for back in ("x-safari-https://agent.test/callback", "microsoft-edge:https://agent.test/callback"):
+        address = (await authorize((await register(browser, back)).json()["client_id"], back)).headers[
+            "Location"
+        ]
+        assert f"<code>{back}</code>" in (await browser.get(address)).text
     for wrong in ({"code_verifier": "x" * 50}, {"client_id": (await register(browser)).json()["client_id"]}):
         redeeming = asked.redeeming((await asked.answered_by(browser))["code"])
         for attempt in (redeeming | wrong, redeeming):

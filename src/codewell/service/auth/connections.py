@@ -90,7 +90,7 @@ async def consent_for(session: Session, request_id: str) -> Consent:
     asked = _waiting(await session.core.database.read(sign_ins.find, "consent", token_digest(request_id)))
     back = asked.params.redirect_uri
     is_web = back.scheme in ("http", "https")
-    goes_to = (back.host or "") if is_web else f"{back.scheme}:"
+    goes_to = (back.host or "") if is_web else str(back)[:200]  # some schemes open a site in a browser
     return Consent(asked.name, asked.client_id == CLI_CLIENT, goes_to, not is_web or back.host in _LOOPBACK)
 
 
@@ -98,12 +98,13 @@ async def decide(session: Session, request_id: str, *, is_allowed: bool) -> str:
     """Where the browser takes the answer."""
     database = session.core.database
     asked = _waiting(await database.write(sign_ins.take, "consent", token_digest(request_id)))
-    back, state = str(asked.params.redirect_uri), asked.params.state
-    if not is_allowed or not session.caller.credential:
-        return construct_redirect_uri(back, error="access_denied", state=state)
-    agreed = SignIn(session.caller.credential, asked.model_dump_json())
+    answer = {"error": "access_denied"}
+    if is_allowed and session.caller.credential:
+        agreed = SignIn(session.caller.credential, asked.model_dump_json())
+        answer = {"code": await database.write(issue, "code", agreed, CODE_SECONDS)}
+    issuer = _normal(session.core.server_settings.public_url or "")  # RFC 9207
     return construct_redirect_uri(
-        back, code=await database.write(issue, "code", agreed, CODE_SECONDS), state=state
+        str(asked.params.redirect_uri), **answer, state=asked.params.state, iss=issuer
     )
 
 
