@@ -13,12 +13,15 @@ from sqlalchemy import create_engine
 from codewell import migrations
 from codewell.app import offered_tools
 from codewell.errors import Forbidden, InvalidInput, NotFound, SourceError
+from codewell.model.hosts import ListingChange
 from codewell.model.orgs import AddOrgRequest, RemoveOrgRequest, SyncOrgsRequest
 from codewell.model.status import AddRepoRequest, RemoveRepoRequest
 from codewell.service.callers import Caller, Role
 from codewell.service.core import JobQueue
+from codewell.service.hosts import listing
 from codewell.service.hosts.orgs import add_org, list_orgs, remove_org, sync_orgs
-from codewell.service.repos import catalogue
+from codewell.service.hosts.reconciling import reconcile
+from codewell.service.repos import catalogue, hints
 from codewell.service.repos.registration import add_repo, remove_repo
 from codewell.service.repos.snapshots import open_snapshots
 from codewell.service.sync import dispatcher, job
@@ -204,13 +207,35 @@ async def test_a_renamed_organisation_is_followed_and_its_old_name_is_not(sessio
     project = host.add_project("acme/shop")
     await follow(session, host)
     before = (await registered(session.core))["acme/shop"]
-    host.orgs["apex"] = host.orgs.pop("acme")
-    host.orgs["apex"].name, project.name = "apex", "apex/shop"
+
+    def rename_while_listed(request):
+        if request.path.endswith(("/repos", "/projects")) and "acme" in host.orgs:
+            host.orgs["apex"] = host.orgs.pop("acme")
+            host.orgs["apex"].name, project.name = "apex", "apex/shop"
+            return 200, [host.describe(project)]
+        return None
+
+    host.intercept = rename_while_listed
+    assert (await sync(session)).repos == 1
     host.add_project("acme/squatter", "public")
     assert (await sync(session)).org == f"{host.key}:apex"
     assert {name: repo.id for name, repo in (await registered(session.core)).items()} == {
         "apex/shop": before.id
     }
+
+
+@on_github
+@one_database
+async def test_a_listing_that_a_delivery_has_overtaken_does_not_open_what_that_closed(session, host):
+    site, core = host.add_project("acme/site", "public"), session.core
+    await follow(session, host)
+    github, [org] = core.hosts["github"], await core.database.read(orgs.list_all)
+    earlier = await listing.list_orgs(core, github, [org.id], prune=False)
+    await hints.note_delivery(core, github, "", "repository", ListingChange(site.id, site.name, True))
+    await core.database.write(reconcile, core, github, earlier)
+    assert (await registered(core))["acme/site"].is_restricted
+    await sync(session)  # the host says that it is public again
+    assert not (await registered(core))["acme/site"].is_restricted
 
 
 @on_github

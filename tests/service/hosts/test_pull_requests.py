@@ -1,3 +1,4 @@
+import json
 import subprocess
 
 import pytest
@@ -6,6 +7,7 @@ from codewell.model.orgs import AddOrgRequest
 from codewell.service.hosts.orgs import add_org
 from codewell.service.hosts.pull_requests import MARKER
 from codewell.sources import proposals
+from codewell.sources.hosts.gitlab.deliveries import GitLabDeliveries
 from codewell.store import reviews
 from tests.support.github import settled, until
 from tests.support.hosts import host, hurried, on_github, on_gitlab, registered
@@ -97,6 +99,21 @@ async def test_a_forks_pull_request_gets_one_comment_that_names_only_public_repo
         assert "Error" not in ours["body"] and prices.pulls[7].head in ours["body"]
         skipped = await host.deliver(http, *host.propose(others["till"], 1, {"a.py": ""}))
         assert skipped.json()["skipped"] == "CODEWELL_REVIEW does not name acme/till"
+
+
+def test_which_of_gitlabs_updates_may_have_changed_the_diff():
+    def is_reviewed(*changes, **attributes):
+        event = {
+            "object_kind": "merge_request",
+            "project": {"id": 1, "path_with_namespace": "acme/prices"},
+            "object_attributes": {"iid": 3, "action": "update", **attributes},
+            "changes": {name: {"previous": "a", "current": "b"} for name in changes},
+        }
+        return GitLabDeliveries().hint("Merge Request Hook", json.dumps(event).encode()) is not None
+
+    assert is_reviewed(oldrev="a" * 40) and is_reviewed("target_branch") and is_reviewed("merge_status")
+    assert not is_reviewed("title") and not is_reviewed("merge_status", action="close")
+    assert not GitLabDeliveries().guid({"x-gitlab-event-uuid": "shared by a chain of events"})
 
 
 @on_gitlab

@@ -6,7 +6,7 @@ import time
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from codewell.errors import CodewellError, NotFound, StoreError
+from codewell.errors import CodewellError, NotFound, SourceError, StoreError
 from codewell.model.hosts import HostedRepo
 from codewell.model.index import Repo
 from codewell.model.orgs import Org
@@ -59,6 +59,11 @@ async def _list(core: Core, host: Host, org: Org) -> Listing:
             core.on_progress(f"Listing {org.label}", len(listing.found), max(len(listing.found), org.listed))
             if org.listed_at is None:
                 await core.database.write(orgs.change, org.id, listed=len(listing.found))
+        has_strays = any(
+            not one.name.lower().startswith(f"{owner.name.lower()}/") for one in listing.found.values()
+        )
+        if has_strays and await asyncio.to_thread(api.owner, owner.name, owner.id) != owner:
+            raise SourceError(f"{org.label} was renamed while it was listed")  # they have not moved out
     except StoreError:
         raise
     except CodewellError as error:

@@ -79,13 +79,20 @@ class _Reconciliation:
 
     def _update(self) -> None:
         renamed = []
+        # A delivery may have closed a repository since the host was asked. It brings another listing.
+        is_overtaken = any(
+            self._orgs.get(one.org.id, one.org).requested > one.org.requested for one in self._listings
+        )
         for repo in self._on_host():
             old = self._host.name_of(repo.source)
             if not old or not (hosted := self._hosted(repo)):
                 continue
             org = self._org_for(hosted, repo) if repo.followed else None
             source, org_id = self._host.renamed(repo.source, hosted.name), org.id if org else repo.org_id
-            changed = self._change(repo, source=source, visibility=hosted.visibility, org_id=org_id)
+            visibility = (
+                repo.visibility if is_overtaken and hosted.visibility == "public" else hosted.visibility
+            )
+            changed = self._change(repo, source=source, visibility=visibility, org_id=org_id)
             if old != hosted.name:
                 syncs.request(self._connection, repo.id)  # runs under the old name may have failed
             if repo.name != hosted.name and self._is_named_by_us(repo, old):  # an owner's choice stays

@@ -98,8 +98,8 @@ class _ProjectEvent(Struct):
 
 class GitLabDeliveries:
     def guid(self, headers: Mapping[str, str]) -> str:
-        names = "webhook-id", "idempotency-key", "x-gitlab-event-uuid"
-        return next((headers[name] for name in names if name in headers), "")
+        """Not X-Gitlab-Event-UUID, which an event shares with those that it causes."""
+        return headers.get("webhook-id") or headers.get("idempotency-key", "")
 
     def proof(self, headers: Mapping[str, str], secrets: list[str]) -> TokenOrSignature:
         return TokenOrSignature(headers, secrets)
@@ -134,7 +134,8 @@ def _push(event: _PushEvent) -> Push:
 
 def _merge_request(event: _MergeRequestEvent) -> PullRequestChange | None:
     request = event.object_attributes
-    has_other_code = request.action == "update" and (request.oldrev or "target_branch" in event.changes)
+    may_have_new_base = event.changes.keys() & {"target_branch", "merge_status"}  # older ones give the second
+    has_other_code = request.action == "update" and (request.oldrev or may_have_new_base)
     if not has_other_code and request.action not in ("open", "reopen"):
         return None
     return PullRequestChange(event.project.id, event.project.path_with_namespace, request.iid)
