@@ -1,7 +1,13 @@
 """Signing in with a real OpenID provider."""
 
+import time
+
 import pytest
 
+from codewell.errors import Unauthenticated
+from codewell.settings import load_settings
+from codewell.settings.sign_in import SignInSettings
+from codewell.sources.identity.openid import OpenId
 from tests.support.office import open_office, reads
 from tests.support.openid import openid_provider, settings_for
 from tests.support.programs import free_port
@@ -15,6 +21,19 @@ async def sign_in(office, account, status=200):
     page = await browser.get(asking.url.copy_add_param("account", account), follow_redirects=True)
     assert (page.status_code, page.url.port) == (status, browser.base_url.port), page.text
     return await office.log_in(browser) if page.is_success else None
+
+
+@pytest.mark.parametrize("lasts", [{}, {"expires_at": time.time() + 86_400}])
+async def test_an_id_token_that_cannot_be_renewed_holds_no_longer_than_any_other_answer(lasts):
+    """It may be the only place where a person's groups are named."""
+    provider = OpenId(load_settings(settings_for(1)).section(SignInSettings))
+
+    def given(seconds_ago):
+        return {"access_token": "a", "claims": {"sub": "ada", "iat": time.time() - seconds_ago}, **lasts}
+
+    assert await provider.renewed(given(3000))
+    with pytest.raises(Unauthenticated, match="no refresh token"):
+        await provider.renewed(given(3600))
 
 
 @pytest.mark.one_database

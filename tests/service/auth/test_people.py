@@ -117,8 +117,41 @@ async def test_a_name_that_changes_hands_takes_neither_a_rule_nor_anyones_identi
         ("github:@eve#2", "collaborator"),
         ("github:@ada", "collaborator"),
     ]
+    # The rule is the first Eve's, and an owner who edits it would mean the second.
+    edited = await office.owner.put("/api/access", json={"who": "github:@eve", "role": "owner"})
+    assert edited.status_code == 409 and "github:@eva" in edited.text
+    warnings = (await office.owner.get("/api/access")).json()["warnings"]
+    assert any("`github:acme` lets in `github:acme-corp`" in one for one in warnings)
     for wrong in ("acme", "github:*", "github:acme/*", "gitlab:@*", "oidc:", "oidc:@ada", "oidc:a\0b"):
         assert (await office.owner.put("/api/access", json={"who": wrong})).status_code == 400, wrong
+
+
+async def test_what_the_host_has_said_holds_although_it_fails_to_say_the_rest(office, host):
+    for name in ("acme/shop", "acme/taken-down"):
+        host.add_project(name, readers={"ada", "bob"})
+    host.join("bob", "acme", "admins")
+    await office.follow("github:acme")
+    await office.allow("github:acme")
+    await office.allow("github:acme/admins", role="owner")
+    ada, bob = [await office.log_in(await office.sign_in(host, login)) for login in ("ada", "bob")]
+
+    host.intercept = lambda request: (451, {}) if request.path.endswith("/taken-down") else None
+    await office.wait(AN_HOUR)
+    assert (await reads(ada), len(await reads(bob))) == ({"acme/shop"}, 2)
+
+    host.intercept = lambda request: (502, {}) if request.path.startswith("/repos/") else None
+    host.leave("ada", "acme")
+    host.leave("bob", "acme", "admins")
+    await office.wait(FIVE_MINUTES)
+    assert (await reads(ada), (await bob.get("/api/me")).json()["role"]) == (401, "collaborator")
+
+
+async def test_a_pattern_reaches_an_organisation_that_was_followed_while_still_empty(office, host):
+    await office.follow("github:acme")
+    patterned = await office.token("ci", repos=["acme/*"])
+    host.add_project("acme/vault")
+    await office.follow("github:acme")
+    assert await reads(patterned) == {"acme/vault"}
 
 
 async def test_an_answer_counts_only_in_the_browser_that_asked_and_only_once(office, host):

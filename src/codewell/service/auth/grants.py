@@ -101,7 +101,9 @@ def _names(rule: Rule, subject: str) -> bool:
 
 
 def _without_list(caller: Caller, known: list[Repo]) -> Caller:
-    if caller.role is Role.OWNER or not any(repo.is_restricted for repo in known):
+    if caller.role is Role.OWNER:
+        return caller
+    if not any(repo.is_restricted for repo in known):
         return replace(caller, has_no_list=True)
     unrestricted = frozenset(repo.id for repo in known if not repo.is_restricted)
     return replace(caller, grants=unrestricted, has_no_list=True)

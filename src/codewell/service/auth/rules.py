@@ -5,7 +5,7 @@ from typing import Any, Literal, cast
 
 from sqlalchemy import Connection
 
-from codewell.errors import InvalidInput, NotFound
+from codewell.errors import Conflict, InvalidInput, NotFound
 from codewell.model.access import (
     Access,
     AccessRule,
@@ -37,11 +37,17 @@ async def describe_access(session: Session, _request: None = None) -> Access:
     session.caller.require_owner("see who may sign in")
     core, known = session.core, await catalogue.readable(session)
     rules, titles = await core.database.read(people.rules), providers.titles(core)
+    signed_in = await core.database.read(people.list_all)
+    renamed = [
+        f"`{rule.subject}` lets in `{name}`, as that is called now; remove the rule, and add it by that name"
+        for rule in rules
+        if (name := _new_name(rule, signed_in))
+    ]
     return Access(
         list(titles.values()),
         [AccessRule(rule.subject, cast(Any, rule.role), rule.patterns) for rule in rules],
-        [_person_info(core, one, rules, known) for one in await core.database.read(people.list_all)],
-        _warnings(core, rules, titles, known),
+        [_person_info(core, one, rules, known) for one in signed_in],
+        [*_warnings(core, rules, titles, known), *renamed],
     )
 
 
@@ -63,6 +69,11 @@ async def allow(session: Session, request: AccessRule) -> Access:
     def put(connection: Connection) -> None:
         people.lock(connection)
         former = next((rule for rule in people.rules(connection) if rule.subject == subject), None)
+        if former and (name := _new_name(former, people.list_all(connection))):
+            raise Conflict(
+                f"the rule for {subject} lets in {name}, as that is called now; "
+                "remove it, and add one with the name that you mean"
+            )
         people.put_rule(connection, Rule(subject, request.role, patterns, former.pinned if former else None))
         detail = ", ".join([request.role, *patterns])
         audit.add(
@@ -101,6 +112,15 @@ async def read_log(session: Session, request: AuditRequest) -> AuditLog:
     ]
     shown = events[: request.limit]
     return AuditLog(shown, shown[-1].id if len(events) > len(shown) else None)
+
+
+def _new_name(rule: Rule, signed_in: list[Person]) -> str | None:
+    """Of the group or person that it is tied to, if that has been renamed."""
+    theirs = [person for person in signed_in if rule.pinned in person.subjects]
+    if not rule.pinned or not theirs:
+        return None
+    name = max(theirs, key=lambda person: person.checked_at).subjects[rule.pinned]
+    return None if name == rule.subject else name
 
 
 def _person_info(core: Core, person: Person, rules: list[Rule], known: list[Repo]) -> PersonInfo:

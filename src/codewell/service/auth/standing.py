@@ -159,18 +159,13 @@ async def _answer_about(core: Core, person: Person, known: list[Repo]) -> Person
     sealed = vault.seal(core, json.dumps(tokens))
     if tokens != kept:  # at once, for the old refresh token is spent
         await core.database.write_durably(people.change, [person.id], secrets=sealed)
-    account = await provider.account(tokens)
+    account, former_subjects = await provider.account(tokens), person.subjects
     if account.id != person.account:
         raise Unauthenticated(f"{provider.title} now names another account")
-    readable = await readable_at(core, provider, tokens, known)
-    return replace(
-        person,
-        name=account.name,
-        secrets=sealed,
-        subjects=account.subjects,
-        grants=readable,
-        checked_at=asked_at,
-    )
+    person = replace(person, name=account.name, secrets=sealed, subjects=account.subjects)
+    if account.subjects != former_subjects:  # it holds even if the next question fails
+        await core.database.write_durably(record, person)
+    return replace(person, grants=await readable_at(core, provider, tokens, known), checked_at=asked_at)
 
 
 async def readable_at(core: Core, provider: "Provider", tokens: "Tokens", known: list[Repo]) -> list[str]:

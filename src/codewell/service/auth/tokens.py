@@ -18,7 +18,7 @@ from codewell.service.auth.grants import checked_patterns, is_pattern
 from codewell.service.callers import Caller, EnvironmentUser, Role, token_digest
 from codewell.service.core import Core, Session
 from codewell.service.repos import catalogue
-from codewell.store import audit, people, sign_ins, tokens
+from codewell.store import audit, orgs, people, sign_ins, tokens
 
 PREFIX = "cw_"  # lets secret scanners, and our own log, recognise a token
 MAX_DAYS, MAX_POWERS, MAX_GRANTS, MAX_OWN = 36_500, 200, 1000, 100
@@ -188,9 +188,9 @@ async def _granting(session: Session, named: list[str] | None) -> dict[str, Any]
     if named is None:
         return {"grants": None, "patterns": None, "orgs": None}
     ids = {(await catalogue.existing(session, name)).id for name in named if not is_pattern(name)}
-    orgs = {repo.org_id for repo in await catalogue.readable(session) if repo.org_id}
+    followed = await session.core.database.read(orgs.list_all)
     patterns = checked_patterns([name for name in named if is_pattern(name)])
-    return {"grants": sorted(ids), "patterns": patterns, "orgs": sorted(orgs)}
+    return {"grants": sorted(ids), "patterns": patterns, "orgs": [org.id for org in followed]}
 
 
 def _check(request: TokenRequest) -> None:

@@ -149,6 +149,8 @@ class Rest:
             return Refused(
                 f"{title} refused {self._whose}; renew it" if self._token else f"{title} wants a token"
             )
+        if status == HTTPStatus.UNAVAILABLE_FOR_LEGAL_REASONS:
+            return Denied(f"{title} has blocked that repository for legal reasons")
         if status not in (HTTPStatus.FORBIDDEN, HTTPStatus.TOO_MANY_REQUESTS):
             return SourceError(f"{title} answered {status}; try again later")
         limit = {name.removeprefix("x-"): value for name, value in response.headers.items()}

@@ -1,5 +1,6 @@
 """Any OpenID provider. It knows people and groups, and no repositories."""
 
+import time
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
@@ -27,6 +28,7 @@ class OpenId(Provider):
             server_metadata_url=f"{issuer}/.well-known/openid-configuration",
         )
         self._scopes, self._groups_claim = settings.oidc_scopes, settings.oidc_groups_claim
+        self._lapse_seconds = settings.access_lapse_seconds
 
     async def account(self, tokens: Tokens) -> Account:
         """Some providers name groups only in the ID token, and some only when they are asked."""
@@ -50,7 +52,9 @@ class OpenId(Provider):
 
     async def renewed(self, tokens: Tokens) -> Tokens:
         """Each time, since a refresh is what a provider refuses once it has disabled someone."""
-        return await (self._refreshed(tokens) if "refresh_token" in tokens else super().renewed(tokens))
+        # Without one the ID token is never replaced, and nothing else may name their groups.
+        is_old = time.time() - tokens["claims"].get("iat", 0) >= self._lapse_seconds
+        return await (self._refreshed if "refresh_token" in tokens or is_old else super().renewed)(tokens)
 
     async def _asking(self, *, insists: bool) -> dict[str, str]:
         offered = (await self._app.load_server_metadata()).get("scopes_supported") or _BASIC_SCOPES
