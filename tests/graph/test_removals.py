@@ -228,7 +228,11 @@ def test_java():
             class Job extends org.library.Task {
                 void [[begin|>open]]() { log(); }
                 [[void end() { stop(); }|>]]
+                [[private void wake() {}|>]]
+                [[void setTme(int a) {}|>void setTime(long a) {}]]
                 void run() {
+                    wake();  !error
+                    setTme(1);  !error
                     begin();  !error
                     end();  !warning
                 }

@@ -108,7 +108,8 @@ def _name(sides: Sides, file: File, site: ir.Name, aliases: int, *, is_unknown: 
     if is_unknown or (habits.has_hidden_globals and site.name in sides.added):
         return Missing("it may be defined for this file elsewhere")
     found = _lacking(sides, file, holders, site)
-    if not found.doubt and _imports_more_wholesale(sides, file):
+    may_be_imported = site.space != ir.METHOD or habits.overloads_anywhere  # functions are of packages too
+    if not found.doubt and may_be_imported and _imports_more_wholesale(sides, file):
         return found._replace(doubt="a new import may bring it")
     return found._replace(
         owners=found.owners | {file.folder if rules.imports_folders else file.facts.package or file.path}

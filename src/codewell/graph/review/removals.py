@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 
 from codewell.graph import ir
 from codewell.graph.edges import BY_NAME, Edge
@@ -89,7 +90,7 @@ class Removals:
             if found is None and was_resolved and symbol in self._deleted:
                 self.rebound.setdefault(symbol, []).append(place)
             elif found and (was_resolved or _is_about(symbol, place, found)):
-                is_own = found.doubt == FOREIGN_BASE and self._is_renamed_and_no_override(symbol)
+                is_own = found.doubt == FOREIGN_BASE and self._overrode_nothing(symbol)
                 doubt = (
                     (None if is_own else found.doubt)
                     or sides.why_apart(place.file, symbol)
@@ -99,14 +100,24 @@ class Removals:
         if symbol in self._deleted and symbol.number >= 0:
             self._suspected[symbol] = [*self._by_name(symbol, hop.edges), *self._overriders(hop.edges)]
 
-    def _is_renamed_and_no_override(self, method: Symbol) -> bool:
-        """Then no base has its name, and none is expected to take its place."""
-        sides = self._sides
-        habits, successor = sides.habits(method.file), sides.successors.get(method)
-        if not (habits and habits.marks_overrides and successor) or method.definition.kind != "method":
+    def _overrode_nothing(self, method: Symbol) -> bool:
+        """Then no base has its name. One that only lacks a mark may have gone because a base gained it."""
+        sides, found = self._sides, method.definition
+        habits, now = sides.habits(method.file), sides.afterwards([method.file]).get(method.file)
+        if not habits or not now or found.kind != "method" or self._says_override(method):
             return False
-        is_in_place = successor.parent.definition.signature == method.parent.definition.signature
-        return is_in_place and not self._says_override(method)
+        holder = method.parent.definition
+        kept = [
+            one
+            for one in now.qualified.get(holder.qualified, ())
+            if one.definition.signature == holder.signature
+        ]
+        modifiers = found.signature.partition(found.name)[0].split()
+        if not kept or "private" in modifiers:
+            return bool(kept)
+        added = [name for name, symbols in sides.added.items() if any(one.parent in kept for one in symbols)]
+        is_renamed = method in sides.successors or bool(get_close_matches(found.name, added, cutoff=0.7))
+        return habits.marks_overrides and (is_renamed or "static" in modifiers)
 
     def _says_override(self, method: Symbol) -> bool:
         return bool(_SAYS_OVERRIDE.search(self._sides.text(method).partition(method.definition.name)[0]))
