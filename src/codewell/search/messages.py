@@ -26,17 +26,17 @@ _ASIDE = Trait.TEST | Trait.DOCS | Trait.EXAMPLE | Trait.GENERATED
 
 def candidate_chunks(e: Evidence) -> list[int]:
     """The chunks worth reading: those that share the most word pairs with the query."""
-    pasted = _NOT_PROSE.search(e.query.text) or len(e.query.text.split()) > 2
-    if e.query.identifier or not pasted:
+    is_code = _NOT_PROSE.search(e.query.text)
+    if e.query.identifier or not (is_code or len(e.query.text.split()) > 2):
         return []
     found = e.in_chunks(Field.PAIR if e.query.pairs.values else Field.WORD)
     shared = np.bincount(found.places)
     (chunks,) = (shared > 0).nonzero()
-    files = e.corpus.file_of[chunks]
-    merit = (
-        shared[chunks] + 4 * (e.chunk_pairs[chunks] + e.chunk_share[chunks]) - e.corpus.having(_ASIDE)[files]
-    )
-    return [chunk for chunk, _ in best_among(e, chunks, merit.round(4), files, MAX_CANDIDATES)]
+    files, aside = e.corpus.file_of[chunks], e.corpus.having(_ASIDE)
+    merit = shared[chunks] + 4 * (e.chunk_pairs[chunks] + e.chunk_share[chunks]) - aside[files]
+    best = [chunk for chunk, _ in best_among(e, chunks, merit.round(4), files, MAX_CANDIDATES)]
+    # Tests and documents say all sorts of things in plain words.
+    return best if is_code else [chunk for chunk in best if not aside[e.corpus.file_of[chunk]]]
 
 
 def message_hits(e: Evidence, chunks: list[int], texts: Mapping[int, bytes]) -> list[Hit]:
@@ -52,7 +52,7 @@ def message_hits(e: Evidence, chunks: list[int], texts: Mapping[int, bytes]) -> 
         own = [line.decode().strip() for line in lines if len(line) <= MAX_LINE_BYTES]
         if is_code and message in " ".join(own):
             found.append((bool(aside[file]), -1.0, file, chunk, "holds the text as typed"))
-        elif (fit := _template_fit(own, message)) and (is_code or not aside[file]):
+        elif fit := _template_fit(own, message):
             found.append((bool(aside[file]), -fit, file, chunk, "holds the message's template"))
     hits: dict[int, Hit] = {}
     for _, _, file, chunk, reason in sorted(found, key=lambda match: match[:2]):

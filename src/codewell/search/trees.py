@@ -46,8 +46,8 @@ class Trees:
         """
         columns, thresholds, test_of = self._tests
         passes = table.T[columns] > thresholds[:, None]
-        places = [np.zeros((len(self.values), len(table)), np.uint8)]
-        for depth in range(len(test_of).bit_length()):
+        places = [np.zeros((len(self.values), len(table)), np.uint8), passes[test_of[0]].view(np.uint8)]
+        for depth in range(1, len(test_of).bit_length()):
             is_reached = places[-1] == np.arange(2**depth, dtype=np.uint8)[:, None, None]
             is_reached &= passes[test_of[2**depth - 1 : 2 ** (depth + 1) - 1]]
             goes_right = np.bitwise_or.reduce(is_reached.view(np.uint8))
