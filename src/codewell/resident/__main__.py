@@ -1,5 +1,6 @@
 """`python -m codewell.resident SOCKET INODE`, with that socket as standard input. The client starts it."""
 
+import gc
 import os
 import signal
 import socket
@@ -19,6 +20,9 @@ with suppress(KeyboardInterrupt):
 
     start_early()
 
+    gc.disable()  # what is imported lasts, so looking through it for garbage only delays the first answer
     from codewell.resident.server import serve
 
+    gc.freeze()
+    gc.enable()
     serve(listener, Path(sys.argv[1]), int(sys.argv[2]))
