@@ -5,16 +5,12 @@ It imports little, so that a process can start that one before it has loaded the
 
 import asyncio
 import socket
-import struct
 import subprocess
 import sys
 from contextlib import suppress
 
+from codewell.indexer.jobs import ANSWER, END, FORK, LOAD_RULES, REQUEST
 from codewell.settings import child_environment
-
-# A request is one of these and a process id. Its answer is a number.
-FORK, LOAD_RULES, END = range(3)
-REQUEST, ANSWER = struct.Struct("Bi"), struct.Struct("i")
 
 _started_early: list["ForkServer"] = []
 

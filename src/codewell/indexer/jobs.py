@@ -1,10 +1,15 @@
 """What the indexer and its worker processes say to each other: MessagePack, each after its length."""
 
+import struct
 from collections.abc import Iterator
 from enum import IntEnum
 from typing import Protocol, TypeVar
 
 import msgspec
+
+# A request to the process that forks the workers is one of these and a process id. Its answer is a number.
+FORK, LOAD_RULES, END = range(3)
+REQUEST, ANSWER = struct.Struct("Bi"), struct.Struct("i")
 
 HEADER_BYTES = 4
 PUT_OFF = b"later"  # in place of a blob's facts; see `facts.py`

@@ -11,9 +11,8 @@ import msgspec
 from msgspec.structs import replace
 
 from codewell.credentials import load_rules
-from codewell.indexer import forks
 from codewell.indexer.analysis import analyse
-from codewell.indexer.jobs import HEADER_BYTES, Batch, frame
+from codewell.indexer.jobs import ANSWER, FORK, HEADER_BYTES, LOAD_RULES, REQUEST, Batch, frame
 
 
 def main() -> None:
@@ -27,19 +26,19 @@ def main() -> None:
     os.chdir("/")  # so that no disk is held busy
     control = socket.socket(fileno=sys.stdin.fileno())
     while True:
-        message, descriptors, _, _ = socket.recv_fds(control, forks.REQUEST.size, 1)
+        message, descriptors, _, _ = socket.recv_fds(control, REQUEST.size, 1)
         if not message:
             return
-        request, worker = forks.REQUEST.unpack(message)
+        request, worker = REQUEST.unpack(message)
         answer = 0
-        if request == forks.FORK:
+        if request == FORK:
             answer = _fork(control, socket.socket(fileno=descriptors[0]))
-        elif request == forks.LOAD_RULES:
+        elif request == LOAD_RULES:
             load_rules()
         else:
             os.kill(worker, signal.SIGKILL)
             answer = os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
-        control.sendall(forks.ANSWER.pack(answer))
+        control.sendall(ANSWER.pack(answer))
 
 
 def _fork(control: socket.socket, channel: socket.socket) -> int:
