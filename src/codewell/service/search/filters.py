@@ -26,6 +26,7 @@ class Filter:
 
     def __init__(self, request: SearchRequest) -> None:
         path, lang = request.path, request.lang
+        self.typed = request
         self.query = read_filters(request.q, request.mode)
         self._repo, self._ref = request.repo, request.ref and checked_ref(request.ref)
         self._without = comma_list((request.without or "").lower())

@@ -7,6 +7,7 @@
 """
 
 from dataclasses import replace
+from functools import partial
 
 from codewell.errors import InvalidInput
 from codewell.languages.table import LANGUAGES
@@ -21,12 +22,13 @@ from codewell.search.parts import gist
 from codewell.search.query import parse_query
 from codewell.search.ranking import Hit, after_pasted, rank
 from codewell.search.traces import frame_hits, locate_frames
-from codewell.service.core import Session
+from codewell.service.core import Core, Session
 from codewell.service.repos.catalogue import MAX_NAMED
-from codewell.service.repos.snapshots import Opening
+from codewell.service.repos.snapshots import Opened
 from codewell.service.search.filters import MAX_RESULTS, Filter, check_query, checked_limit
 from codewell.service.search.grep import grep
-from codewell.service.search.meaning import embedding, meaning_of
+from codewell.service.search.meaning import PendingVector, embedding, meaning_of
+from codewell.service.search.questions import packed_question
 from codewell.service.search.results import results_of, term_weights
 from codewell.service.search.symbols import Narrowed, listing, narrowed
 from codewell.service.search.team import with_team
@@ -60,15 +62,15 @@ async def _answer(session: Session, wanted: Filter, request: SearchRequest) -> S
     return await grep(session.core, await wanted.open(session), wanted, pattern, request)
 
 
-async def _in_scope(session: Session, wanted: Filter) -> tuple[Opening, Narrowed]:
-    opening = (await wanted.open(session)).with_files()
-    corpus = await session.core.cache.pooled([one.view for one in opening.opened])
+async def _in_scope(core: Core, opened: list[Opened], wanted: Filter) -> Narrowed:
+    corpus = await core.cache.pooled([one.view for one in opened])
     scope = await computed(corpus, corpus.scope, wanted.key, wanted.test, html=wanted.wants_html)
-    return opening, await narrowed(session.core, scope, wanted.query.of_kind("sym"))
+    return await narrowed(core, scope, wanted.query.of_kind("sym"))
 
 
 async def _listed(session: Session, wanted: Filter, request: SearchRequest) -> SearchAnswer:
-    opening, found = await _in_scope(session, wanted)
+    opening = (await wanted.open(session)).with_files()
+    found = await _in_scope(session.core, opening.opened, wanted)
     corpus, warnings = found.scope.corpus, list(opening.warnings)
     hits = await computed(corpus, listing, found, by_file=request.group == "file")
     if not hits:
@@ -82,20 +84,31 @@ async def _listed(session: Session, wanted: Filter, request: SearchRequest) -> S
 async def _ranked(session: Session, wanted: Filter, request: SearchRequest) -> SearchAnswer:
     core = session.core
     with embedding(session, gist(request.q)) as vector:
-        opening, found = await _in_scope(session, wanted)
-        scope, corpus = found.scope, found.scope.corpus
-        if not scope.file_count:
-            return SearchAnswer(request.q, [], opening.infos, [*opening.warnings, wanted.nothing_matches()])
-        evidence, leads, candidates = await computed(corpus, _by_words, scope, request.q)
-        numbers = sorted({int(corpus.file_of[chunk]) for chunk in candidates})
-        texts = await core.cache.contents.texts([corpus.files[number] for number in numbers])
-        pasted = await computed(corpus, _pasted, evidence, candidates, dict(zip(numbers, texts, strict=True)))
-        meaning = await meaning_of(core, opening.opened, corpus, vector)
+        opening = (await wanted.open(session)).with_files()
+        here = partial(ranked_among, core, opening.opened, wanted, request, vector)
+        question = partial(packed_question, wanted.typed, request, opening.opened, vector)
+        answer = await (core.searchers.answer(here, question) if core.searchers else here())
+    return replace(answer, warnings=opening.warnings + answer.warnings)
+
+
+async def ranked_among(
+    core: Core, opened: list[Opened], wanted: Filter, request: SearchRequest, vector: PendingVector
+) -> SearchAnswer:
+    """It needs nothing of the caller, so another process may do it."""
+    found = await _in_scope(core, opened, wanted)
+    scope, corpus = found.scope, found.scope.corpus
+    if not scope.file_count:
+        return SearchAnswer(request.q, [], [one.info for one in opened], [wanted.nothing_matches()])
+    evidence, leads, candidates = await computed(corpus, _by_words, scope, request.q)
+    numbers = sorted({int(corpus.file_of[chunk]) for chunk in candidates})
+    texts = await core.cache.contents.texts([corpus.files[number] for number in numbers])
+    pasted = await computed(corpus, _pasted, evidence, candidates, dict(zip(numbers, texts, strict=True)))
+    meaning = await meaning_of(core, opened, corpus, vector)
     evidence = evidence.with_meaning(meaning.similarities)
     hits, doubted = await computed(corpus, _best, evidence, leads, pasted, request)
-    warnings = [*opening.warnings, *meaning.warnings, *doubted]
+    warnings = meaning.warnings + doubted
     weights = term_weights(evidence)
-    results = await results_of(core, opening.opened, corpus, hits, weights, explain=request.explain)
+    results = await results_of(core, opened, corpus, hits, weights, explain=request.explain)
     return SearchAnswer(request.q, results, meaning.infos, warnings)
 
 
