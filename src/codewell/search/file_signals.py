@@ -87,7 +87,7 @@ def _path(s: Shortlist) -> Iterator[Signal]:
 
 
 def _graph(s: Shortlist) -> Iterator[Signal]:
-    yield Signal("graph", "file_called_by_named", s.leads.calls_of_named.files[s.files])
+    yield Signal("graph", "file_called_by_named", scaled(s.leads.calls_of_named.files)[s.files])
     yield Signal("graph", "file_called_by_matches", s.leads.calls_of_matches.files[s.files])
     names = [_words_in(stem[-1]) for stem in _stems(s)] if s.leads.matching_tests else []
     tested = np.zeros(len(s.files))
