@@ -186,9 +186,10 @@ def plain_folder(folder: Path, settings: Settings) -> Git:
 
 
 def cloned_repo_ids(settings: Settings) -> set[str]:
-    return {clone.stem for clone in (settings.home / "clones").glob("*.git")}
+    return {one.stem for one in (settings.home / "clones").glob("*") if one.suffix in (".git", ".lock")}
 
 
 def discard_caches(settings: Settings, repo_id: str) -> None:
     for folder in (settings.home / "clones" / f"{repo_id}.git", settings.home / "cache" / repo_id):
         shutil.rmtree(folder, ignore_errors=True)
+    (settings.home / "clones" / f"{repo_id}.lock").unlink(missing_ok=True)
