@@ -55,7 +55,7 @@ async def test_reindex_indexes_another_ref_and_changes_only_what_it_is_told_to(s
     remote.push({"next.py": "def next_step(): ...\n"}, "refs/heads/next")
     with pytest.raises(InvalidInput, match="unknown ref"):
         await index(session, remote.url, ref="abcdef12")
-    assert not list(session.core.settings.home.glob("clones/*.git"))
+    assert not list(session.core.settings.home.glob("clones/*"))
     await index(session, remote.url, "acme/shop")
     assert (await index(session, remote.url, ref="next")).ref.label == "next"
     assert await paths(session, "acme/shop", "next_step", mode="exact") == []
