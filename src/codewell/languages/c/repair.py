@@ -19,10 +19,12 @@ _BLOCK_HEAD = re.compile(rb"\n[ \t]++(%(macro)s) ?(%(arguments)s)\s*\{" % _PARTS
 _ONLY_IN_EXPRESSIONS = re.compile(rb"!|->|\w\.\w|&&|\|\|")
 _LONG_MACRO = re.compile(rb"#[ \t]*define(?:[^\n]*\\\n)++[^\n]*")
 _COMMENT = re.compile(rb"/\*.*?\*/", re.DOTALL)
-_IN_CLASS_HEAD = re.compile(
-    rb"(?:class|struct) +((?:%(macro)s%(arguments)s?+\s+)+)(?!final\b)(?=[\w:]++\s*(?:final\b|[:{<]))"
-    rb"|class +(%(macro)s) (?=\w+;)" % _PARTS
+_BEFORE_CLASS_NAME = (
+    rb" +((?:%(macro)s%(arguments)s?+\s+)+)(?!final\b)(?=[\w:]++\s*(?:final\b|[:{<]))" % _PARTS
 )
+# Apart, since `re` finds a pattern far sooner if it begins with a word.
+_IN_STRUCT_HEAD = re.compile(b"struct" + _BEFORE_CLASS_NAME)
+_IN_CLASS_HEAD = re.compile(rb"class(?:%b| +(%b) (?=\w+;))" % (_BEFORE_CLASS_NAME, _PARTS[b"macro"]))
 _FUNCTION_HEAD = re.compile(
     rb"\n[ \t]*+((?:(?:%(macro)s%(arguments)s|[\w:]++(?:<[^;(){}\n]*>)?)(?:[ \t*&]++\n?|\n)[ \t]*+){2,8})"
     rb"[\w:~]++ ?\(" % _PARTS
@@ -96,6 +98,7 @@ def _lone_macros(source: bytes) -> Spans:
 
 def _leaders(source: bytes) -> Spans:
     """Macros before the name of a class or a function. One may be the function's type, and that stays."""
+    yield from _groups(_IN_STRUCT_HEAD, source)
     yield from _groups(_IN_CLASS_HEAD, source)
     yield from _groups(_KERNEL, source)
     for head in _FUNCTION_HEAD.finditer(b"\n" + source):
