@@ -45,7 +45,9 @@ def may_read(session: Session, repo: Repo) -> bool:
     caller = session.caller
     if not repo.registered:
         return repo.id in caller.lent or (caller.is_local and repo.machine == session.core.machine)
-    return caller.grants is None or repo.id in caller.grants
+    if caller.grants is None:  # an organisation may be followed while a request is under way
+        return not (caller.has_no_list and repo.is_restricted)
+    return repo.id in caller.grants
 
 
 async def readable(session: Session) -> list[Repo]:
