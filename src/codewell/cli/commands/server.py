@@ -21,9 +21,11 @@ from codewell.service.auth.access import one_time_link
 from codewell.service.auth.tokens import first_owner_token
 from codewell.service.core import Core
 from codewell.service.ops.doctor import diagnose
+from codewell.service.searchers import Searchers
 from codewell.settings import load_settings
 from codewell.sources.git import end_running
 
+MAX_USUAL_PROCESSES = 4  # more would wait for the one that speaks HTTP
 SWITCH_SECONDS = 0.001  # how long a busy thread may keep the event loop waiting, each time that it wakes
 
 log = logging.getLogger("codewell")
@@ -45,7 +47,10 @@ def serve_command(
     async def work(core: Core, stopping: asyncio.Event) -> None:
         if not jobs and core.database.kind == "sqlite":
             raise InvalidInput("--no-jobs needs workers, and they need PostgreSQL (CODEWELL_DATABASE_URL)")
+        processes = core.server_settings.search_processes or min(os.cpu_count() or 1, MAX_USUAL_PROCESSES)
+        core.searchers = Searchers(core.cache, processes - 1, "codewell.cli.searcher")
         await serve(web_server(core, takes_jobs=jobs), listener, stopping, lambda: _greet(core, listener))
+        await core.searchers.close()
 
     with _listen(host, port) as listener:
         _run_until_stopped(work)
