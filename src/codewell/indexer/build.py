@@ -50,7 +50,7 @@ ANALYSER_VERSION = 3
 MAX_FILES = 500_000
 RETRY_PARSER_SECONDS = 3600
 FACTS_WAIT_BYTES = 500_000  # with more than this to read before an answer, the graph's facts are put off
-_MANY_COMMITS = 100
+_MANY_COMMITS, _MANY_FILES = 100, 500
 
 Progress = Callable[[int, int], None]  # done, total
 
@@ -178,6 +178,8 @@ class _Build:
                 await self._database.read(self._find_stored)
             await self._analyse_missing()
             self._packed_history = await history
+            if self._total >= _MANY_FILES:
+                await self._indexer.pool.dismiss_idle()
         finally:
             history.cancel()
 

@@ -55,7 +55,8 @@ def pack_terms(source: bytes, language: str, layout: Layout, comments: Ranges) -
         content = source[first_bytes[number] : line_starts[chunk.end_line] - 1]
         postings.add_text(Field.WORD, number, _with_owner(chunk, content))
         postings.add_terms(Field.CALLS, number, packed_names(_called(content)))
-        postings.add_text(Field.STRING, number, b" ".join(_QUOTED.findall(content)))
+        if quoted := _QUOTED.findall(content):
+            postings.add_text(Field.STRING, number, b" ".join(quoted))
         if chunk.symbol:
             postings.add_words(Field.OWN_NAME, number, chunk.symbol.rpartition(".")[2].encode())
         vector_keys.append(vector_key(chunk_text(chunk.symbol, content.decode())))

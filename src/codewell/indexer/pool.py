@@ -81,10 +81,14 @@ class ParsePool:
         """Such a failure may pass, so its result does not take the place of the content's own."""
         return f"{key}{MAKESHIFT}{self._seconds:g}"
 
+    async def dismiss_idle(self) -> None:
+        """Their memory of words is given back. A new worker takes a few milliseconds."""
+        while self._idle:
+            await self._idle.pop().stop()
+
     async def close(self) -> None:
         try:
-            while self._idle:
-                await self._idle.pop().stop()
+            await self.dismiss_idle()
         finally:
             if self._server:
                 await self._server.close()

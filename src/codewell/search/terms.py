@@ -26,7 +26,7 @@ _ASCII_WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+"
 _ASCII_WORD_BYTES = re.compile(_ASCII_WORD.pattern.encode())
 _BLANK_PUNCTUATION = bytes(b if b > 127 or chr(b).isalnum() or b == ord("_") else 32 for b in range(256))
 _MAX_NAME_CHARS = 120  # longer runs are data, not names
-_MAX_REMEMBERED = 250_000
+_MAX_REMEMBERED = 100_000  # more would mostly be names that only one file has
 
 
 def words(text: str) -> list[str]:

@@ -3,7 +3,9 @@
 import asyncio
 import time
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
@@ -107,10 +109,14 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 MAX_INLINE_CHUNKS = 10_000  # a step then takes a millisecond or two
+MIN_PARALLEL_CHUNKS = 500_000  # with fewer, passing the interpreter around costs threads more than they gain
+
+_in_turn = ThreadPoolExecutor(1, thread_name_prefix="ranking")
 
 
 async def computed(corpus: Corpus, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
     """In a thread, unless the corpus is so small that getting there would take as long as the work."""
     if len(corpus.file_of) <= MAX_INLINE_CHUNKS:
         return work(*args, **kwargs)
-    return await asyncio.to_thread(work, *args, **kwargs)
+    threads = _in_turn if len(corpus.file_of) < MIN_PARALLEL_CHUNKS else None
+    return await asyncio.get_running_loop().run_in_executor(threads, partial(work, *args, **kwargs))
