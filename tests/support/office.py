@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 from sqlalchemy import update
 
 from codewell.model.access import CLI_CLIENT
-from codewell.store import tables
+from codewell.store import changes, repos, tables
 from tests.support.host_people import challenge_of
 from tests.support.programs import free_port
 from tests.support.running import http_client, local_session, serving
@@ -69,6 +69,7 @@ class Office:
                 (tables.repos, ("created_at",)),
             ):
                 connection.execute(update(table).values({name: table.c[name] - seconds for name in names}))
+            changes.note(connection, *(repo.id for repo in repos.list_all(connection)))
 
         await self.core.database.write(put_back)
 

@@ -7,7 +7,9 @@ from random import Random
 import pytest
 
 from codewell.service.auth import standing
-from codewell.service.repos.catalogue import register
+from codewell.service.auth.access import authenticate
+from codewell.service.core import Session
+from codewell.service.repos.catalogue import readable, register
 from codewell.service.sync import dispatcher
 from tests.support.github import until
 from tests.support.host_people import HOSTS
@@ -146,12 +148,13 @@ async def test_what_the_host_has_said_holds_although_it_fails_to_say_the_rest(of
     assert (await reads(ada), (await bob.get("/api/me")).json()["role"]) == (401, "collaborator")
 
 
-async def test_a_pattern_reaches_an_organisation_that_was_followed_while_still_empty(office, host):
+async def test_a_first_private_repository_goes_to_a_later_pattern_and_to_no_request_under_way(office, host):
     await office.follow("github:acme")
     patterned = await office.token("ci", repos=["acme/*"])
+    under_way = Session(office.core, await authenticate(office.core, COLLABORATOR_TOKEN))
     host.add_project("acme/vault")
     await office.follow("github:acme")
-    assert await reads(patterned) == {"acme/vault"}
+    assert (await reads(patterned), await readable(under_way)) == ({"acme/vault"}, [])
 
 
 async def test_an_answer_counts_only_in_the_browser_that_asked_and_only_once(office, host):

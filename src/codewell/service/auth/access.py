@@ -5,8 +5,7 @@ import secrets
 from sqlalchemy import Connection
 
 from codewell.errors import Unauthenticated
-from codewell.model.index import Repo
-from codewell.model.people import PERSON_PREFIX, Event, Token
+from codewell.model.people import PERSON_PREFIX, Event
 from codewell.service.auth import grants
 from codewell.service.callers import Caller, Role, token_digest
 from codewell.service.core import Core
@@ -35,9 +34,9 @@ async def caller_of(core: Core, credential: str, audience: str | None = None) ->
 
         return await caller_for(core, credential.removeprefix(PERSON_PREFIX))
     if user := core.environment_users.get(credential):
-        known = [] if user.caller.role is Role.OWNER else await core.database.read(repos.list_all)
+        known = [] if user.caller.role is Role.OWNER else await core.cache.inventory.repos()
         return grants.of_environment_user(user, credential, known)
-    stored, known = await core.database.read(_token_and_repos, credential)
+    stored = await core.database.read(tokens.find, credential)
     if stored is None:
         raise Unauthenticated("the token is not valid here; sign in again, or ask an owner for one")
     if stored.state != "active":
@@ -45,6 +44,8 @@ async def caller_of(core: Core, credential: str, audience: str | None = None) ->
         raise Unauthenticated(f"the token has {'been revoked' if stored.revoked_at else 'expired'}; {advice}")
     if stored.audience not in (None, audience):
         raise Unauthenticated(f"the token was issued for {stored.audience} alone")
+    depends_on_repos = stored.patterns or (stored.grants is None and not stored.parent)
+    known = await core.cache.inventory.repos() if depends_on_repos else []
     return grants.of_token(stored, known, await caller_of(core, stored.parent) if stored.parent else None)
 
 
@@ -112,9 +113,3 @@ def issue(
     secret = prefix + secrets.token_urlsafe(32)
     sign_ins.add(connection, kind, token_digest(secret), sign_in, seconds)
     return secret
-
-
-def _token_and_repos(connection: Connection, digest: str) -> tuple[Token | None, list[Repo]]:
-    token = tokens.find(connection, digest)
-    depends_on_them = token and (token.patterns or (token.grants is None and not token.parent))
-    return token, repos.list_all(connection) if depends_on_them else []

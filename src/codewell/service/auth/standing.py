@@ -45,7 +45,7 @@ class Standing(NamedTuple):
 
 
 async def caller_for(core: Core, person_id: str) -> Caller:
-    standing = await core.database.read(_read, person_id)
+    standing = await _standing_of(core, person_id)
     known_before = standing.person.checked_at
     for _ in range(2):  # the first question may have been under way since before a delivery
         if not _should_ask(core, standing):
@@ -57,7 +57,7 @@ async def caller_for(core: Core, person_id: str) -> Caller:
         if not answered:
             break
         asking.result()
-        standing = await core.database.read(_read, person_id)
+        standing = await _standing_of(core, person_id)
         if standing.person.checked_at > max(known_before, standing.person.noticed_at):
             return _caller(core, standing, is_confirmed=True)
     return _caller(core, standing, is_confirmed=False)
@@ -135,7 +135,7 @@ def _ask_once(core: Core, seen: Person) -> "asyncio.Task[None]":
 async def _ask(core: Core, seen: Person) -> None:
     """One replica at a time, since a refresh token works only once."""
     async with core.database.lock(seen.credential):
-        person, _, known = await core.database.read(_read, seen.id)
+        person, _, known = await _standing_of(core, seen.id)
         was_asked = (person.checked_at, person.failed_at) != (seen.checked_at, seen.failed_at)
         if was_asked or not person.secrets:
             return
@@ -178,7 +178,7 @@ async def readable_at(core: Core, provider: "Provider", tokens: "Tokens", known:
 def record(connection: Connection, answer: Person) -> None:
     """Stores what the provider said, and logs what that changes."""
     people.lock(connection)
-    before, rules, known = _read(connection, answer.id)
+    before, rules = _read(connection, answer.id)
     theirs = grants.rules_for(answer.subjects, rules)
     if not theirs:
         answer = replace(answer, secrets=None, grants=[])
@@ -186,7 +186,7 @@ def record(connection: Connection, answer: Person) -> None:
     people.change(connection, [answer.id], error=None, **{name: getattr(answer, name) for name in fields})
     _pin(connection, theirs, answer)
 
-    names = {repo.id: repo.name for repo in known}
+    names = {repo.id: repo.name for repo in repos.list_all(connection)}
     had, has = ({names[one] for one in person.grants if one in names} for person in (before, answer))
     was_in, is_in = (
         {rule.subject for rule in some} for some in (grants.rules_for(before.subjects, rules), theirs)
@@ -216,10 +216,14 @@ def _note_failure(connection: Connection, person: Person, why: str) -> None:
         audit.add(connection, Event(None, "not confirmed", person.id, why))
 
 
-def _read(connection: Connection, person_id: str) -> Standing:
+async def _standing_of(core: Core, person_id: str) -> Standing:
+    return Standing(*await core.database.read(_read, person_id), await core.cache.inventory.repos())
+
+
+def _read(connection: Connection, person_id: str) -> tuple[Person, list[Rule]]:
     if not (person := people.get(connection, person_id)):
         raise Unauthenticated("you have been signed out; sign in again")
-    return Standing(person, people.rules(connection), repos.list_all(connection))
+    return person, people.rules(connection)
 
 
 def _listed(names: Collection[str]) -> str:
