@@ -109,7 +109,7 @@ def parse(source: bytes, language: str) -> Parsed | None:
     outline = _Outline(source, matches.comments, matches.prefixes, grammar.settings)
     for item in matches.in_source_order():
         outline.add(item)
-    failed = not outline.definitions and _mostly_errors(tree.root_node)
+    failed = not outline.definitions and bool(source.strip()) and _mostly_errors(tree.root_node)
     comments = [span[0].byte_range for span in matches.comments]
     return Parsed(
         tree,
