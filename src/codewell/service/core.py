@@ -104,7 +104,7 @@ class Core:
     tasks: Tasks = field(default_factory=Tasks)
     embedder_outage: tuple[float, str] = (0, "")  # until when no query is sent to it, and why
     backlog: Backlog = field(default_factory=Backlog)
-    sources: dict[tuple[str, str], Source] = field(default_factory=dict)
+    sources: dict[tuple[str, str, int | None], Source] = field(default_factory=dict)
 
     @property
     def server_settings(self) -> ServerSettings:
@@ -115,9 +115,9 @@ class Core:
         return environment_users(self.settings)
 
     def source(self, repo: Repo) -> Source:
-        if (repo.id, repo.source) not in self.sources:
-            self.sources[repo.id, repo.source] = Source(repo, self.settings, self.hosts)
-        return self.sources[repo.id, repo.source]
+        if (key := (repo.id, repo.source, repo.host_id)) not in self.sources:
+            self.sources[key] = Source(repo, self.settings, self.hosts)
+        return self.sources[key]
 
     def wake_jobs(self) -> None:
         """A process with no queue leaves them to a server's next look."""
