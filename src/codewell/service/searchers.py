@@ -129,9 +129,9 @@ class _Searcher:
         """Empty if it could not answer."""
         assert self._writer
         number = next(self._numbers)
-        answer = self.waiting[number] = asyncio.get_running_loop().create_future()
+        self.waiting[number] = asyncio.get_running_loop().create_future()
         send(self._writer, number, question)
-        return await answer
+        return await self.waiting[number]
 
     async def run(self, module: str, first_question: bytes) -> None:
         """Nobody waits for the first answer, which loads the index."""

@@ -30,8 +30,10 @@ _VIEW_BYTES, _FILE_BYTES, _CHUNK_BYTES = 4000, 600, 80
 class View:
     """One snapshot. It never changes, so whatever is derived from it can be kept in `memo`."""
 
-    def __init__(self, cache: "SnapshotCache", snapshot: Snapshot, manifest: Manifest) -> None:
-        self._cache, self._snapshot = cache, snapshot
+    def __init__(
+        self, cache: "SnapshotCache", snapshot: Snapshot, manifest: Manifest, history: bytes | None
+    ) -> None:
+        self._cache, self._snapshot, self._history = cache, snapshot, history
         self.id, self.repo_id = snapshot.id, snapshot.repo_id
         self.key = snapshot.id, snapshot.indexed_at  # a full reindex keeps the id
         self.files: dict[str, File] = {file.path: file for file in manifest.files}  # in path order
@@ -40,7 +42,8 @@ class View:
         self.contents = cache.contents
         self.memo: dict[str, Any] = {}
         self.segments: list[Segment] = []
-        self.own_size = _VIEW_BYTES + _FILE_BYTES * len(self.files)  # without the segments, which views share
+        # Roughly, and without the segments, which views share.
+        self.own_size = _VIEW_BYTES + _FILE_BYTES * len(self.files) + len(history or b"")
         self.last_use = 0
         self._commits: list[Commit] | None = None
         self._shelf: Shelf | None = None
@@ -50,7 +53,7 @@ class View:
     async def commits(self) -> list[Commit]:
         """The latest, newest first."""
         if self._commits is None:
-            self._commits = await asyncio.to_thread(snapshots.unpack_history, await self._packed_history())
+            self._commits = await asyncio.to_thread(snapshots.unpack_history, self._history)
         return self._commits
 
     async def shelf(self) -> Shelf:
@@ -73,13 +76,11 @@ class View:
         folder = segment_folder(self._cache.home, self.repo_id)
         reusable = self._cache.segments_of(self.repo_id)
         shelved = await shelve(list(self.files.values()), reusable, folder, self.contents)
-        history = await self._packed_history()
         self.segments = [segment for segment, _ in shelved]
-        self._grow(4 * len(history or b""), sum(one.size for one in self.segments if one not in reusable))
-        return Shelf(shelved, partial(snapshots.unpack_history, history))
-
-    async def _packed_history(self) -> bytes | None:
-        return await self._cache.database.read(snapshots.history, self.repo_id, self._snapshot.commit_id)
+        self._grow(
+            3 * len(self._history or b""), sum(one.size for one in self.segments if one not in reusable)
+        )
+        return Shelf(shelved, partial(snapshots.unpack_history, self._history))
 
     def _grow(self, own: int, shared: int = 0) -> None:
         self.own_size += own
@@ -101,6 +102,7 @@ class SnapshotCache:
         )
         self._views: dict[str, dict[tuple[str, float], View]] = defaultdict(dict)  # by repository
         self._uses = count(1)
+        self._preparing = asyncio.Lock()
         self._bundles = Bundles()
         self._pools: dict[tuple[View, ...], Corpus] = {}  # least recently used first
         self._pooling: dict[tuple[View, ...], asyncio.Task[Corpus]] = {}
@@ -114,11 +116,28 @@ class SnapshotCache:
     async def view(self, snapshot: Snapshot) -> View:
         if view := self.view_at_hand(snapshot):
             return view
-        packed = await self.database.read(snapshots.manifest, snapshot.id)
-        if packed is None:
-            raise Gone("that snapshot has been collected; search again for the current one")
-        view = View(self, snapshot, await asyncio.to_thread(snapshots.unpack_manifest, packed))
-        own = self._views[snapshot.repo_id]
+        if loaded := await self._load([snapshot]):
+            return loaded[0]
+        raise Gone("that snapshot has been collected; search again for the current one")
+
+    async def prepare_views(self, wanted: Sequence[Snapshot]) -> None:
+        """In one trip to the database, where `view` would make one for each."""
+        async with self._preparing:
+            if missing := [snapshot for snapshot in wanted if not self.view_at_hand(snapshot)]:
+                await self._load(missing)
+
+    async def _load(self, wanted: list[Snapshot]) -> list[View]:
+        stored = await self.database.read(snapshots.manifests_and_histories, [one.id for one in wanted])
+        found = [(one, *stored[one.id]) for one in wanted if one.id in stored]
+        manifests = await asyncio.to_thread(lambda: [snapshots.unpack_manifest(one[1]) for one in found])
+        return [
+            self._hold(View(self, snapshot, manifest, history))
+            for (snapshot, _, history), manifest in zip(found, manifests, strict=True)
+        ]
+
+    def _hold(self, view: View) -> View:
+        """Returns the one that is held already, if another request was first."""
+        own = self._views[view.repo_id]
         view = own.setdefault(view.key, view)
         view.last_use = next(self._uses)
         if len(own) > MAX_VIEWS_PER_REPO:

@@ -22,6 +22,13 @@ _REFS = select(*refs.c[Ref.__struct_fields__], *snapshots.c[Snapshot.__struct_fi
     refs, snapshots
 )
 _REFS_OF = _REFS.where(refs.c.repo_id.in_(bindparam("ids", expanding=True))).order_by(refs.c.name)
+_SAME_COMMIT = (snapshots.c.repo_id == histories.c.repo_id) & (snapshots.c.commit_id == histories.c.commit_id)
+_PACKED = (
+    select(snapshots.c.id, manifests.c.packed, histories.c.packed)
+    .join_from(snapshots, manifests)
+    .outerjoin(histories, _SAME_COMMIT)
+    .where(snapshots.c.id.in_(bindparam("ids", expanding=True)))
+)
 _HELD = exists().where(refs.c.snapshot_id == snapshots.c.id)
 
 
@@ -84,6 +91,14 @@ def manifest(connection: Connection, snapshot_id: str) -> bytes | None:
         select(manifests.c.packed).where(manifests.c.snapshot_id == snapshot_id)
     )
     return packed
+
+
+def manifests_and_histories(
+    connection: Connection, ids: Iterable[str]
+) -> dict[str, tuple[bytes, bytes | None]]:
+    """Of those snapshots that are still there."""
+    rows = (row for part in slices(ids) for row in connection.execute(_PACKED, {"ids": part}))
+    return {snapshot_id: (manifest, history) for snapshot_id, manifest, history in rows}
 
 
 def history(connection: Connection, repo_id: str, commit_id: str | None) -> bytes | None:
@@ -174,6 +189,5 @@ def remove_released(connection: Connection, before: float) -> int:
     """Deletes the snapshots that no ref has held since `before`, and the histories that only they had."""
     hold(connection, SWEEP_LOCK)
     removed = connection.execute(delete(snapshots).where(snapshots.c.released_at < before, ~_HELD)).rowcount
-    same_commit = (snapshots.c.repo_id == histories.c.repo_id, snapshots.c.commit_id == histories.c.commit_id)
-    connection.execute(delete(histories).where(~exists().where(*same_commit)))
+    connection.execute(delete(histories).where(~exists().where(_SAME_COMMIT)))
     return removed

@@ -99,6 +99,9 @@ async def open_chosen(
     is_left_to_jobs = not ref and core.jobs is not None
     if is_left_to_jobs:
         entries = _without_imports(entries, opening.notes)
+        # One that has been described is most likely in memory.
+        if len(new := [one.default[1] for one in entries if one.default and not one.shown]) > 1:
+            await core.cache.prepare_views(new)
     for entry in entries:
         name = entry.repo.name
         try:

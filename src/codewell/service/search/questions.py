@@ -20,6 +20,8 @@ class Question(msgspec.Struct):
     vector: bytes | None
 
     async def opened(self, core: Core) -> list[Opened]:
+        if len(self.snapshots) > 1:
+            await core.cache.prepare_views([snapshot for _, snapshot, _ in self.snapshots])
         return [
             Opened(repo, info.ref, snapshot, await core.cache.view(snapshot), info, core)
             for repo, snapshot, info in self.snapshots
