@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from weakref import WeakKeyDictionary
 
 from codewell.errors import InvalidInput
 from codewell.graph.changes import Change, Status
@@ -34,6 +35,9 @@ from codewell.service.graph.team_impact import with_team
 from codewell.service.graph.tests import rank, select
 
 MAX_DEPTH = 5
+
+Ranking = tuple[list[RankedTest], list[str]]  # with the limits that were met
+_LAST_RANKED: WeakKeyDictionary[Graph, tuple[list[Change], Ranking]] = WeakKeyDictionary()
 
 
 async def impact(session: Session, request: ImpactRequest) -> ImpactAnswer:
@@ -72,9 +76,8 @@ def _analyse(
     users += [_user(comparison, user, "new") for user in current.users]
     users = [user for user in users if user.repo != own or not request.only_others]
 
-    tests, test_notes = (
-        rank(comparison, changes, commits) if changes and not request.only_others else ([], [])
-    )
+    is_ranked = changes and not request.only_others
+    tests, test_notes = _ranking(comparison, changes, commits) if is_ranked else ([], [])
 
     listed = [_change(comparison, change) for change in changes]
     listed += [_other_file(comparison, path, status) for path, status in comparison.other_files.items()]
@@ -97,6 +100,14 @@ def _analyse(
         selection=select(comparison, changes, request.tests) if request.tests else None,
         unresolved=sum(hop.unresolved for hop in hops),
     )
+
+
+def _ranking(comparison: Comparison, changes: list[Change], commits: Sequence[Commit]) -> Ranking:
+    """A tool asks again with a lower limit until its reply fits, and the page with a higher one."""
+    last = _LAST_RANKED.get(comparison.new)
+    if last is None or last[0] != changes:
+        last = _LAST_RANKED[comparison.new] = changes, rank(comparison, changes, commits)
+    return last[1]
 
 
 def _first_hops(graph: Graph, traced: Impact) -> list[Hop]:
