@@ -55,6 +55,8 @@ class Inventory:
             self._next_look = None  # from here on, a caller may have seen a commit that this look misses
             now = time.monotonic()
             reads_all = now >= self._read_all_at
+            if not reads_all and await self._database.glance(changes.latest) == self._seen:
+                return
             self._seen, self.entries = await self._database.read(
                 _updated, self.entries, None if reads_all else self._seen
             )
@@ -64,8 +66,6 @@ class Inventory:
 
 def _updated(connection: Connection, entries: Entries, seen: int | None) -> tuple[int, Entries]:
     latest = changes.latest(connection)
-    if latest == seen:
-        return latest, entries
     if seen is None or latest < seen:
         others, changed = [], repos.list_all(connection)
     else:

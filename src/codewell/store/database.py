@@ -27,6 +27,10 @@ class Database(ABC):
         """One transaction, so that all its statements see the same moment."""
         return await self._run(lambda connection: query(connection, *args, **kwargs), write=False)
 
+    async def glance(self, query: Callable[[Connection], T]) -> T:
+        """For one quick statement that every request needs. It may be run without a transaction."""
+        return await self.read(query)
+
     async def write(
         self, change: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:

@@ -9,8 +9,9 @@ from functools import partial
 from typing import Any
 
 import psycopg
-from sqlalchemy import Connection, Engine, LargeBinary, NullPool, Select, create_engine, event, text
+from sqlalchemy import Connection, Engine, LargeBinary, NullPool, Select, create_engine, event, exc, text
 
+from codewell.errors import StoreError
 from codewell.store.database import Database, T
 from codewell.store.postgres.connections import Address, Session, outages
 from codewell.store.postgres.halfvec import HalfvecTable, enable_pgvector, find_pgvector
@@ -32,6 +33,9 @@ class Postgres(Database):
         event.listen(self._pool, "before_cursor_execute", _fetch_bytes_as_they_are, named=True)
         self._unpooled = engine(poolclass=NullPool, isolation_level="AUTOCOMMIT")
         self._readers, self._writers = ThreadPoolExecutor(READERS), ThreadPoolExecutor(WRITERS)
+        # A read takes four round trips, to check its connection, begin, ask and end. A glance takes one.
+        self._glancing = engine(pool_size=1, max_overflow=0, isolation_level="AUTOCOMMIT")
+        self._glancer = ThreadPoolExecutor(1)
         self._locks = Locks(self.address)
         self._pgvector_schema = ""
 
@@ -42,6 +46,16 @@ class Postgres(Database):
                 schema = await self.write(enable_pgvector)
         self._pgvector_schema = schema
         await super().migrate()
+
+    async def glance(self, query: Callable[[Connection], T]) -> T:
+        def run() -> T:
+            with self._glancing.connect() as connection:
+                return query(connection)
+
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._glancer, run)
+        except (exc.DBAPIError, StoreError):  # the server may have restarted; a read says what else is wrong
+            return await self.read(query)
 
     def try_lock(self, name: str) -> AbstractAsyncContextManager[bool]:
         return self._locks.try_lock(name)
@@ -69,6 +83,7 @@ class Postgres(Database):
     async def close(self) -> None:
         await self._locks.close()
         self._pool.dispose()
+        self._glancing.dispose()
 
 
 def _fetch_bytes_as_they_are(cursor: psycopg.Cursor[Any], context: Any, **_others: object) -> None:
