@@ -9,41 +9,21 @@ By default there is one server and one worker, on a PostgreSQL with pgvector fro
 
 import argparse
 import asyncio
-import itertools
 import random
 import statistics
 import tempfile
 import time
-from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 
+from benchmarks.clients import CLIENTS, load, spread
+from benchmarks.stock import QUERIES, sample_files
 from tests.support import postgres
 from tests.support.cluster import Cluster, team_environment
 from tests.support.github import Remote, deliver, settled
 from tests.support.running import http_client
 
-SUFFIXES = {".py", ".js", ".ts", ".go", ".rs", ".java", ".c", ".h", ".cpp", ".cs", ".rb", ".php", ".kt"}
-QUERIES = [
-    "parse command line arguments",
-    "retry with backoff",
-    "HttpClient",
-    "validate the schema",
-    "read config file",
-]
-CLIENTS, PUSHES = 32, 5
-
-
-def sample_files(folders, count):
-    paths = sorted(p for folder in folders for p in folder.rglob("*") if p.suffix in SUFFIXES and p.is_file())
-    assert len(paths) >= count, f"the folders have only {len(paths):,} source files"
-    chosen = random.Random(1).sample(paths, count)
-    return {str(path.relative_to(path.anchor)): path.read_bytes() for path in chosen}
-
-
-def spread(seconds):
-    cuts = statistics.quantiles(seconds, n=20)
-    return f"p50 {cuts[9] * 1000:.0f} ms, p95 {cuts[18] * 1000:.0f} ms, of {len(seconds):,}"
+PUSHES = 5
 
 
 async def until_found(http, query, commit):
@@ -90,32 +70,6 @@ async def pushes(http, remote, files, full_seconds):
     )
 
 
-async def load(http, seconds):
-    deadline, waits, statuses = time.perf_counter() + seconds, [], Counter()
-
-    async def client(number):
-        for turn in itertools.count(number):
-            if (sent := time.perf_counter()) > deadline:
-                return
-            query = QUERIES[turn % len(QUERIES)]
-            if number % 2:
-                response = await http.get("/api/code/search", params={"q": query})
-                ok = response.is_success and response.json()["results"]
-            else:
-                call = {"name": "search_code", "arguments": {"query": query}}
-                message = {"jsonrpc": "2.0", "id": turn, "method": "tools/call", "params": call}
-                response = await http.post("/mcp", json=message, headers={"Accept": "application/json"})
-                ok = response.is_success and response.json()["result"]["structuredContent"].get("results")
-            statuses["answered" if ok else "errors"] += 1
-            waits.append(time.perf_counter() - sent)
-
-    await asyncio.gather(*map(client, range(CLIENTS)))
-    rate = len(waits) / seconds
-    print(
-        f"{CLIENTS} clients, HTTP and MCP: {statuses['errors']} errors, {rate:.0f} a second, {spread(waits)}"
-    )
-
-
 async def main(options):
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="codewell-server-")))
@@ -133,8 +87,11 @@ async def main(options):
         cluster.wait_for(url)
         async with http_client(url) as http:
             await pushes(http, remote, files, await first_index(http, remote))
-            if options.load_seconds:
-                await load(http, options.load_seconds)
+        if options.load_seconds:
+            started = time.perf_counter()
+            waits, errors = await load(url, options.load_seconds)
+            rate = len(waits) / (time.perf_counter() - started)
+            print(f"{CLIENTS} clients, HTTP and MCP: {errors} errors, {rate:.0f} a second, {spread(waits)}")
 
 
 if __name__ == "__main__":
