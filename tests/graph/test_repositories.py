@@ -97,7 +97,9 @@ async def test_users_definitions_and_chains_cross_over(session, team):
 
     [found] = (await definition(session, DefinitionRequest("kiosk.py", 4, "empty", "kiosk"))).definitions
     assert (found.repo, found.file_path) == ("coins", "src/coins/purse.py")
-    assert (await hop(session, "kiosk", "coins.open_purse")).symbol.repo == "coins"
+    theirs = await hop(session, "kiosk", "coins.open_purse")
+    assert theirs.symbol.repo == "coins"
+    assert theirs.warnings[0].startswith("kiosk has no coins.open_purse, so this answer is about coins")
 
     [chain] = (await hop(session, "kiosk", "pay", to="Purse.count")).paths
     assert [(e.repo, e.line, e.other.name) for e in chain] == [

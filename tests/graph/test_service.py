@@ -95,6 +95,43 @@ async def test_naming_a_symbol(session, shop):
 
 
 @pytest.mark.one_database
+async def test_a_type_in_parts_is_one_symbol(session, tmp_path):
+    files = {
+        "till.rb": "class Till\n  def sum; end\nend\n",
+        "till_tax.rb": "module Taxed; end\nclass Till\n  include Taxed\n  def tax = sum\nend\n",
+        "use.rb": "def go = Till.new\n",
+        "Order.cs": "partial class Order { int A() => 1; }\nclass Use { object Go() => new Order(); }\n",
+        "Order.More.cs": "partial class Order { int B() => A(); }\n",
+        "One.cs": "namespace One;\npartial class Twin {}\n",
+        "Two.cs": "namespace Two;\npartial class Twin {}\n",
+    }
+    repo = Repository(tmp_path / "parts", files)
+
+    async def edges(name):
+        return sorted(f"{edge.kind} {edge.other.name}" for edge in (await hop(session, repo, name)).edges)
+
+    assert await edges("Till") == ["calls go", "contains Till.sum", "contains Till.tax", "inherits Taxed"]
+    assert await edges("Order") == ["calls Use.Go", "contains Order.A", "contains Order.B"]
+    with pytest.raises(Ambiguous):
+        await edges("Twin")
+
+
+@pytest.mark.one_database
+async def test_a_rust_path_means_its_own_module(session, tmp_path):
+    meant = {
+        "crate::read": "src/lib.rs",
+        "crate::fs::read": "src/fs.rs",
+        "disk::fs::read": "src/fs.rs",
+        "crate::net::read": "src/net/mod.rs",
+        "crate::net::fs::read": "src/net/fs.rs",
+    }
+    repo = Repository(tmp_path / "disk", dict.fromkeys(meant.values(), "pub fn read() {}\n"))
+    assert {name: (await hop(session, repo, name)).symbol.file_path for name in meant} == meant
+    with pytest.raises(Ambiguous):
+        await hop(session, repo, "super::read")
+
+
+@pytest.mark.one_database
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 async def test_a_file_saved_on_windows_gives_the_same_edges(session, shop, encoding):
     text = 'from shop.cart import Cart\n\n\ndef café():\n    """Payé à la caisse."""\n    return "é", Cart().total()\n'

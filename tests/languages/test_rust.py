@@ -1,7 +1,7 @@
 from codewell.graph.dependencies import Link
 from codewell.graph.graph import Graph, Neighbours
 from codewell.languages.table import LANGUAGES
-from tests.graph.marked import Texts, check, edges
+from tests.graph.marked import Texts, check, edges, find, graph_of
 
 SHOP = {
     "shop/Cargo.toml": '[package]\nname = "acme-shop"\n',
@@ -233,3 +233,9 @@ def test_a_library_of_another_repository_with_a_name_of_its_own():
     links = {"app": (Link("hashes", "rust", "", "md-5", "md-5", ()),)}
     graph = Graph(Texts(user), LANGUAGES, Neighbours("app", {"hashes": Texts(library)}, links))
     assert edges(graph, "src/main.rs:main", "out") == ["calls digest"]
+
+
+def test_a_name_whose_import_leads_nowhere_is_unresolved():
+    source = "use crate::gone::{make, Thing};\nuse std::mem::swap;\nfn go() { make(); Thing::new(); swap(); drop(1); }"
+    graph = graph_of({"src/lib.rs": source})
+    assert graph.hop(find(graph, "src/lib.rs:go"), "out").unresolved == 2

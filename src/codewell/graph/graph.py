@@ -21,6 +21,7 @@ from codewell.model.wording import counted, listed
 MAX_NAMESAKES = 3  # offered for a call that cannot be resolved
 _NAMESAKE_FILES = 12
 _MAX_SUBCLASSES = 50
+_MAX_PARTS = 100
 _BYTES_PER_ITEM = 250  # an expression, a definition, an edge or an answer, with its share of the indexes
 
 
@@ -81,7 +82,7 @@ class Graph:
     def hop(self, symbol: Symbol, direction: str) -> Hop:
         if (direction, symbol) not in self._hops:
             found = self._hops[direction, symbol] = (
-                self._incoming(symbol) if direction == "in" else self._outgoing(symbol)
+                self._incoming(symbol) if direction == "in" else self._outgoing_of_parts(symbol)
             )
             self._edge_count += len(found.edges)
         return self._hops[direction, symbol]
@@ -153,6 +154,35 @@ class Graph:
                 "were searched for constructions"
             )
         return edges, limits
+
+    def _outgoing_of_parts(self, symbol: Symbol) -> Hop:
+        """A reopened class or a partial type has the members, bases and uses of all its parts."""
+        parts = self._parts(symbol)
+        if len(parts) == 1:
+            return self._outgoing(symbol)
+        hops = [self._outgoing(part) for part in parts[:_MAX_PARTS]]
+        edges = [
+            edge
+            for hop in hops
+            for edge in hop.edges
+            if edge.kind == "contains" or not any(part.holds(edge.target) for part in parts[:_MAX_PARTS])
+        ]
+        limits = [limit for hop in hops for limit in hop.limits]
+        if len(parts) > _MAX_PARTS:
+            limits.append(f"only {_MAX_PARTS} of the parts of {symbol.definition.qualified} were read")
+        remarks = [remark for hop in hops for remark in hop.remarks]
+        return Hop(in_order(edges), limits, remarks, sum(hop.unresolved for hop in hops))
+
+    def _parts(self, symbol: Symbol) -> list[Symbol]:
+        """Itself first."""
+        file, name = symbol.file, symbol.definition.name
+        is_type = symbol.number >= 0 and symbol.definition.kind in (*TYPE_KINDS, "module")
+        if not (is_type and file.is_deep and self.resolver.rules_of(file).has_types_in_parts):
+            return [symbol]
+        files, main_part = self.files_of(file.repo), self.hierarchy.main_part
+        defining = files.load(nearest(files.reader.files_defining(name), file.path, MAX_FILES))
+        namesakes = (one for other in defining for one in other.named.get(name, ()) if one != symbol)
+        return [symbol, *(one for one in namesakes if main_part(one) == main_part(symbol))]
 
     def _outgoing(self, symbol: Symbol) -> Hop:
         """What is used anywhere inside the symbol. A type's or file's uses of its own parts are left out."""

@@ -50,7 +50,8 @@ def _edge_row(edge: EdgeInfo, answer: GraphAnswer) -> Row:
     other, name = edge.other, name_beside_path(edge.other)
     if edge.direction == "in":
         return _row(answer, edge.repo, edge.file_path, edge.line, name, edge.text)
-    source = edge.text if edge.kind == "contains" else f"{edge.line}: {edge.text}"
+    at = edge.line if edge.file_path == answer.symbol.file_path else f"{edge.file_path}:{edge.line}"
+    source = edge.text if edge.kind == "contains" else f"{at}: {edge.text}"
     return _row(answer, other.repo, other.file_path, other.start_line, name, source)
 
 

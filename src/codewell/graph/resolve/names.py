@@ -31,7 +31,7 @@ _MAX_ANCESTORS = 2000
 
 def lookup(resolver: Evaluator, file: File, site: ir.Name, position: int, bound: Bound, space: int) -> Value:
     rules, name, number = resolver.rules_of(file), site.name, site.scope
-    sees_class = rules.class_body_is_scope
+    sees_class, is_lost = rules.class_body_is_scope, False
     while number >= 0:
         scope = file.scopes[number]
         if scope.kind in _TYPES and rules.sees_members:
@@ -48,6 +48,7 @@ def lookup(resolver: Evaluator, file: File, site: ir.Name, position: int, bound:
                 (found := declared(resolver, here, bindings, space)) or rules.sees_outer_modules
             ):
                 return found
+            is_lost = is_lost or bool(bindings and not declared(resolver, here, bindings, ir.ANY))
             if scope.bases and scope.kind != Kind.CLASS:
                 is_package_first = number == 0 and rules.package_hides_wildcards
                 if is_package_first and isinstance(own := rules.global_name(file, name, space), Slot):
@@ -62,7 +63,9 @@ def lookup(resolver: Evaluator, file: File, site: ir.Name, position: int, bound:
         if scope.kind != Kind.BLOCK and space != ir.FIXTURE:
             sees_class = False
         number = scope.parent
-    return rules.global_name(file, name, space)
+    found = rules.global_name(file, name, space)
+    # A name whose import leads nowhere is unknown, and not the standard library's.
+    return None if is_lost and isinstance(found, Outside) and not found.package else found
 
 
 def _visible(rules: Rules, scope: ir.Scope, name: str, space: int, position: int) -> list[ir.Binding]:

@@ -58,6 +58,7 @@ class Rules:
     extends_foreign_types: ClassVar[bool] = False  # a member that is not found may still be ours
     overrides_by_block: ClassVar[bool] = False  # a method overrides only what its own block implements
     has_implicit_interfaces: ClassVar[bool] = False  # having an interface's methods is implementing it
+    has_types_in_parts: ClassVar[bool] = False  # see `main_part`
 
     # The standard library
     empty_bases: ClassVar[tuple[str, ...]] = ("object",)  # they give their heirs no members

@@ -3,16 +3,21 @@
 import re
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 from codewell.errors import Ambiguous, NotFound
 from codewell.graph import ir
 from codewell.languages.table import LANGUAGES
-from codewell.model.code import Definition
+from codewell.model.code import TYPE_KINDS, Definition
 from codewell.model.index import File
 from codewell.model.paths import normal_path
 from codewell.model.routes import as_request
 from codewell.search.doubts import similar_names
 from codewell.service.repos.snapshots import Opened
+
+if TYPE_CHECKING:
+    from codewell.graph.files import Symbol
+    from codewell.graph.graph import Graph
 
 MAX_CANDIDATES = 20
 _LINES = re.compile(r"(?P<path>.+?)(?::|#L)(?P<first>\d{1,9})(?:-L?(?P<last>\d{1,9})|:\d{1,9})?", re.DOTALL)
@@ -20,6 +25,7 @@ _NAME_AT = re.compile(r"(?P<name>.+)@(?P<line>\d{1,9})", re.DOTALL)
 # As in `Cart::total`, `$cart->total` and `Cart#total`, but not in `Cart.#items` or `operator->`.
 _SEPARATOR = re.compile(r"(?<=[^.:\s])(?:::|->|#|\\)(?=\S)")
 _RELATIVE_ROOTS = ("crate", "self", "super")
+_RUST_ENDING = re.compile(r"(?:(?:^|/)mod|^lib|^main)?\.rs$")
 _LESSER_KINDS = (("heading", "cell", "test"), ("prototype", "impl"))  # these yield to other definitions
 
 
@@ -57,11 +63,14 @@ def find_file(opened: list[Opened], path: str, *, plain: bool = False) -> Place:
     return _only(places, path)
 
 
-async def find_symbol(opened: list[Opened], symbol: str) -> Place:
-    """A name, a qualified name, `path:name`, `path:line` for the innermost definition there, or a request."""
+async def find_symbol(opened: list[Opened], symbol: str, *, any_part: bool = False) -> Place:
+    """A name, a qualified name, `path:name`, `path:line` for the innermost definition there, or a request.
+
+    With `any_part`, a type that is declared in several parts is found as its main one.
+    """
     if request := as_request(symbol):
         return await _by_request(opened, *request)
-    return await _by_address(opened, symbol) or await _by_name_or_line(opened, symbol)
+    return await _by_address(opened, symbol) or await _by_name_or_line(opened, symbol, any_part)
 
 
 async def _by_request(opened: list[Opened], method: str, path: str) -> Place:
@@ -103,7 +112,7 @@ async def _by_address(opened: list[Opened], symbol: str) -> Place | None:
     return _only(there or places, address)
 
 
-async def _by_name_or_line(opened: list[Opened], symbol: str) -> Place:
+async def _by_name_or_line(opened: list[Opened], symbol: str, any_part: bool) -> Place:
     path, line, _ = split_target(symbol)
     if line is not None:
         place = find_file(opened, path)
@@ -126,7 +135,9 @@ async def _by_name_or_line(opened: list[Opened], symbol: str) -> Place:
                 Place(one, file, d) for d in layout.definitions if f".{d.qualified}".endswith(f".{last}")
             ]
     places = [place for place in namesakes if _full_name(place).endswith(f".{name}")]
-    places = places or [place for place in namesakes if await _is_under(place, name)]
+    if not places:
+        places = [place for place in namesakes if await _is_under(place, name)]
+        places = [place for place in places if _has_rust_path(place, name)] or places
     if not places:
         close = list(dict.fromkeys(found for corpus in corpora for found in similar_names(corpus, last)))[:5]
         hint = f"; did you mean {' or '.join(close)}?" if close else ""
@@ -138,7 +149,38 @@ async def _by_name_or_line(opened: list[Opened], symbol: str) -> Place:
         p for p in places if p.definition and not p.definition.qualified.endswith(constructor)
     ] or places
     places = [p for p in places if p.definition and p.definition.qualified == name] or places
+    if any_part and len(places) > 1:
+        places = await _main_parts(places)
     return _only(places, symbol)
+
+
+async def _main_parts(places: list[Place]) -> list[Place]:
+    """One for each reopened class or partial type, and all the others."""
+
+    def main_part(graph: "Graph", place: Place) -> "Symbol":
+        symbols = graph.files[place.file.path].symbols()
+        return graph.hierarchy.main_part(next(one for one in symbols if one.definition == place.definition))
+
+    found: dict[object, Place] = {}
+    for place in places:
+        if place.definition and place.definition.kind in (*TYPE_KINDS, "module"):
+            opened, graphs = place.opened, place.opened.core.graphs()
+            graph = await graphs.of(opened.view, opened.repo.name)
+            main = await graphs.run(opened.view, partial(main_part, graph, place))
+            key = opened.repo.id, main.file.path, main.number
+            found[key] = Place(opened, opened.view.files[main.file.path], main.definition)
+        else:
+            found[id(place)] = place
+    return list(found.values())
+
+
+def _has_rust_path(place: Place, name: str) -> bool:
+    """`crate::fs::read` is the one in `src/fs.rs` or `src/fs/mod.rs`, and not in `src/net/fs.rs`."""
+    assert place.definition
+    modules = _words(f".{name}".removesuffix(f".{place.definition.qualified}"))
+    own = _words(_RUST_ENDING.sub("", f"/{place.file.path}".rpartition("/src/")[2]))
+    is_anchored = place.file.language == "rust" and not {"self", "super"} & set(modules)
+    return is_anchored and own in (modules, modules[1:])
 
 
 def _full_name(place: Place) -> str:
@@ -167,7 +209,9 @@ def _in_order(wanted: list[str], words: list[str]) -> bool:
     return all(word in rest for word in wanted)
 
 
-async def find_target(opened: list[Opened], target: str, *, plain: bool = False) -> Place:
+async def find_target(
+    opened: list[Opened], target: str, *, plain: bool = False, any_part: bool = False
+) -> Place:
     """A file if there is one of that name, else a symbol."""
     if request := as_request(target):
         return await _by_request(opened, *request)
@@ -179,7 +223,7 @@ async def find_target(opened: list[Opened], target: str, *, plain: bool = False)
         if ("/" in target and ":" not in target) or "left out" in str(error):
             raise
     try:
-        return await find_symbol(opened, target)
+        return await find_symbol(opened, target, any_part=any_part)
     except NotFound:
         if components := _components(opened, target):
             return _only(components, target)

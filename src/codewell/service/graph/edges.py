@@ -61,6 +61,9 @@ async def traverse(session: Session, request: GraphRequest) -> GraphAnswer:
     shown = [edge for edges in (answer.edges, *answer.paths) for edge in edges]
     repos = [repo for edge in shown for repo in (edge.repo, edge.other.repo) if repo in around.opened]
     warnings = opening.warnings + answer.warnings + around.warnings + around.other_versions(repos)
+    if place.opened.repo.id not in {one.repo.id for one in opening.opened}:
+        asked, library = opening.opened[0].repo.name, place.opened.repo.name
+        warnings.insert(0, f"{asked} has no {name}, so this answer is about {library}, which it uses")
     warnings += [f"{place.file.path}: {place.file.note}"] if place.file.note else []
     snapshots = around.snapshots_of(repos) + answer.snapshots
     return replace(answer, snapshots=snapshots, warnings=list(dict.fromkeys(warnings)))
@@ -69,7 +72,7 @@ async def traverse(session: Session, request: GraphRequest) -> GraphAnswer:
 async def _here_or_provided(session: Session, opened: list[Opened], target: str) -> Place:
     """A name that the repository does not have may be that of a library which it uses."""
     try:
-        return await find_target(opened, target)
+        return await find_target(opened, target, any_part=True)
     except NotFound as error:
         if len(opened) > 1:
             raise
@@ -79,7 +82,7 @@ async def _here_or_provided(session: Session, opened: list[Opened], target: str)
 
 async def _failing_with(error: NotFound, elsewhere: list[Opened], target: str) -> Place:
     with suppress(NotFound):
-        return await find_target(elsewhere, target)
+        return await find_target(elsewhere, target, any_part=True)
     raise error
 
 
@@ -146,7 +149,7 @@ async def _chains(
 ) -> GraphAnswer:
     wanted = checked_symbol(request.to or "")
     try:
-        goal = await find_target([place.opened], wanted)
+        goal = await find_target([place.opened], wanted, any_part=True)
     except NotFound as error:
         goal = await _failing_with(error, list(around.opened.values())[1:], wanted)
 
