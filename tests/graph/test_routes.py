@@ -12,7 +12,7 @@ from codewell.graph.routes import paths
 from codewell.graph.routes.sketch import SKETCHED
 from codewell.languages.facts import route_syntax
 from codewell.languages.table import LANGUAGES
-from tests.graph.marked import Texts, find
+from tests.graph.marked import Texts, edges, find
 
 
 class SketchedTexts(Texts):
@@ -757,3 +757,33 @@ def test_a_route_matches_itself_filled_in(segments):
     route = "/" + "/".join(segments)
     assert paths.matches(route, paths.requested("/" + "/".join(request)))
     assert not paths.matches(route, paths.requested("/" + "/".join([*request, "more"])))
+
+
+def test_a_path_that_is_joined_from_several_strings():
+    graph = graph_of(
+        {
+            "app.py": """
+                from flask import Flask
+                app = Flask(__name__)
+                @app.get("/user/<name>")
+                def profile(name): ...
+                @app.get("/user/<name>/card")
+                def summary(name): ...
+                @app.delete("/user/<name>/card")
+                def tear(name): ...
+                """,
+            "page.js": """
+                function hover(event) { fetch('/user/' + event.target.text.trim() + '/card', {method: 'GET'}) }
+                function drop(name) { fetch('/user/' + name + '/card', {method: 'DELETE'}) }
+                function open(name) { fetch('/user/' + name + '?tab=1') }
+                function show(name) { fetch('/user/' + name).then(page => page + '/card') }
+                """,
+            "page.php": "<?php function ask($name) { $client->get('/user/' . $name . '/card'); }",
+        }
+    )
+    users = {name: sorted(edges(graph, f"app.py:{name}", "in")) for name in ("profile", "summary", "tear")}
+    assert users == {
+        "profile": ["?references open", "?references show"],
+        "summary": ["?references ask", "?references hover"],
+        "tear": ["?references drop"],
+    }
