@@ -134,3 +134,12 @@ def test_calls_reach_the_provider_and_are_found_from_it(pair):
     found = {(e.file.path, e.line) for e in graph.hop(count, "in").edges if e.kind == "calls" and not e.doubt}
     lines = ((path, *line) for path, text in user.items() for line in enumerate(text.split("\n"), 1))
     assert found == {(path, number) for path, number, text in lines if text.endswith("!")}
+
+
+def test_an_example_does_not_pin_what_the_repository_itself_requires():
+    files = {
+        "examples/queue/requirements.txt": "coins==1.0\nqueue==3.0\n",
+        "pyproject.toml": '[project]\nname="bank"\ndependencies=["coins>=2"]',
+    }
+    wanted = [(one.name, one.version) for project in projects_of(files).listed for one in project.requires]
+    assert wanted == [("coins", ""), ("queue", "==3.0"), ("coins", ">=2")]

@@ -1,7 +1,7 @@
 """Reads what a repository provides and requires. Each language's `manifest.py` knows its own files."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import msgspec
 from msgspec.structs import replace
@@ -18,7 +18,7 @@ from codewell.languages.table import LANGUAGES
 from codewell.model.projects import Project, Projects, Unreadable
 from codewell.search.traits import Trait, traits_of
 
-READING = 1  # raise it when the same files would give another result
+READING = 2  # raise it when the same files would give another result
 
 _READERS = [
     (re.compile(rf"(?:^|/)(?:{reader.FILES})$"), reader)
@@ -47,7 +47,7 @@ def read_projects(texts: Mapping[str, str]) -> Projects:
     listed, unreadable = [], []
     for path in texts:
         reader = next(reader for pattern, reader in _READERS if pattern.search(path))
-        is_aside = _role(path) & (Trait.TEST | Trait.EXAMPLE | Trait.DOCS)
+        is_aside = _is_aside(path)
         try:
             project = msgspec.convert(msgspec.to_builtins(reader.read(path, texts)), Project)
         except _MALFORMED as error:
@@ -58,7 +58,22 @@ def read_projects(texts: Mapping[str, str]) -> Projects:
             requires = tuple(replace(one, is_passed_on=False) for one in project.requires)
             project = Project(path, requires=requires)
         listed.append(replace(project, family=reader.FAMILY))
-    return Projects(READING, tuple(listed), tuple(unreadable))
+    return Projects(READING, tuple(_without_second_opinions(listed)), tuple(unreadable))
+
+
+def _without_second_opinions(projects: list[Project]) -> Iterator[Project]:
+    """The version that an example pins is not the repository's, if its own manifests ask for that library."""
+    own = {(one.family, need.name) for one in projects if not _is_aside(one.path) for need in one.requires}
+    for project in projects:
+        requires = (
+            replace(need, version="") if (project.family, need.name) in own else need
+            for need in project.requires
+        )
+        yield replace(project, requires=tuple(requires)) if _is_aside(project.path) else project
+
+
+def _is_aside(path: str) -> bool:
+    return bool(_role(path) & (Trait.TEST | Trait.EXAMPLE | Trait.DOCS))
 
 
 def _role(path: str) -> int:
