@@ -17,8 +17,13 @@ _MAX_LINE = 1000
 _VARIABLE = r"[$#]?\{[^{}\n]*\}"
 _ADDRESS = re.compile(
     rf"""(["'`])(?P<base>https?://[^/"'`\s]*|{_VARIABLE}|%s|\$\w+)?"""
-    rf"""(?P<path>/(?:\{{[^{{}}\n]*\}}|[^"'`\s{{])*)\1(?P<more> *[+.,] *[\w$])?"""
+    rf"""(?P<path>/(?:\{{[^{{}}\n]*\}}|[^"'`\s{{])*)\1"""
 )
+# What follows a string in `"/orders/" + order.id() + "/lines"`, or in PHP with dots.
+_JOINED = re.compile(
+    r"""(?: *\+ *[\w$](?:[^"'`+,;()]|\([^"'`+()]*\))*\+| *\. *\$[^"'`.,;]*\.) *(["'`])(?P<text>[^"'`\s]*)\1"""
+)
+_MORE = re.compile(r" *[+.] *[\w$]")
 _VERBS = "|".join(paths.VERBS)
 _VERB_BEFORE = re.compile(rf"(?i)(?:\b|_|method|http)({_VERBS})(?:\b|_|(?-i:(?=[A-Z])))")
 _VERB_AFTER = re.compile(rf"""(?i)[^;()]*?\b(?:method|type)\W{{1,4}}({_VERBS})\b""")
@@ -102,17 +107,27 @@ def _requests_in(text: str, is_test: bool) -> Iterator[_Request]:
     start = 0
     for number, line in enumerate(text.split("\n"), 1):
         is_worth_reading = "/" in line and len(line) <= _MAX_LINE and not _COMMENT.match(line)
-        for match in _ADDRESS.finditer(line) if is_worth_reading else ():
-            first, last = start + match.start(), start + match.end("path") + 1
-            method, path = _method(text, first, last), match["path"]
-            if match["more"] and "," not in match["more"] and path.endswith("/") and len(path) > 1:
-                path += "{}"  # "/orders/" + id
+        for match, path, end in _addresses_in(line) if is_worth_reading else ():
+            first = start + match.start()
+            method = _method(text, first, start + end)
             is_asked = method != paths.ANY or _ASKING.search(_before(text, first))
             if is_asked or (is_test and path != "/"):
                 # A string that starts its line belongs to the call on the line before.
                 is_first = not line[: match.start()].strip(" \tfr") and _before(text, start).endswith("(")
                 yield _Request(number - is_first, method, paths.requested(path), bool(match["base"]))
         start += len(line) + 1
+
+
+def _addresses_in(line: str) -> Iterator[tuple[re.Match[str], str, int]]:
+    """Each one's first string, its whole path, and where that ends."""
+    end = 0
+    while match := _ADDRESS.search(line, end):
+        path, end = match["path"], match.end()
+        while joined := _JOINED.match(line, end):
+            path, end = f"{path}{{}}{joined['text']}", joined.end()
+        if _MORE.match(line, end) and path.endswith("/") and len(path) > 1:
+            path += "{}"  # "/orders/" + id
+        yield match, path, end
 
 
 def _before(text: str, start: int) -> str:
