@@ -29,6 +29,7 @@ _IMPLICIT = frozenset(
 class CSharpRules(Rules):
     locates = (ir.Name, ir.Member, ir.Call, ir.Instance, ir.Builtin, ir.Union, ir.Receiver, ir.Derived)
     constructor = marks.CONSTRUCTOR
+    has_types_in_parts = True
     empty_bases = ("object", "ValueType", "Enum")
 
     def __init__(self, resolver: Evaluator) -> None:

@@ -56,6 +56,7 @@ class RubyRules(Rules):
     locates = (ir.Name, ir.Member, ir.Derived)
     constructor = "initialize"
     imports_name_projects = False
+    has_types_in_parts = True
     methods = (
         methods_of("list", element="first last pop shift find detect sample min max min_by max_by fetch")
         | methods_of(
