@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
-from codewell.errors import NotFound, SourceError
+from codewell.errors import NotFound, RateLimited, SourceError
 from codewell.model.index import WORKING_TREE, Repo
 from codewell.settings import Settings
 from codewell.sources.folder import Folder
@@ -53,7 +53,7 @@ class Source:
         self.location = repo.source
         self.is_remote = is_url(repo.source)
         self._settings, self._hosts, self._repo_id = settings, hosts, repo.id
-        self._followed_id = repo.host_id if repo.followed else None
+        self._host_id, self._is_followed = repo.host_id, repo.followed
         self.remote = Remote(repo.source, settings, hosts)
         self._checkout: Path | None = None  # that held the folder when `git` was worked out
         self._clone = settings.home / "clones" / f"{repo.id}.git"
@@ -156,13 +156,18 @@ class Source:
 
     def _refuse_namesake(self) -> None:
         """After a rename, another repository may take the URL, and its readers are not this one's."""
-        if self._followed_id is None or not (located := self._hosts.locate(self.location)):
+        if self._host_id is None or not (located := self._hosts.locate(self.location)):
             return
         host, name = located
-        if host.credentials and host.api().repository(name).id != self._followed_id:
-            raise SourceError(
-                f"{name} is now another repository on {host.title}; the next listing will find it"
-            )
+        try:
+            is_same = not host.credentials or host.api().repository(name).id == self._host_id
+        except (NotFound, RateLimited, SourceError):
+            if self._is_followed:
+                raise
+            return  # one that was added by hand may be cloned with other credentials
+        if not is_same:
+            cure = "the next listing will find it" if self._is_followed else "remove this one"
+            raise SourceError(f"{name} is now another repository on {host.title}; {cure}")
 
     def _cloned_heads(self) -> dict[str, str]:
         output = self.git.run("for-each-ref", "--format=%(refname) %(objectname) %(*objectname)")

@@ -294,6 +294,25 @@ async def test_new_code_is_not_fetched_from_a_namesake_or_as_public_once_private
 
 @on_github
 @one_database
+async def test_one_that_was_added_by_hand_is_not_fetched_from_a_namesake_either(session, host):
+    """Every token reads it, and would then read a private one that was only followed."""
+    first = host.add_project("acme/shop")
+    session.core.source(
+        await catalogue.register(session, f"{host.url}/acme/shop.git", "first")
+    )  # as any use does
+    await follow(session, host)
+    host.delete(first)
+    host.add_project("acme/shop", files={"b.py": "def classified(): ...\n"})
+    source = session.core.source((await registered(session.core))["first"])
+    with pytest.raises(SourceError, match="another repository"):
+        await asyncio.to_thread(source.fetch)
+
+    host.intercept = lambda request: (404, {}) if request.path.startswith("/repos/") else None
+    assert (await asyncio.to_thread(source.fetch)).commits  # git may have credentials that the API lacks
+
+
+@on_github
+@one_database
 async def test_deliveries_bring_new_renamed_moved_and_archived_repositories(server, host):
     shop = host.add_project("acme/shop", files={"cart.py": "def add_to_cart(): ...\n"})
     host.add_org("labs")
