@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from tests.graph.marked import Texts, check, edges, graph_of
+from tests.graph.marked import Texts, check, edges, find, graph_of
 
 SHOP = {
     "src/Item.php": """
@@ -303,3 +303,15 @@ def test_a_class_of_static_methods_is_not_taken_for_an_unknown_value():
     """})  # fmt: skip
     assert edges(graph, "a.php:Lists.get", "in") == ["?calls byClass"]
     assert edges(graph, "a.php:Cache.get", "in") == ["?calls byValue", "?calls byClass"]
+
+
+def test_a_class_that_our_own_namespace_lacks_is_unresolved():
+    graph = graph_of(
+        {
+            "app/Models/User.php": r"<?php namespace App\Models; class User {}",
+            "app/go.php": r"""<?php namespace App;
+                use App\Models\Gone; use Vendor\Models\Row;
+                function go() { Gone::find(2); Row::find(2); }""",
+        }
+    )
+    assert graph.hop(find(graph, "app/go.php:go"), "out").unresolved == 1

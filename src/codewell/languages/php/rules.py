@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import cached_property
 
 from codewell.graph import ir
 from codewell.graph.files import File, Symbol, join
@@ -28,6 +29,7 @@ from codewell.languages.php.extractor import CONSTRUCTOR, INVOKE, MAGIC, PRIVATE
 
 # Given `Cart::class`, containers and test doubles give a cart.
 _MAKERS = re.compile("app|resolve|make|makeWith|get|create(?:Partial)?Mock|createStub|mock|spy")
+_SEPARATOR = re.compile(r"[.\\]")
 _WITHOUT_METHODS = (*ir.PRIMITIVES, "list", "tuple")  # a call on one shows that we inferred too little
 
 
@@ -74,7 +76,20 @@ class PhpRules(Rules):
     def _in_namespace(self, namespace: str, name: str, space: int, user: File) -> Value:
         found = self.resolver.member(Package("php", namespace), name, space)
         slots = [part for part in parts_of(found) if isinstance(part, Slot)]
-        return either(nearest_slots(slots, user)) if slots else found
+        if slots:
+            return either(nearest_slots(slots, user))
+        is_missing = space == TYPE and isinstance(found, Outside) and self._is_ours(namespace)
+        return None if is_missing else found
+
+    def _is_ours(self, namespace: str) -> bool:
+        """Whether a folder of PHP files is named after it. One word, such as `Monolog`, may be by chance."""
+        return "/" in (ending := _SEPARATOR.sub("/", namespace.lower())) and ending in self._folder_endings
+
+    @cached_property
+    def _folder_endings(self) -> set[str]:
+        paths = (path for path, language in self.files.languages.items() if language == "php")
+        folders = {tuple(path.lower().split("/")[:-1]) for path in paths}
+        return {"/".join(folder[start:]) for folder in folders for start in range(len(folder))}
 
     def package_member(self, package: Package, name: str, space: int) -> Value:
         declared = (
