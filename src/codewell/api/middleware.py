@@ -44,7 +44,8 @@ class Observed:
             self._record(scope, status, time.monotonic() - started)
 
     def _record(self, scope: Scope, status: int, seconds: float) -> None:
-        route = getattr(scope.get("route"), "path", "unknown")
+        # FastAPI notes only the routes that are its own.
+        route = "/mcp" if scope["path"] == "/mcp" else getattr(scope.get("route"), "path", "unknown")
         method = scope["method"] if scope["method"] in HTTPMethod.__members__ else "other"
         self._metrics.requests.labels(method, route, status).inc()
         self._metrics.request_seconds.labels(route).observe(seconds)
