@@ -165,6 +165,13 @@ async def test_a_note_on_changed_code_is_a_finding_unless_notes_are_left_out(ses
     assert not (await impact(session, ImpactRequest(repo="shop", symbol="Cart.total"))).findings
 
 
+async def test_a_change_that_is_not_code_says_that_it_was_not_followed(session, shop):
+    base = shop.head
+    shop.commit({"settings.ini": "debug = true\n", "README.md": "# Shop\n"})
+    [warning] = (await impact(session, ImpactRequest(repo=str(shop), base=base))).warnings
+    assert warning.startswith("what settings.ini may affect was not followed")
+
+
 def without_tests(files):
     sides = sides_of(files)
     findings = untested.untested(sides)

@@ -73,9 +73,15 @@ def impact_command(
         terminal.print_json(answer)
     else:
         _print(answer, shape, limit)
-        terminal.print_notes(answer.snapshots + answer.other_snapshots, answer.warnings)
+        terminal.print_notes(answer.snapshots + answer.other_snapshots, _warnings(answer))
     if fail_on and answer.has_finding(fail_on):
         raise typer.Exit(1)
+
+
+def _warnings(answer: ImpactAnswer) -> list[str]:
+    """A selection is never cut, so it comes without those about the lists and their ranking."""
+    about_lists = (" are listed", " were ranked", " the strongest paths") if answer.selection else ()
+    return [warning for warning in answer.warnings if not warning.endswith(about_lists)]
 
 
 def _print(answer: ImpactAnswer, shape: Shape, limit: int) -> None:

@@ -14,7 +14,7 @@ from codewell.graph.graph import Graph
 from codewell.graph.impact import Impact, User, trace
 from codewell.graph.ranking import RankedTest
 from codewell.graph.review.syntax import ReadSyntax
-from codewell.languages.table import LANGUAGES
+from codewell.languages.table import LANGUAGES, language_of_path
 from codewell.model.impact import (
     AffectedSymbol,
     AffectedTest,
@@ -26,6 +26,7 @@ from codewell.model.impact import (
     worst_first,
 )
 from codewell.model.index import Commit
+from codewell.model.wording import listed
 from codewell.service.code.places import split_target
 from codewell.service.core import Session
 from codewell.service.graph.comparison import Comparison, compare
@@ -79,27 +80,46 @@ def _analyse(
     is_ranked = changes and not request.only_others
     tests, test_notes = _ranking(comparison, changes, commits) if is_ranked else ([], [])
 
-    listed = [_change(comparison, change) for change in changes]
-    listed += [_other_file(comparison, path, status) for path, status in comparison.other_files.items()]
+    described = [_change(comparison, change) for change in changes]
+    described += [_other_file(comparison, path, status) for path, status in comparison.other_files.items()]
     hops = _first_hops(comparison.old, former) + _first_hops(comparison.new, current)
     shown = [one.repo for one in users] + [use.repo for finding in findings for use in finding.uses]
     looked_in = list(dict.fromkeys([own, *(repo for hop in hops for repo in hop.looked_in), *shown]))
     warnings = comparison.warnings + comparison.gaps + around.warnings + around.other_versions(shown)
     return ImpactAnswer(
-        changes=listed,
+        changes=described,
         users=users,
         tests=[_test(comparison, test) for test in tests[: request.limit]],
-        total_changes=len(listed),
+        total_changes=len(described),
         total_users=len(users),
         total_tests=len(tests),
         snapshots=[one.info for one in comparison.opened],
-        warnings=warnings + limits + former.notes + current.notes + test_notes,
+        warnings=warnings
+        + _not_followed(comparison, changes)
+        + limits
+        + former.notes
+        + current.notes
+        + test_notes,
         findings=findings,
         other_snapshots=around.snapshots_of(looked_in)[1:],
         looked_in=looked_in,
         selection=select(comparison, changes, request.tests) if request.tests else None,
         unresolved=sum(hop.unresolved for hop in hops),
     )
+
+
+def _not_followed(comparison: Comparison, changes: list[Change]) -> list[str]:
+    """No findings and no tests say nothing about configuration, a lock file or data."""
+    unparsed = [one.symbol.file.path for one in changes if not one.symbol.file.language.grammar]
+    paths = [path for path in dict.fromkeys([*unparsed, *comparison.other_files]) if not _is_document(path)]
+    if not paths:
+        return []
+    return [f"what {listed(paths, 3)} may affect was not followed, as it is not code; run the whole suite"]
+
+
+def _is_document(path: str) -> bool:
+    is_prose = LANGUAGES[language_of_path(path) or ""].content in ("documentation", "prose")
+    return is_prose and not path.endswith(".txt")  # which may list requirements
 
 
 def _ranking(comparison: Comparison, changes: list[Change], commits: Sequence[Commit]) -> Ranking:
