@@ -26,8 +26,8 @@ async def measure(servers, seconds):
     waits = {name: [] for name in servers}
     errors, elapsed, used = (dict.fromkeys(servers, 0) for _ in range(3))
     for url, _ in servers.values():
-        for _ in range(2):  # the first loads the index
-            await load(url, 0.5)
+        for warming in (0.1, 5):  # the index is loaded, and then a busy server starts its searchers
+            await load(url, warming)
     for _ in range(TURNS):
         for name, (url, pid) in servers.items():
             started, before = time.perf_counter(), processor_seconds(pid)
