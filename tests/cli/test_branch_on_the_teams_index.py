@@ -7,7 +7,7 @@ import pytest
 from codewell.cli.stdio import relayed_tools
 from codewell.settings import load_settings
 from codewell.tools.server import Call
-from tests.graph.test_repositories import BANK, COINS
+from tests.graph.test_repositories import BANK, COINS, PURSE
 from tests.support.github import Remote
 from tests.support.running import COLLABORATOR_TOKEN, OWNER_TOKEN, mcp_over_http
 from tests.support.searching import index
@@ -15,7 +15,6 @@ from tests.support.stored import stored_bytes
 
 pytestmark = [pytest.mark.one_database, pytest.mark.parametrize("variables", [{"CODEWELL_TOOLSETS": "all"}])]
 
-PURSE = "src/coins/purse.py"
 UNPUSHED = "def unpushed_zebra():\n    return open_purse()\n"
 
 

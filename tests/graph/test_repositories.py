@@ -9,8 +9,10 @@ import pytest
 
 from codewell.errors import NotFound
 from codewell.model.graph import DefinitionRequest, GraphRequest
+from codewell.model.impact import ImpactRequest
 from codewell.service.callers import Caller, Role
 from codewell.service.graph.edges import definition, traverse
+from codewell.service.graph.impact import impact
 from codewell.snapshots.cache import SnapshotCache
 from tests.support.github import Remote, deliver, settled
 from tests.support.repos import Repository
@@ -22,10 +24,11 @@ def python_project(name, *requires, version="1.0"):
     return f'[project]\nname = "{name}"\nversion = "{version}"\ndependencies = {json.dumps(requires)}\n'
 
 
+PURSE = "src/coins/purse.py"
 COINS = {
     "pyproject.toml": python_project("Acme_Coins", version="2.1"),
     "src/coins/__init__.py": "from .purse import Purse, open_purse\n",
-    "src/coins/purse.py": """\
+    PURSE: """\
 class Purse:
     def count(self): ...
     def empty(self):
@@ -109,6 +112,10 @@ async def test_users_definitions_and_chains_cross_over(session, team):
     [chain] = (await hop(session, "kiosk", "pay", to="Vault.count")).paths
     assert shown(chain) == ["calls coins:Purse.empty", "?calls bank:Vault.count"]
     assert (await hop(session, "coins", "open_purse", to="pay")).paths == []
+
+    team["coins"].write({PURSE: COINS[PURSE].replace("def empty", "def drain")})
+    [user] = (await impact(session, ImpactRequest(repo="coins"))).users
+    assert (user.repo, user.name, user.side) == ("kiosk", "pay", "new")
 
 
 @pytest.mark.one_database

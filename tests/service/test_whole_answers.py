@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from codewell.errors import InvalidInput, SourceError
-from codewell.indexer import build
+from codewell.indexer import build, jobs
 from codewell.model.answers import FileRequest, SearchRequest
 from codewell.model.graph import HistoryRequest
 from codewell.model.impact import ImpactRequest
@@ -45,7 +45,7 @@ async def test_whatever_happens_during_a_run_the_index_ends_as_a_fresh_one(
     environment, tmp_path, monkeypatch, seed
 ):
     chance = random.Random(seed)
-    monkeypatch.setattr(build, "_BATCH_FILES", 3)
+    monkeypatch.setattr(jobs, "_BATCH_FILES", 3)
     names = [f"part_{n}.txt" for n in range(12)]
 
     def new_texts(count):

@@ -124,4 +124,4 @@ class Shortlist:
         """The best file that is not set aside becomes 1, however well its tests match."""
         if not (best := greatest(of_files)):
             return of_files
-        return np.minimum(of_files / (greatest(of_files * self._is_code) or best), 3)
+        return np.asarray(np.minimum(of_files / (greatest(of_files * self._is_code) or best), 3))

@@ -204,6 +204,8 @@ def _other_file(comparison: Comparison, path: str, status: Status) -> ChangedSym
 
 
 def _user(comparison: Comparison, user: User, side: Side) -> AffectedSymbol:
+    if user.symbol.file.repo != comparison.opened[-1].repo.name:
+        side = "new"  # the change leaves another repository's lines where they are
     return AffectedSymbol(
         **vars(_in_version(comparison, user.symbol, side)),
         distance=user.distance,
