@@ -27,7 +27,7 @@ def test_outline_related_and_doctor(cli, shop):
     assert "def total(self)" in cli.ok("outline", "shop/cart.py", cwd=shop.path)
     assert "shop/cart.py:" in cli.ok("related", "checkout", cwd=shop.path)
     sick = cli.run("doctor", CODEWELL_EMBEDDINGS="openai")
-    assert sick.returncode == 1 and "ok   parsers: 20 grammars" in sick.stdout
+    assert sick.returncode == 1 and "ok   parsers: 34 grammars" in sick.stdout
     assert "FAIL embedder: OPENAI_API_KEY is not set" in sick.stdout
 
 

@@ -54,6 +54,10 @@ def has_ended(pid):
         return True
 
 
+def heed_interrupts():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a suite that was started with `&` ignores them
+
+
 @pytest.fixture(autouse=True)
 def _no_resident_stays(cli):
     yield
@@ -127,7 +131,7 @@ def test_it_leaves_when_its_command_is_interrupted_or_it_is_idle(cli, tmp_path):
             "CODEWELL_URL": f"http://127.0.0.1:{silent.getsockname()[1]}",
             "CODEWELL_TOKEN": "t",
         }
-        command = cli.start("read", "x", "--repo", "theirs")
+        command = cli.start("read", "x", "--repo", "theirs", preexec_fn=heed_interrupts)
         with silent.accept()[0]:
             [pid] = residents(cli)
             command.send_signal(signal.SIGINT)

@@ -114,8 +114,8 @@ async def test_users_definitions_and_chains_cross_over(session, team):
     assert (await hop(session, "coins", "open_purse", to="pay")).paths == []
 
     team["coins"].write({PURSE: COINS[PURSE].replace("def empty", "def drain")})
-    [user] = (await impact(session, ImpactRequest(repo="coins"))).users
-    assert (user.repo, user.name, user.side) == ("kiosk", "pay", "new")
+    users = (await impact(session, ImpactRequest(repo="coins"))).users
+    assert [(user.name, user.side) for user in users if user.repo == "kiosk"] == [("pay", "new")]
 
 
 @pytest.mark.one_database

@@ -15,6 +15,7 @@ def test_status_names_the_extra_and_installing_it_is_enough(tmp_path):
     repo = Repository(tmp_path / "shop", {"cart.jl": "total(cart) = 1\n"})
     (tmp_path / "sitecustomize.py").write_text("import sys\nsys.modules['tree_sitter_julia'] = None\n")
     usual = {**os.environ, "CODEWELL_HOME": str(tmp_path / "home"), "CODEWELL_EMBEDDINGS": "none"}
+    usual["CODEWELL_RESIDENT_SECONDS"] = "0"
     without = {**usual, "PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
 
     def run(environment, *words):

@@ -177,5 +177,6 @@ async def test_a_live_page_says_why_it_stopped(page, session, shop):
             "GET /api/code/history",
             "GET /api/code/impact",
             "POST /api/code/impact",
+            "GET /api/code/routes",
         ]
     )
