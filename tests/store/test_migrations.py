@@ -9,10 +9,14 @@ from sqlalchemy import MetaData, create_engine, text
 from codewell import migrations
 from codewell.app import declare_tables
 from codewell.errors import Misconfigured, StoreError
+from codewell.model.graph import GraphRequest
+from codewell.service.graph.edges import traverse
 from codewell.store import tables
 from codewell.store.postgres import halfvec
 from tests.support.programs import free_port
+from tests.support.repos import Repository
 from tests.support.running import local_session
+from tests.support.searching import index
 
 pytestmark = pytest.mark.empty_database
 
@@ -48,6 +52,23 @@ async def test_a_new_sqlite_database_is_what_the_migrations_would_have_made(sess
     with create_engine("sqlite://").begin() as migrated:
         migrations.upgrade(migrated)
         assert await session.core.database.read(contents) == contents(migrated)
+
+
+async def test_facts_from_before_a_language_was_resolved_are_extracted_again(session, tmp_path):
+    files = {
+        "Money.php": "<?php\nclass Money { static function round() {} }",
+        "till.php": "<?php\nMoney::round();",
+    }
+    await index(session, Repository(tmp_path / "till", files))
+
+    def as_before(connection):
+        connection.execute(tables.blobs.update().values(facts=b"what the rules cannot read"))
+        connection.execute(text("UPDATE codewell_version SET version_num = '0012'"))
+        migrations.upgrade(connection, "0013")
+
+    await session.core.database.write(as_before)
+    [edge] = (await traverse(session, GraphRequest("Money.round", "till", direction="in"))).edges
+    assert (edge.file_path, edge.confidence) == ("till.php", "resolved")
 
 
 async def test_a_database_from_a_newer_release_is_refused(environment):

@@ -10,7 +10,7 @@ CLI_CLIENT = "codewell-cli"  # the OAuth client that `codewell login` is
 
 @dataclass(frozen=True)
 class AccessRule:
-    who: str  # as `github:acme`, `github:acme/platform`, `github:@ada`, `gitlab:acme` or `oidc:engineers`
+    who: str  # as `github:acme`, `github:acme/platform`, `github:@LOGIN`, `gitlab:acme` or `oidc:engineers`
     role: Literal["owner", "collaborator"] = "collaborator"
     repos: list[str] = field(
         default_factory=list

@@ -1,6 +1,6 @@
 """What is stored about who may come in. Times are Unix seconds.
 
-A *subject* names people: `github:acme` and `github:acme/platform` are groups; `github:@ada` is one person.
+A *subject* names people: `github:acme` and `github:acme/platform` are groups; `github:@LOGIN` is one person.
 """
 
 import time

@@ -31,7 +31,7 @@ _SPENT = ("invalid_grant", "bad_refresh_token", "bad_verification_code")  # the 
 @dataclass(frozen=True)
 class Account:
     id: str  # for life
-    subject: str  # as `github:@ada`
+    subject: str  # as `github:@LOGIN`
     name: str
     subjects: dict[str, str]  # that one and their groups', by an id that a rename does not change
 
