@@ -4,6 +4,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 
+from codewell.cli import team_server
 from codewell.cli.stdio import relayed_tools
 from codewell.settings import load_settings
 from codewell.tools.server import Call
@@ -110,3 +111,14 @@ async def test_impact_and_notes_store_nothing_on_the_server(checkouts, agent_in,
             (await call("analyze_change_impact", symbol="open_purse"))["users"]
         )
     assert b"zebra" not in await stored_bytes(session.core)
+
+
+async def test_no_diff_goes_to_a_namesake_on_the_server(checkouts, agent_in, tmp_path, monkeypatch):
+    mine = Remote(tmp_path / "elsewhere", "acme/coins", {"diary.py": "x = 1\n"}).work
+    mine.write({"diary.py": UNPUSHED})
+    sent, ask = [], team_server.ask_server
+    monkeypatch.setattr(team_server, "ask_server", lambda *given: sent.append(given[2]) or ask(*given))
+    async with agent_in(mine) as call:
+        answer = await call("analyze_change_impact")
+    assert any("were not looked in: unknown ref" in warning for warning in answer["warnings"])
+    assert sent and "zebra" not in repr(sent)

@@ -4,11 +4,13 @@ The server is sent a diff of the indexed text, which holds no credential or igno
 """
 
 import asyncio
+import math
 from dataclasses import replace
 from difflib import unified_diff
 
 from codewell.errors import CodewellError, NotFound
 from codewell.graph.patches import MAX_DIFF_CHARS
+from codewell.model.answers import FileAnswer, FileRequest
 from codewell.model.graph import MAX_LIMIT
 from codewell.model.impact import ImpactAnswer, ImpactRequest
 from codewell.service.code.places import split_target
@@ -30,7 +32,7 @@ async def with_team(session: Session, request: ImpactRequest, answer: ImpactAnsw
     try:
         if not (twin := await asyncio.to_thread(team.name_of, own.repo.source)):
             return _warned(answer, unknown_there(own))
-        questions, remarks = await _questions(session, own, request, answer)
+        questions, remarks = await _questions(session, own, twin, request, answer)
         for question in questions:
             asked = replace(
                 question, repo=twin, depth=request.depth, scope=request.scope, notes=request.notes
@@ -44,7 +46,7 @@ async def with_team(session: Session, request: ImpactRequest, answer: ImpactAnsw
 
 
 async def _questions(
-    session: Session, own: Opened, request: ImpactRequest, answer: ImpactAnswer
+    session: Session, own: Opened, twin: str, request: ImpactRequest, answer: ImpactAnswer
 ) -> tuple[list[ImpactRequest], list[str]]:
     """The same change, in terms of what the server has. With what the user should know of that."""
     if request.symbol is not None:
@@ -64,14 +66,25 @@ async def _questions(
         return [ImpactRequest(symbol=address(symbol)) for symbol in symbols[:MAX_SYMBOLS]], cut
     base = answer.snapshots[0].commit
     pushed = await asyncio.to_thread(_newest_pushed, session, own, base)
+    [theirs] = (await open_snapshots(session, own.repo.name, pushed)).opened
+    await _check_shared(session, twin, theirs)
     if request.diff is not None:
         return [ImpactRequest(head=pushed, diff=request.diff)], []
-    [theirs] = (await open_snapshots(session, own.repo.name, pushed)).opened
     diff = await _diff(theirs.view, own.view)
     remark = (
         f"for other repositories and notes, the change is all since {pushed[:10]}, the last pushed commit"
     )
     return [ImpactRequest(head=pushed, diff=diff)] if diff else [], [] if pushed == base else [remark]
+
+
+async def _check_shared(session: Session, twin: str, pushed: Opened) -> None:
+    """The server's repository was matched by name. No code goes to one that lacks our commit."""
+    assert session.team
+    smallest = min(pushed.view.files.values(), key=lambda file: file.size or math.inf, default=None)
+    if smallest is None:
+        raise NotFound("the last pushed commit has no files")
+    probe = FileRequest(smallest.path, repo=twin, ref=pushed.snapshot.commit_id)
+    await asyncio.to_thread(session.team.ask, "GET /api/code/file", probe, FileAnswer)
 
 
 def _newest_pushed(session: Session, own: Opened, commit: str | None) -> str:
