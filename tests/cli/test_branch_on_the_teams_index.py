@@ -99,12 +99,13 @@ async def test_impact_and_notes_store_nothing_on_the_server(checkouts, agent_in,
         note = {"project_slug": "coins", "entry_type": "handoff", "content": "Banks open these."}
         note |= {"repo": "acme/coins", "anchor": "open_purse"}
         assert not (await mcp.call_tool("write_t4_entry", note)).is_error
-    coins.commit({"zebra.py": UNPUSHED})
+    coins.commit({"zebra.py": f"from coins import open_purse\n{UNPUSHED}"})
     coins.write({PURSE: COINS[PURSE].replace("open_purse()", "open_purse(owner)")})
     async with agent_in(coins) as call:
         answer = await call("analyze_change_impact")
         [broken] = [one for one in answer["findings"] if one["level"] == "error"]
-        assert (broken["kind"], places(broken["uses"])) == ("call_no_longer_fits", ["acme/bank bank.py:7"])
+        assert broken["kind"] == "call_no_longer_fits"
+        assert places(broken["uses"]) == ["coins zebra.py:3", "acme/bank bank.py:7"]
         assert [one["gist"] for one in answer["notes"]] == ["Banks open these."]
         assert any("the last pushed commit" in warning for warning in answer["warnings"])
         assert "acme/bank bank.py:7" in places(

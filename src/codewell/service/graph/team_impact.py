@@ -12,7 +12,7 @@ from codewell.errors import CodewellError, NotFound
 from codewell.graph.patches import MAX_DIFF_CHARS
 from codewell.model.answers import FileAnswer, FileRequest
 from codewell.model.graph import MAX_LIMIT
-from codewell.model.impact import ImpactAnswer, ImpactRequest
+from codewell.model.impact import Finding, ImpactAnswer, ImpactRequest
 from codewell.service.code.places import split_target
 from codewell.service.core import Session
 from codewell.service.graph.team_edges import address, unknown_there
@@ -125,11 +125,22 @@ def _joined(ours: ImpactAnswer, theirs: ImpactAnswer) -> ImpactAnswer:
     return replace(
         ours,
         users=ours.users + [user for user in theirs.users if user not in ours.users],
-        findings=ours.findings + theirs.findings,
+        findings=_each_once(ours.findings + theirs.findings),
         notes=ours.notes + [note for note in theirs.notes if note.id not in known],
         other_snapshots=list(dict.fromkeys(ours.other_snapshots + theirs.other_snapshots)),
         warnings=ours.warnings + theirs.warnings,
     )
+
+
+def _each_once(findings: list[Finding]) -> list[Finding]:
+    """Both sides may find the same, each with its own uses."""
+    joined: dict[tuple[str, ...], Finding] = {}
+    for one in findings:
+        key = one.kind, one.level, one.file_path, one.symbol, one.message
+        if first := joined.get(key):
+            one = replace(first, uses=first.uses + one.uses, total_uses=first.total_uses + one.total_uses)
+        joined[key] = one
+    return list(joined.values())
 
 
 def _warned(answer: ImpactAnswer, *warnings: str) -> ImpactAnswer:
