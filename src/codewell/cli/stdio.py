@@ -75,7 +75,8 @@ class Relay:
                 destination = await asyncio.to_thread(self._destination, call)
                 call = replace(call, arguments={**call.arguments, **destination.fields})
                 if destination.is_here:
-                    tools, team = await self._local_tools(), Beside(self._settings, destination.rest)
+                    tools = await self._local_tools()
+                    team = Beside(self._settings, self._checkouts, destination.rest)
                     return await replace(tools, session=replace(tools.session, team=team)).call(call)
             params = {"name": call.tool, "arguments": call.arguments}
             result = await self._forward("tools/call", params, with_data=call.with_data)

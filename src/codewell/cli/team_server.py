@@ -104,10 +104,11 @@ class Beside:
     """The server, as a use case on this machine sees it: a `service.core.TeamServer`."""
 
     settings: Settings
+    checkouts: "Checkouts"
     rest: Mapping[str, Any]
 
     def name_of(self, folder: str) -> str | None:
-        return Checkouts(self.settings).name_of(Git(Path(folder)))
+        return self.checkouts.name_of(Git(Path(folder)))
 
     def ask(self, route: str, request: object, answer_type: type[Answer]) -> Answer:
         return ask_server(self.settings, route, request, answer_type)
@@ -139,11 +140,12 @@ class Checkouts:
         names = [one for one in meant if isinstance(one, str)]
         if not names:
             return None
-        roots = [one for one in dict.fromkeys(meant + _meant(None, folders)) if isinstance(one, Path)]
+        here = _meant(None, folders) if ALL in names else []
+        roots = [one for one in dict.fromkeys(meant + here) if isinstance(one, Path)]
         differing, twins = [], []
         for root in roots:
             twin = self.name_of(Git(root))
-            if root not in meant and not (ALL in names and query.keeps_repo(twin or root.name)):
+            if root not in meant and not query.keeps_repo(twin or root.name):
                 continue
             if same := self._same_on_server(root, [None]):
                 names.append(same)

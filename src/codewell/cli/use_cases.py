@@ -34,11 +34,12 @@ def ask_about_code(
     settings = load_settings()
     team = None
     if settings.url:
-        destination = Checkouts(settings).destination(vars(request))
+        checkouts = Checkouts(settings)
+        destination = checkouts.destination(vars(request))
         request = replace(cast(Any, request), **destination.fields)
         if not destination.is_here:
             return ask(use_case, request, route)
-        team = Beside(settings, destination.rest)
+        team = Beside(settings, checkouts, destination.rest)
     return run_locally(lambda session: use_case(replace(session, team=team), request))
 
 

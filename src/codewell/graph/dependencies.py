@@ -1,7 +1,7 @@
 """Which repositories depend on which, by their manifests alone."""
 
 from collections import deque
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from codewell.model.projects import Project, Requirement
@@ -87,11 +87,9 @@ class Dependencies:
     def providers(self, repo: str) -> list[str]:
         return list(dict.fromkeys(link.provider for link in self.links(repo)))
 
-    def dependents(self, repo: str, families: Collection[str] | None = None) -> list[str]:
+    def dependents(self, repo: str) -> list[str]:
         """Those that have a link to it; the nearest first."""
-        pending = deque(
-            one for one in self._users.get(repo, ()) if families is None or one.project.family in families
-        )
+        pending = deque(self._users.get(repo, ()))
         found, followed = dict[str, None](), set[tuple[str, str]]()
         while pending:
             dependency = pending.popleft()

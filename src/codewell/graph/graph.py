@@ -92,16 +92,8 @@ class Graph:
         if not self.hierarchy.is_method(method):
             return []
         if method not in self._overrides:
-            name, hierarchy = method.definition.name, self.hierarchy
-            namesakes = (
-                other
-                for files in (repo.files for repo in self.where_used(method))
-                for file in files.load(
-                    nearest(files.reader.files_defining(name), method.file.path, MAX_FILES)
-                )
-                for other in file.named.get(name, ())
-                if other != method
-            )
+            hierarchy = self.hierarchy
+            namesakes = (one for repo in self.where_used(method) for one in _same_name(repo.files, method))
             self._overrides[method] = [
                 one
                 for one in namesakes
@@ -175,13 +167,11 @@ class Graph:
 
     def _parts(self, symbol: Symbol) -> list[Symbol]:
         """Itself first."""
-        file, name = symbol.file, symbol.definition.name
+        file = symbol.file
         is_type = symbol.number >= 0 and symbol.definition.kind in (*TYPE_KINDS, "module")
         if not (is_type and file.is_deep and self.resolver.rules_of(file).has_types_in_parts):
             return [symbol]
-        files, main_part = self.files_of(file.repo), self.hierarchy.main_part
-        defining = files.load(nearest(files.reader.files_defining(name), file.path, MAX_FILES))
-        namesakes = (one for other in defining for one in other.named.get(name, ()) if one != symbol)
+        main_part, namesakes = self.hierarchy.main_part, _same_name(self.files_of(file.repo), symbol)
         return [symbol, *(one for one in namesakes if main_part(one) == main_part(symbol))]
 
     def _outgoing(self, symbol: Symbol) -> Hop:
@@ -276,3 +266,10 @@ class Graph:
         is_unlisted = not sites and not file.is_deep
         guesses = self.namesakes(file, ir.Name(name, 0, 0)) if is_unlisted else []
         return [Edge("references", file.symbol_at(line), found, line, BY_NAME) for found in guesses]
+
+
+def _same_name(files: Files, symbol: Symbol) -> list[Symbol]:
+    """The other definitions of its name, the nearest first."""
+    name = symbol.definition.name
+    defining = files.load(nearest(files.reader.files_defining(name), symbol.file.path, MAX_FILES))
+    return [one for file in defining for one in file.named.get(name, ()) if one != symbol]

@@ -19,6 +19,7 @@ from codewell.graph.review.syntax import (
     Syntax,
     about,
 )
+from codewell.languages.nodes import named_children
 
 _MAX_CLIMB = 5  # from a name to its call or its declaration
 _DIRECTIVE = re.compile(rb"\n\s*#(?:if|el|endif)")  # of a preprocessor
@@ -154,11 +155,6 @@ class SignatureReader(Habits):
 def ancestors(node: Node) -> Iterator[Node]:
     while parent := node.parent:
         yield (node := parent)
-
-
-def named_children(node: Node | None) -> list[Node]:
-    """Without comments."""
-    return [child for child in node.named_children if not child.is_extra] if node else []
 
 
 def child_of(node: Node, types: Iterable[str]) -> Node | None:

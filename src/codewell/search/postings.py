@@ -9,7 +9,6 @@ A field that belongs to a whole file is posted at its first chunk.
 """
 
 import hashlib
-from collections.abc import Iterable
 from enum import IntEnum
 
 import numpy as np
@@ -110,13 +109,6 @@ class _Runs:
         """Every term, and its field and chunk."""
         lengths = np.fromiter(map(len, self._packed), np.int64, len(self._packed)) >> 2
         return np.frombuffer(b"".join(self._packed), "<u4"), np.array(self._labels, np.uint64).repeat(lengths)
-
-
-def key_ranges(field: Field, terms: Iterable[int]) -> Postings:
-    """For each term, its lowest posting and the one just past its highest."""
-    return np.array(
-        [((field << 32) + term + end) << TERM_SHIFT for term in terms for end in (0, 1)], np.uint64
-    )
 
 
 def vector_key(text: str) -> int:

@@ -6,14 +6,10 @@ from codewell.graph import ir
 from codewell.graph.ir import TYPE, UNKNOWN, Kind
 from codewell.languages.csharp import marks
 from codewell.languages.extractor import Extractor
+from codewell.languages.nodes import named_children
 
 _NAMES = frozenset({"identifier", "generic_name", "qualified_name", "alias_qualified_name"})
 _VARIANCE = {"out": marks.COVARIANT, "in": marks.CONTRAVARIANT}
-
-
-def parts(node: Node | None) -> list[Node]:
-    """A node's children, without comments and directives."""
-    return [child for child in node.named_children if not child.is_extra] if node else []
 
 
 class Annotations(Extractor):
@@ -46,7 +42,7 @@ class Annotations(Extractor):
             is_grid = rank and any(child.type == "," for child in rank.children)
             return self.builtin(marks.GRID if is_grid else marks.ARRAY, self.type_in(node))
         if kind == "tuple_type":
-            items = parts(node)
+            items = named_children(node)
             return self.tuple_of(items, [self.type_in(item) for item in items])
         if kind == "pointer_type":
             return self.builtin("*", self.type_in(node))
@@ -61,7 +57,7 @@ class Annotations(Extractor):
         kind, arguments = node.type, tuple[int, ...]()
         if kind == "generic_name":
             node, *_, listed = node.named_children
-            arguments = tuple([self.type(argument) for argument in parts(listed)])
+            arguments = tuple([self.type(argument) for argument in named_children(listed)])
             space |= (len(arguments) or self.text(listed).count(",") + 1) << marks.ARITY_SHIFT
         elif kind != "identifier":
             name = node.child_by_field_name("name")
@@ -85,11 +81,11 @@ class Annotations(Extractor):
         if listed is None:
             return ()
         names, variables = self.open(Kind.BLOCK).names, {}
-        for item in parts(listed):
+        for item in named_children(listed):
             if name := item.child_by_field_name("name"):
                 variables[self.text(name)] = self.type_variable(name)
                 names[self.text(name)][0].modifiers = _VARIANCE.get(item.children[0].type, 0)
-        for name, *limits in filter(None, map(parts, constraints)):
+        for name, *limits in filter(None, map(named_children, constraints)):
             variable = self.expressions[variables.get(self.text(name), UNKNOWN)]
             if isinstance(variable, ir.TypeVariable):
                 variable.bound = self.intersection([self._constraint(limit) for limit in limits])

@@ -5,8 +5,9 @@ from tree_sitter import Node, Tree
 from codewell.graph import ir
 from codewell.graph.ir import METHOD, TYPE, UNKNOWN, VALUE, Body, Kind, Step
 from codewell.languages.csharp import marks
-from codewell.languages.csharp.annotations import Annotations, parts
+from codewell.languages.csharp.annotations import Annotations
 from codewell.languages.extractor import Extractor
+from codewell.languages.nodes import named_children
 
 _ANYTHING = VALUE | TYPE | METHOD
 _TESTS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
@@ -86,7 +87,7 @@ class Expressions(Annotations):
         return node.child_by_field_name("name"), self.visit(of) if of else self._subject
 
     def on_conditional_access_expression(self, node: Node) -> int:
-        children, outer = parts(node), self._subject
+        children, outer = named_children(node), self._subject
         self._subject = self.derive(Step.UNWRAP, self.visit(children[0]))
         value, self._subject = self.visit(children[-1]), outer
         return value
@@ -110,7 +111,7 @@ class Expressions(Annotations):
         self, callee: int, listed: Node | None, types: tuple[int, ...] = (), constructs: bool = False
     ) -> int:
         values, labels, declared = list[int](), list[str](), {}
-        for argument in parts(listed):
+        for argument in named_children(listed):
             written = argument.children[-1] if argument.child_count else argument
             if written.type == "declaration_expression" and (name := written.child_by_field_name("name")):
                 value = self.type_in(written)
@@ -138,7 +139,9 @@ class Expressions(Annotations):
         return self._element(self._subject, node)
 
     def _element(self, of: int, listed: Node | None) -> int:
-        if listed and any(argument.children[-1].type == "range_expression" for argument in parts(listed)):
+        if listed and any(
+            argument.children[-1].type == "range_expression" for argument in named_children(listed)
+        ):
             self.visit_children(listed)
             return of  # a slice
         return self.invoke(self.add(ir.Member(marks.INDEXER, 0, of, METHOD, ir.SILENT)), listed)
@@ -171,7 +174,7 @@ class Expressions(Annotations):
         return call
 
     def _initialize(self, initializer: Node | None, created: int) -> None:
-        for item in parts(initializer):
+        for item in named_children(initializer):
             left, right = item.child_by_field_name("left"), item.child_by_field_name("right")
             if item.type == "assignment_expression" and left and right:
                 self._set(created, left, right)
@@ -194,16 +197,16 @@ class Expressions(Annotations):
             self.expect(self.visit(right), target)
 
     def on_with_expression(self, node: Node) -> int:
-        original, *changes = parts(node)
+        original, *changes = named_children(node)
         value = self.visit(original)
-        for change in map(parts, changes):
+        for change in map(named_children, changes):
             if len(change) == 2:
                 self._set(value, *change)
         return value
 
     def on_anonymous_object_creation_expression(self, node: Node) -> int:
         fields, label = {}, None
-        for child in parts(node):
+        for child in named_children(node):
             if child.next_sibling and child.next_sibling.type == "=":
                 label = child
             else:
@@ -212,12 +215,12 @@ class Expressions(Annotations):
         return self.builtin(f"({','.join(fields)})", *fields.values())  # as good as a tuple
 
     def on_tuple_expression(self, node: Node) -> int:
-        items = parts(node)
+        items = named_children(node)
         return self.tuple_of(items, [self.visit(item) for item in items])
 
     def on_array_creation_expression(self, node: Node) -> int:
         array = self.type_in(node)
-        for initializer in parts(node)[1:]:
+        for initializer in named_children(node)[1:]:
             self.expect(self.visit(initializer), array)
         return array
 
@@ -316,7 +319,7 @@ class Expressions(Annotations):
         elif node.type == "declaration_expression":
             self.declare(node.named_children[-1], self.type_in(node) or value)
         elif node.type in ("tuple_expression", "parenthesized_variable_designation"):
-            for position, item in enumerate(parts(node)):
+            for position, item in enumerate(named_children(node)):
                 target = item.children[-1] if item.type == "argument" else item
                 if item.type == "argument" and target.type == "identifier":
                     self.visit(target)
@@ -367,13 +370,13 @@ class Expressions(Annotations):
             return self.last(node)
         written = node.child_by_field_name("type")
         subject = self.type(written) or subject
-        for child in parts(node):
+        for child in named_children(node):
             if child == written:
                 continue
             if child.type == "identifier":
                 self.bind_local(child, subject)
             elif child.type == "property_pattern_clause":
-                for *names, pattern in filter(None, map(parts, parts(child))):
+                for *names, pattern in filter(None, map(named_children, named_children(child))):
                     self._pattern(pattern, self._property(names[0], subject) if names else UNKNOWN)
             elif child.type == "subpattern":
                 self._pattern(child.children[-1], UNKNOWN)
@@ -397,7 +400,7 @@ class Expressions(Annotations):
     def on_query_expression(self, node: Node) -> int:
         outer, selected = self.scope, UNKNOWN
         self.open(Kind.BLOCK)
-        for clause in parts(node):
+        for clause in named_children(node):
             if clause.type == "identifier":  # after `into`
                 self.bind_local(clause, selected)
             else:
@@ -407,7 +410,7 @@ class Expressions(Annotations):
 
     def _clause(self, clause: Node) -> int:
         """What a clause of a query selects."""
-        name, children = clause.child_by_field_name("name"), parts(clause)
+        name, children = clause.child_by_field_name("name"), named_children(clause)
         if name is None or name == children[-1]:
             values = self.each(clause)
             if clause.type == "group_clause":

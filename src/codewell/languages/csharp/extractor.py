@@ -9,8 +9,8 @@ from tree_sitter import Node, Tree
 from codewell.graph import ir
 from codewell.graph.ir import METHOD, TYPE, UNKNOWN, Binding, Body, Kind, Scope, Step
 from codewell.languages.csharp import marks
-from codewell.languages.csharp.annotations import parts
 from codewell.languages.csharp.expressions import Expressions
+from codewell.languages.nodes import named_children
 
 _PUBLIC = 1 << 30  # only while modifiers are read
 _MODIFIERS = {
@@ -77,7 +77,7 @@ class CSharpExtractor(Expressions):
 
     def on_using_directive(self, node: Node) -> int:
         outer, keywords = self.scope, {child.type for child in node.children}
-        alias, written = node.child_by_field_name("name"), parts(node)[-1]
+        alias, written = node.child_by_field_name("name"), named_children(node)[-1]
         module = self._global_usings() if "global" in keywords else outer
         if alias is None and "static" not in keywords:
             name = "".join(self.text(written).split())
@@ -121,9 +121,9 @@ class CSharpExtractor(Expressions):
         return bits | marks.PRIVATE if is_private else bits
 
     def on_attribute(self, node: Node) -> int:
-        name, *rest = parts(node)
+        name, *rest = named_children(node)
         site, types = self.path(name, TYPE | marks.ATTRIBUTE)
-        arguments = parts(rest[0]) if rest else []
+        arguments = named_children(rest[0]) if rest else []
         properties = [
             argument
             for argument in arguments
@@ -162,8 +162,10 @@ class CSharpExtractor(Expressions):
 
     def _bases(self, node: Node, listed: Node | None) -> tuple[int, ...]:
         bases = []
-        for child in parts(listed) if node.type != "enum_declaration" else ():
-            for written in parts(child) if child.type == "primary_constructor_base_type" else [child]:
+        for child in named_children(listed) if node.type != "enum_declaration" else ():
+            for written in (
+                named_children(child) if child.type == "primary_constructor_base_type" else [child]
+            ):
                 if written.type != "argument_list":
                     bases.append(self.mark(self.type(written), ir.INHERIT))
                 elif bases:
@@ -218,7 +220,7 @@ class CSharpExtractor(Expressions):
     def _accessors(self, node: Node, declared: int) -> None:
         outer = self.scope
         self._body(node.child_by_field_name("value"), declared)
-        for accessor in parts(node.child_by_field_name("accessors")):
+        for accessor in named_children(node.child_by_field_name("accessors")):
             if body := accessor.child_by_field_name("body"):
                 self.open(Kind.BLOCK).names = {"value": [Binding(declared)], "field": [Binding(declared)]}
                 if self.text(accessor.child_by_field_name("name")) == "get":
@@ -301,7 +303,7 @@ class CSharpExtractor(Expressions):
     def _parameters(self, scope: Scope, listed: Node | None) -> bool:
         """Returns whether the first is marked `this`."""
         is_extension = False
-        for parameter in parts(listed):
+        for parameter in named_children(listed):
             if parameter.type == "attribute_list":
                 self.visit(parameter)
             if parameter.type != "parameter":

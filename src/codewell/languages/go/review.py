@@ -7,7 +7,8 @@ from tree_sitter import Node
 
 from codewell.graph.resolve.rules import by_word
 from codewell.graph.review.syntax import Call, Parameter, Signature, members, words
-from codewell.languages.signatures import SignatureReader, named_children
+from codewell.languages.nodes import named_children
+from codewell.languages.signatures import SignatureReader
 
 _INTEGERS = "int int8 int16 int32 int64 uint uint8 uint16 uint32 uint64 uintptr byte rune"
 

@@ -8,6 +8,8 @@ from typing import NamedTuple
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser
 
+from codewell.languages.nodes import named_children
+
 ROOT = "<repository>/"  # starts a path that does not depend on where it is read from
 MAX_CONFIG_CHARS = 200_000
 _MAX_STEPS, _MAX_DEPTH, _MAX_PATH = 20_000, 30, 1000
@@ -54,7 +56,7 @@ class Config:
             if member := _ALIAS_MEMBER.search(target):
                 self._added_aliases.append((member[1] or member[2], value))
         elif node.type == "call_expression" and re.search(r"(?s)\.alias\b.*\.set$", _text(field("function"))):
-            given = _children(field("arguments"))
+            given = named_children(field("arguments"))
             if len(given) == 2:
                 self._added_aliases.append((_text(given[0]).strip("\"'`"), given[1]))
 
@@ -94,22 +96,22 @@ class Config:
             case "true" | "false":
                 return node.type == "true"
             case "template_string" | "binary_expression":
-                parts = [inner(child) for child in _children(node)]
+                parts = [inner(child) for child in named_children(node)]
                 is_joined = node.type == "template_string" or _text(field("operator")) == "+"
                 texts = [part for part in parts if isinstance(part, str)]
                 return "".join(texts)[:_MAX_PATH] if is_joined and len(texts) == len(parts) else None
             case "array":
-                return [inner(child) for child in _children(node)]
+                return [inner(child) for child in named_children(node)]
             case "object":
                 return {
                     key: value
-                    for part in _children(node)
+                    for part in named_children(node)
                     for key, value in self._pairs(part, variables, depth)
                 }
             case "identifier" | "shorthand_property_identifier" | "member_expression":
                 return self._named(node, variables, depth + 1)
             case "call_expression" | "new_expression":
-                given = [inner(child) for child in _children(field("arguments"))]
+                given = [inner(child) for child in named_children(field("arguments"))]
                 return self._called(_text(field("function") or field("constructor")), given, depth + 1)
         is_wrapper = node.type in (*_WRAPPERS, "template_substitution", "spread_element", "return_statement")
         return inner(node.named_child(0)) if is_wrapper and node.named_child_count else None
@@ -142,7 +144,7 @@ class Config:
         function = self._declared.get(callee)
         if function is not None and function.type in _FUNCTIONS:
             single, body = function.child_by_field_name("parameter"), function.child_by_field_name("body")
-            listed = [single] if single else _children(function.child_by_field_name("parameters"))
+            listed = [single] if single else named_children(function.child_by_field_name("parameters"))
             names = (_text(one.child_by_field_name("pattern") or one) for one in listed)
             if body is not None and body.type == "statement_block":
                 body = next((one for one in body.named_children if one.type == "return_statement"), None)
@@ -170,7 +172,3 @@ def strings_in(value: object) -> Iterator[str]:
 
 def _text(node: Node | None) -> str:
     return (node.text or b"").decode(errors="replace") if node else ""
-
-
-def _children(node: Node | None) -> list[Node]:
-    return [child for child in node.named_children if not child.is_extra] if node else []

@@ -7,7 +7,8 @@ from tree_sitter import Node
 
 from codewell.graph.resolve.rules import by_word
 from codewell.graph.review.syntax import Parameter, Signature, members, words
-from codewell.languages.signatures import SignatureReader, child_of, named_children
+from codewell.languages.nodes import named_children
+from codewell.languages.signatures import SignatureReader, child_of
 
 _OVERLOADS = words("function_signature method_signature abstract_method_signature")
 _LITERALS = words("arrow_function function_expression generator_function")

@@ -7,7 +7,8 @@ from tree_sitter import Node
 
 from codewell.graph.resolve.rules import by_word
 from codewell.graph.review.syntax import Call, Parameter, Signature, members, words
-from codewell.languages.signatures import SignatureReader, child_of, named_children
+from codewell.languages.nodes import named_children
+from codewell.languages.signatures import SignatureReader, child_of
 
 _PARAMETERS = words("parameter class_parameter")
 

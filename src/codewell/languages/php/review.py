@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from codewell.graph.review.syntax import Parameter, members, words
-from codewell.languages.signatures import SignatureReader, named_children
+from codewell.languages.nodes import named_children
+from codewell.languages.signatures import SignatureReader
 
 
 class PhpReview(SignatureReader):

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from codewell.graph.review.syntax import Call, Parameter, Signature, words
-from codewell.languages.signatures import SignatureReader, ancestors, named_children
+from codewell.languages.nodes import named_children
+from codewell.languages.signatures import SignatureReader, ancestors
 
 # Decorators that leave a function to be called as it is declared.
 _PLAIN = words(

@@ -6,7 +6,8 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from codewell.graph.review.syntax import Call, Parameter, Signature, members, words
-from codewell.languages.signatures import SignatureReader, named_children
+from codewell.languages.nodes import named_children
+from codewell.languages.signatures import SignatureReader
 
 
 class RubyReview(SignatureReader):

@@ -7,7 +7,8 @@ from tree_sitter import Node
 
 from codewell.graph.resolve.rules import by_word
 from codewell.graph.review.syntax import Parameter, Signature, members, words
-from codewell.languages.signatures import SignatureReader, named_children
+from codewell.languages.nodes import named_children
+from codewell.languages.signatures import SignatureReader
 
 _INTEGERS = "i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize"
 

@@ -95,7 +95,7 @@ async def _one_hop(
         return symbol, {way: _hop(graph, symbol, way, request.kind) for way in ways}
 
     symbol, by_way = await session.core.graphs().run(place.opened.view, hops)
-    described = describe_symbol(symbol.file.repo, symbol)
+    described = describe_symbol(symbol)
     theirs = GraphAnswer(described, [], 0, [], [])
     if session.team and request.kind != "contains":
         theirs = await team_edges.elsewhere(session.team, place.opened, described, request)
@@ -161,14 +161,14 @@ async def _chains(
 
     start, end, found = await session.core.graphs().run(place.opened.view, search)
     return GraphAnswer(
-        symbol=describe_symbol(start.file.repo, start),
+        symbol=describe_symbol(start),
         edges=[],
         total=0,
         snapshots=[],
         warnings=found.limits,
         looked_in=found.repos,
         unresolved=found.unresolved,
-        to=describe_symbol(end.file.repo, end),
+        to=describe_symbol(end),
         paths=[await _described(around, [("out", edge) for edge in chain]) for chain in found.found],
     )
 
@@ -187,7 +187,7 @@ async def _described(around: Neighbourhood, page: Sequence[Directed]) -> list[Ed
             file_path=edge.file.path,
             line=edge.line,
             text=_line(edge, texts[edge.file]),
-            other=describe_symbol(other.file.repo, other),
+            other=describe_symbol(other),
             reason=edge.doubt,
             repo=edge.file.repo,
         )
@@ -217,10 +217,7 @@ async def definition(session: Session, request: DefinitionRequest) -> Definition
         opened.view, lambda: graph.definitions_at(graph.files[place.file.path], request.line, name)
     )
     sure = [edge for edge in edges if not edge.doubt]
-    found = [
-        describe_symbol(symbol.file.repo, symbol)
-        for symbol in dict.fromkeys(edge.target for edge in sure or edges)
-    ]
+    found = [describe_symbol(symbol) for symbol in dict.fromkeys(edge.target for edge in sure or edges)]
     repos = [symbol.repo for symbol in found]
     warnings = opening.warnings + around.other_versions(repos) + ([] if sure else around.warnings)
     return DefinitionAnswer(
@@ -246,7 +243,7 @@ async def file_links(session: Session, repo: str | None, ref: str | None, path: 
                 if start - (line_start := file.bytes_of(edge.line).start) > MAX_LINK_COLUMN:
                     continue
                 column = len(text[line_start:start].decode(errors="replace"))
-                target = describe_symbol(edge.target.file.repo, edge.target)
+                target = describe_symbol(edge.target)
                 found.append(
                     Link(
                         edge.line,
@@ -276,16 +273,15 @@ def checked_symbol(symbol: str) -> str:
 
 
 def symbol_of(graph: Graph, place: Place) -> Symbol:
-    repo = place.opened.repo.name
-    file = (graph.files_of(repo) if repo in graph.neighbours.readers else graph.files)[place.file.path]
+    file = graph.files_of(place.opened.repo.name)[place.file.path]
     if (found := place.definition) is None:
         return Symbol(file, -1)
     # A route's handler that has no name stands for what it is written in.
     return Symbol(file, file.definitions.index(found) if found in file.definitions else found.parent)
 
 
-def describe_symbol(repo: str, symbol: Symbol) -> SymbolInfo:
-    found = symbol.definition
+def describe_symbol(symbol: Symbol) -> SymbolInfo:
+    file, found = symbol.file, symbol.definition
     return SymbolInfo(
-        repo, found.qualified, found.kind, symbol.file.path, found.start_line, found.end_line, found.signature
+        file.repo, found.qualified, found.kind, file.path, found.start_line, found.end_line, found.signature
     )

@@ -183,7 +183,7 @@ def _named(request: ImpactRequest, changes: list[Change]) -> set[Symbol]:
 
 
 def _in_version(comparison: Comparison, symbol: Symbol, side: Side) -> SymbolInVersion:
-    described = describe_symbol(symbol.file.repo, symbol)
+    described = describe_symbol(symbol)
     return SymbolInVersion(
         **vars(described), side=side, snapshot_id=comparison.snapshot_of(symbol.file, side)
     )

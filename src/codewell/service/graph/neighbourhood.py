@@ -12,7 +12,7 @@ from codewell.graph.dependencies import Dependencies, Dependency
 from codewell.graph.graph import Graph
 from codewell.model.answers import SnapshotInfo
 from codewell.model.index import Repo
-from codewell.model.projects import Projects, pinned_part, version_allows
+from codewell.model.projects import Projects, version_allows
 from codewell.model.wording import first_few, listed
 from codewell.service.core import Core, Session
 from codewell.service.repos.catalogue import ALL, choose
@@ -44,9 +44,7 @@ class Neighbourhood:
         requirement, provider = dependency.requirement, self.opened[dependency.provider]
         version, commit = dependency.project.version, provider.snapshot.commit_id
         is_known = version[:1].isdigit()
-        if not pinned_part(requirement.version) or version_allows(
-            requirement.version, version if is_known else provider.label
-        ):
+        if version_allows(requirement.version, version if is_known else provider.label):
             return None
         if commit and requirement.version.endswith(f"-{commit[:12]}"):
             return None
