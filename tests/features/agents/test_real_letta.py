@@ -1,4 +1,4 @@
-"""Against a real Letta server. It runs only when CODEWELL_TEST_LETTA_PYTHON is set; see docs/agents.md."""
+"""Against a real Letta server. It runs only when CODEWELL_TEST_LETTA_PYTHON is set; see docs/extending.md."""
 
 import asyncio
 import os
