@@ -23,6 +23,19 @@ def test_cycles_of_imports_bases_and_types():
     })  # fmt: skip
 
 
+def test_a_type_that_branches_into_itself_is_expanded_once():
+    graph = check({"a.ts": """
+        class Box<A, B> { open() {} }
+        type Deep<T> = Box<Deep<T[]>, Deep<Set<T>>> | Box<Deep<Promise<T>>, Deep<Box<T, T>>>;
+        type Maybe<T> = T | null;
+        function go(deep: Deep<1>, twice: Maybe<Maybe<Box<1, 1>>>) {
+            deep.open();  // -> Box.open
+            twice.open();  // -> Box.open
+        }
+        """})  # fmt: skip
+    assert graph.size < 100_000
+
+
 def test_calls_around_a_syntax_error_are_kept():
     check({"a.py": "def good(): ...\ndef broken(:\n    pass\ndef user():\n    good()  # -> good\n"})
 

@@ -178,7 +178,8 @@ class Graph:
         """What is used anywhere inside the symbol. A type's or file's uses of its own parts are left out."""
         file, definition = symbol.file, symbol.definition
         sites = file.sites_between(definition.start_line, definition.end_line)
-        edges = [edge for index, site in sites[:MAX_SITES] for edge in self.edges_at(file, index, site)]
+        meant = [(site, self.resolver.targets(file, index)) for index, site in sites[:MAX_SITES]]
+        edges = [edge for site, targets in meant for edge in self._edges_to(targets, file, site)]
         if definition.kind not in CALLABLE_KINDS:
             edges = [edge for edge in edges if not symbol.holds(edge.target)]
         edges += [
@@ -200,7 +201,7 @@ class Graph:
             )
         if not file.facts.is_complete:
             limits.append(f"{file.path} nests too deeply, or is too hard to parse, to be followed to its end")
-        unknown = [site for index, site in sites[:MAX_SITES] if self.resolver.targets(file, index) is None]
+        unknown = [site for site, targets in meant if targets is None]
         if lost := [site.name for site in unknown if isinstance(site, ir.Import)]:
             remarks.append(f"{counted(len(lost), 'import')} could not be followed, such as {lost[0]}")
         return Hop(in_order(edges), limits, remarks, sum(site.role == ir.CALL for site in unknown))
@@ -213,9 +214,13 @@ class Graph:
                     yield from self.edges_at(block.file, base.type, site)
 
     def edges_at(self, file: File, index: int, site: ir.Site, *, guess_reads: bool = False) -> list[Edge]:
+        return self._edges_to(self.resolver.targets(file, index), file, site, guess_reads=guess_reads)
+
+    def _edges_to(
+        self, targets: tuple[Symbol, ...] | None, file: File, site: ir.Site, *, guess_reads: bool = False
+    ) -> list[Edge]:
         line = file.line_at(site.at)
         kind, source = KIND_OF_ROLE[site.role], file.symbol_at(line)
-        targets = self.resolver.targets(file, index)
         if targets is None:
             guesses = self.namesakes(file, site) if site.role != ir.READ or guess_reads else []
             return [Edge(kind, source, target, line, BY_NAME) for target in guesses]

@@ -71,9 +71,7 @@ def instance(
                 generic.file, generic.number, applied(resolver, generic, arguments), is_instance=True
             )
         case Entity() if generic.scope.kind == Kind.ALIAS:
-            return resolver.evaluate(
-                generic.file, generic.scope.result, applied(resolver, generic, arguments)
-            )
+            return resolver.expanded(generic, applied(resolver, generic, arguments))
         case Variable():
             variable = declaration(generic)
             known = dict(bound)

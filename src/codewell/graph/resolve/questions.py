@@ -48,3 +48,11 @@ class Questions:
             self._answers[key], self._cycle_depth = answer, _NO_CYCLE
         self._cycle_depth = min(outer_cycle, self._cycle_depth)
         return answer
+
+    def not_within_itself(
+        self, key: Hashable, work: Callable[..., Answer], *arguments: object
+    ) -> Answer | None:
+        """For work that goes in circles with ever new arguments. `key` leaves those out, so nothing is kept."""
+        answer = self.remembered(key, work, *arguments)
+        self._answers.pop(key, None)
+        return answer

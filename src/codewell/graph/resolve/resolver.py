@@ -151,6 +151,11 @@ class Resolver:
     def ancestors(self, entity: Entity) -> list[Value]:
         return self._remembered(("ancestors", entity), names.ancestors, self, entity) or [entity]
 
+    def expanded(self, alias: Entity, bound: Bound) -> Value:
+        """Within itself an alias is unknown. One that holds itself in several places would multiply."""
+        key = "alias", alias.file, alias.number
+        return self._questions.not_within_itself(key, self.evaluate, alias.file, alias.scope.result, bound)
+
     def _locate(self, file: File, index: int, bound: Bound, space: int) -> Value:
         expression, rules = file.expressions[index], self.rules_of(file)
         if type(expression) in rules.locates:
