@@ -5,11 +5,15 @@ import os
 import signal
 
 import pytest
-from sqlalchemy import select
+from msgspec import msgpack, structs
+from sqlalchemy import select, update
 
+from codewell.app import open_core
 from codewell.indexer import build
 from codewell.indexer.jobs import PUT_OFF, Job
+from codewell.model.code import Layout
 from codewell.model.graph import GraphRequest
+from codewell.service.core import Session
 from codewell.service.graph.edges import traverse
 from codewell.snapshots import segments
 from codewell.sources import caches
@@ -69,6 +73,30 @@ async def test_facts_that_cannot_be_had_are_reported_and_not_stored(session, tmp
     hop = await traverse(session, GraphRequest("rounded", str(repo)))
     assert "followed to its end" in repr(hop)
     assert await put_off(session) == 3
+
+
+@pytest.mark.one_database
+async def test_facts_fit_a_file_in_which_an_older_analyser_found_other_definitions(
+    session, tmp_path, monkeypatch
+):
+    def as_found_earlier(db):
+        for key, packed in db.execute(select(*tables.blobs.c["key", "layout"])).all():
+            layout = msgpack.decode(packed, type=Layout)
+            kept = [structs.replace(one, signature="") for one in layout.definitions if one.name != "CENT"]
+            packed = msgpack.encode(structs.replace(layout, definitions=kept))
+            db.execute(update(tables.blobs).where(tables.blobs.c.key == key).values(layout=packed))
+
+    monkeypatch.setattr(build, "FACTS_WAIT_BYTES", 0)
+    repo = Repository(tmp_path / "repo", FILES | {"prices.py": f"CENT = 1\n{FILES['prices.py']}"})
+    await ask(session, repo, "greet")
+    await session.core.database.write(as_found_earlier)
+    async with open_core(session.core.settings) as upgraded:
+        hop = await traverse(Session(upgraded, session.caller), GraphRequest("rounded", str(repo)))
+    assert (hop.symbol.name, hop.warnings) == ("rounded", [])
+    assert [(edge.kind, edge.other.name) for edge in hop.edges] == [
+        ("calls", "total"),
+        ("imports", "cart.py"),
+    ]
 
 
 @pytest.mark.one_database

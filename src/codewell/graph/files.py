@@ -41,8 +41,8 @@ class File:
         self.repo = repo
         self.path = path
         self.language = language
-        self.definitions = definitions
         self.facts = ir.decode(facts)
+        self.definitions = definitions if self.facts.definitions is None else self.facts.definitions
         self.expressions = self.facts.expressions
         self.scopes = self.facts.scopes
         self.is_deep = language.rules is not None  # else names are resolved only within the file

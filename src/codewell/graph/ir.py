@@ -14,6 +14,8 @@ from typing import Final
 
 from msgspec import Struct, msgpack
 
+from codewell.model.code import Definition
+
 # Roles of a site.
 READ: Final = 0
 CALL: Final = 1
@@ -191,6 +193,7 @@ class Facts(Struct, array_like=True, omit_defaults=True, gc=False):
     is_complete: bool = True  # false if the code nests too deeply to follow
     conditions: tuple[tuple[int, int, str], ...] = ()  # lines first to last need this build flag
     routes: bytes = b""  # a `routes.sketch.Sketch`, if it may declare any
+    definitions: list[Definition] | None = None  # those that it numbers, if an older analyser stored others
 
 
 _DECODER = msgpack.Decoder(Facts)

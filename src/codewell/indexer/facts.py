@@ -36,13 +36,19 @@ async def facts_of(database: Database, pool: ParsePool, files: Sequence[File]) -
 async def _extracted(database: Database, pool: ParsePool, files: list[File]) -> dict[str, bytes]:
     stored = await _stored(database, files, "text", "layout")
     jobs = [Job(f.key, f.language, zlib.decompress(stored[f.key][0]), task=Task.FACTS) for f in files]
-    extracted = {}
+    found, fitting = dict.fromkeys(stored, _UNREADABLE), {}
     for job, blob in zip(jobs, await pool.analyse(jobs), strict=True):
-        # Facts number the definitions, and an older analyser may have found others.
-        if blob.facts and _layout(blob.layout).definitions == _layout(stored[job.key][1]).definitions:
-            extracted[job.key] = blob.facts
-    await database.write(blobs.put_facts, extracted)
-    return dict.fromkeys(stored, _UNREADABLE) | extracted
+        if not blob.facts:
+            continue
+        definitions = _layout(blob.layout).definitions
+        if definitions == _layout(stored[job.key][1]).definitions:
+            fitting[job.key] = blob.facts
+        else:  # facts number the definitions, and an older analyser found others
+            found[job.key] = ir.encode(
+                msgspec.structs.replace(ir.decode(blob.facts), definitions=definitions)
+            )
+    await database.write(blobs.put_facts, fitting)
+    return found | fitting
 
 
 async def _stored(

@@ -276,8 +276,15 @@ def symbol_of(graph: Graph, place: Place) -> Symbol:
     file = graph.files_of(place.opened.repo.name)[place.file.path]
     if (found := place.definition) is None:
         return Symbol(file, -1)
-    # A route's handler that has no name stands for what it is written in.
-    return Symbol(file, file.definitions.index(found) if found in file.definitions else found.parent)
+    if found in file.definitions:
+        return Symbol(file, file.definitions.index(found))
+    if file.facts.definitions is None:
+        return Symbol(
+            file, found.parent
+        )  # a route's handler that has no name stands for what it is written in
+    # An older analyser found it, and may have seen its lines or its signature otherwise.
+    namesakes = file.named.get(found.name) or [file.symbol_at(found.start_line)]
+    return min(namesakes, key=lambda one: abs(one.definition.start_line - found.start_line))
 
 
 def describe_symbol(symbol: Symbol) -> SymbolInfo:
