@@ -10,7 +10,8 @@ from textwrap import dedent
 
 from codewell.graph.files import Symbol
 from codewell.graph.graph import Graph
-from codewell.languages.facts import extract_facts
+from codewell.graph.routes.sketch import SKETCHED
+from codewell.languages.facts import extract_facts, route_syntax
 from codewell.languages.parse import parse
 from codewell.languages.table import LANGUAGES, language_of_path
 
@@ -38,6 +39,15 @@ class Texts:
         ]
 
     files_defining = files_mentioning
+
+
+class SketchedTexts(Texts):
+    def files_defining(self, name):
+        if name != SKETCHED:
+            return super().files_defining(name)
+        return [
+            path for path, text in self._texts.items() if route_syntax(text.encode(), self.languages[path])
+        ]
 
 
 def graph_of(files):

@@ -14,7 +14,7 @@ from codewell.graph.review.review import breaks
 from codewell.graph.review.sides import Sides
 from codewell.languages.syntax import read_syntax
 from codewell.languages.table import LANGUAGES
-from tests.graph.marked import Texts
+from tests.graph.marked import SketchedTexts
 
 _EDIT = re.compile(r"\[\[(.*?)\|>(.*?)\]\](?!\])", re.DOTALL)
 _MARK = re.compile(r" +!(error|warning)$", re.MULTILINE)
@@ -31,7 +31,7 @@ def sides_of(files):
 
 
 def sides_between(old, new):
-    graphs = [Graph(Texts(texts), LANGUAGES) for texts in (old, new)]
+    graphs = [Graph(SketchedTexts(texts), LANGUAGES) for texts in (old, new)]
     paths = sorted(path for path in old | new if old.get(path) != new.get(path))
 
     def versions(path):

@@ -254,6 +254,70 @@ def test_java():
     })  # fmt: skip
 
 
+def test_a_file_that_changes_its_package_or_drops_a_wildcard():
+    files = {
+        "a/Tax.java": "package shop.[[tax|>dues]];\npublic class Tax { Rate rate; }  !error",
+        "a/Rate.java": "package shop.tax;\npublic class Rate {}",
+        "a/Pay.java": "import shop.tax.Tax;  !error\nclass Pay {}",
+        "a/Bare.java": "[[import shop.tax.*;|>]]\nclass Bare { Rate rate; }  !error",
+        "a/Tidy.java": "import shop.tax.[[*|>Rate]];\nclass Tidy { Rate rate; }",
+        "a/Along.java": "import shop.[[tax|>dues]].Tax;\nclass Along { Tax tax; }",
+        "Cart.kt": "package [[till|>desk]]\nclass Cart",
+        "use.kt": "import till.Cart  !error",
+        "Bill.php": "<?php\nnamespace [[Shop|>Till]];\nclass Bill {}",
+        "use.php": "<?php\nnew \\Shop\\Bill();  !error",
+        "Fee.cs": "namespace Shop.[[Fees|>Dues]];\npublic class Fee {}",
+        "Tip.cs": "namespace Shop.Fees;\npublic class Tip {}",
+        "Use.cs": "using Shop.Fees;\nclass Use { Fee fee; }  !error",
+        "Bare.cs": "[[using Shop.Fees;|>]]\nclass Bare { Tip tip; }  !error",
+    }
+    check(files)
+    messages = [finding.message for finding in breaks(sides_of(files))]
+    assert "Cart moved to desk, and is still used from its old place" in messages
+
+
+def test_a_namespace_that_is_gone_and_still_imported():
+    check({
+        "Billing/Invoice.cs": "[[namespace Shop.Billing;\nclass Invoice {}|>]]",
+        "Tax/Rate.cs": "namespace Shop { namespace [[Tax|>Dues]] { class Rate {} } }",
+        "Stock/Item.cs": "[[namespace Shop.Stock;\nclass Item {}|>]]",
+        "Stock/Bins/Bin.cs": "namespace Shop.Stock.Bins;\nclass Bin {}",
+        "Extras/Log.cs": "[[namespace Serilog;\nclass Extras {}|>]]",
+        "Extras/Linq.cs": "[[namespace System.Linq;\nclass Extras {}|>]]",
+        "Use.cs": """
+            global using Shop.Tax;  !error
+            using Shop.Billing;  !error
+            using Shop.Stock;
+            using Serilog;  !warning
+            using System.Linq;
+            """,
+        "Near.cs": "namespace Acme.Shop.Tax { using Shop.Tax; }",
+        "shop/tax/Tax.java": "[[package shop.tax;\nclass Tax {}|>]]",
+        "shop/Pay.java": "package shop;\nimport shop.tax.*;  !error\nclass Pay {}",
+    })  # fmt: skip
+
+
+def test_a_handler_that_a_route_names_in_a_string():
+    check({
+        "app/UserController.php": """<?php
+            class UserController extends Base {
+                [[function show() {} function edit() {} function index() {} function store() {}|>]]
+            }
+            """,
+        "app/Base.php": "<?php\nclass Base { [[|>function index() {}]] }",
+        "app/TagController.php": "[[<?php\nclass TagController { function index() {} }|>]]",
+        "routes/web.php": """<?php
+            Route::get('/users/{id}', 'UserController@show');  !warning
+            Route::resource('people', 'UserController')->only('edit');  !warning
+            Route::get('/tags', ['uses' => 'TagController@index']);  !warning
+            Route::get('/users', 'UserController@index');
+            Route::post('/users', '[[UserController|>LibraryController]]@store');
+            """,
+        "app/controllers/carts_controller.rb": "class CartsController\n[[def show; end|>]]\nend",
+        "config/routes.rb": "Rails.application.routes.draw do\nget 'cart', to: 'carts#show'  !warning\nend",
+    })  # fmt: skip
+
+
 def test_a_library_that_takes_over_a_name_is_no_error():
     check({
         "shop/Money.java": "[[package shop;\npublic class Money { static void of() {} }|>]]",

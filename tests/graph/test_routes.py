@@ -9,19 +9,8 @@ from hypothesis import strategies as st
 
 from codewell.graph.graph import Graph
 from codewell.graph.routes import paths
-from codewell.graph.routes.sketch import SKETCHED
-from codewell.languages.facts import route_syntax
 from codewell.languages.table import LANGUAGES
-from tests.graph.marked import Texts, edges, find
-
-
-class SketchedTexts(Texts):
-    def files_defining(self, name):
-        if name != SKETCHED:
-            return super().files_defining(name)
-        return [
-            path for path, text in self._texts.items() if route_syntax(text.encode(), self.languages[path])
-        ]
+from tests.graph.marked import SketchedTexts, edges, find
 
 
 def graph_of(files):

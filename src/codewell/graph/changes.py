@@ -69,10 +69,10 @@ def _own_lines(version: Version | None) -> dict[Symbol, list[str]]:
 
 
 def _pair(old: list[Symbol], new: list[Symbol]) -> dict[Symbol, Symbol]:
-    """New -> old, by qualified name. Overloads pair by signature first."""
+    """New -> old, by package and qualified name. Overloads pair by signature first."""
     pairs: dict[Symbol, Symbol] = {}
     for by_signature in (True, False):
-        taken, waiting = set(pairs.values()), dict[tuple[str, str], list[Symbol]]()
+        taken, waiting = set(pairs.values()), dict[tuple[str, ...], list[Symbol]]()
         for symbol in reversed(old):
             if symbol not in taken:
                 waiting.setdefault(_key(symbol, by_signature), []).append(symbol)
@@ -82,5 +82,6 @@ def _pair(old: list[Symbol], new: list[Symbol]) -> dict[Symbol, Symbol]:
     return pairs
 
 
-def _key(symbol: Symbol, by_signature: bool) -> tuple[str, str]:
-    return symbol.definition.qualified, symbol.definition.signature if by_signature else ""
+def _key(symbol: Symbol, by_signature: bool) -> tuple[str, ...]:
+    package = symbol.file.facts.package if symbol.number >= 0 else ""
+    return package, symbol.definition.qualified, symbol.definition.signature if by_signature else ""

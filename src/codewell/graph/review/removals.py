@@ -21,6 +21,7 @@ from codewell.graph.review.absence import (
 from codewell.graph.review.findings import Finding, Place, Use
 from codewell.graph.review.sides import Sides, question_for
 from codewell.graph.review.syntax import Question
+from codewell.model.code import TYPE_KINDS
 
 MAX_REMOVED = 2000
 
@@ -58,6 +59,8 @@ class Removals:
             if not now.is_deep or now.path not in old.files:
                 continue
             was = old.files[now.path]
+            if was.facts.package != now.facts.package or _wildcards(was) - _wildcards(now):
+                yield from self._out_of_sight(was, now)
             for before, after in {0: 0, was.facts.exports: now.facts.exports}.items():
                 for name in was.scopes[before].names.keys() - now.scopes[after].names.keys():
                     if before == was.facts.exports or name in now.sites_named:
@@ -66,6 +69,13 @@ class Removals:
                 for base in was.scopes[before].bases:
                     if _spelling(was, base) not in kept:
                         yield from self._brought_by(was, base)
+
+    def _out_of_sight(self, was: File, now: File) -> Iterator[Symbol]:
+        """What the file named without an import of its own, and no longer finds."""
+        for index, site in was.sites:
+            same = now.sites_named.get(site.name, ()) if isinstance(site, ir.Name) else ()
+            if same and not self._sides.new.resolver.targets(now, same[0][0]):
+                yield from self._sides.old.resolver.targets(was, index) or ()
 
     def _meanings(self, file: File, bindings: list[ir.Binding]) -> Iterator[Symbol]:
         for binding in bindings:
@@ -94,11 +104,15 @@ class Removals:
                 doubt = (
                     (None if is_own else found.doubt)
                     or sides.why_apart(place.file, symbol)
-                    or self._stood_in(symbol)
+                    or ("it may have stood in for a library's" if sides.may_stand_in(symbol.file) else None)
                 )
                 self._broken.setdefault(symbol, {})[place] = found._replace(doubt=doubt)
         if symbol in self._deleted and symbol.number >= 0:
-            self._suspected[symbol] = [*self._by_name(symbol, hop.edges), *self._overriders(hop.edges)]
+            self._suspected[symbol] = [
+                *self._by_name(symbol, hop.edges),
+                *self._overriders(hop.edges),
+                *self._routes_to(symbol),
+            ]
 
     def _overrode_nothing(self, method: Symbol) -> bool:
         """Then no base has its name. One that only lacks a mark may have gone because a base gained it."""
@@ -121,16 +135,6 @@ class Removals:
 
     def _says_override(self, method: Symbol) -> bool:
         return bool(_SAYS_OVERRIDE.search(self._sides.text(method).partition(method.definition.name)[0]))
-
-    def _stood_in(self, symbol: Symbol) -> str | None:
-        habits = self._sides.habits(symbol.file)
-        if (
-            habits
-            and habits.stand_ins
-            and re.search(habits.stand_ins, self._sides.text(Symbol(symbol.file, -1)), re.MULTILINE)
-        ):
-            return "it may have stood in for a library's"
-        return None
 
     def _sites_of(self, symbol: Symbol, edges: list[Edge]) -> dict[File, set[int]]:
         lines: dict[File, set[int]] = {}
@@ -198,6 +202,16 @@ class Removals:
             for one in now.qualified.get(was.definition.qualified, ()) if now else ():
                 if self._says_override(one) and self._overrides_nothing(one):
                     yield Use(one.file, one.definition.start_line, "it is marked as an override of it")
+
+    def _routes_to(self, handler: Symbol) -> Iterator[Use]:
+        """Those that name it in a string or by convention, and now lead to no function."""
+        sides = self._sides
+        served = {(route.method, route.path) for route in sides.old.routes.handled_by(handler)}
+        for route in sides.new.routes.listing.routes if served else ():
+            is_lost = route.definition is None or route.definition.kind in TYPE_KINDS
+            is_same = (route.method, route.path) in served
+            if is_lost and is_same and not sides.is_written_anew(route.file, route.line, route.line):
+                yield Use(route.file, route.line, f"{route.method} {route.path} is still routed to it")
 
     def _overrides_nothing(self, method: Symbol) -> bool:
         sides, hierarchy = self._sides, self._sides.new.hierarchy
@@ -303,6 +317,8 @@ class Removals:
             return f"{name} became {successor.definition.qualified}, and {verb} used by its old name"
         if successor and successor.file.path != symbol.file.path:
             return f"{name} moved to {successor.file.path}, and {verb} used from its old place"
+        if successor and (package := successor.file.facts.package) not in (symbol.file.facts.package, ""):
+            return f"{name} moved to {package}, and {verb} used from its old place"
         return f"{name} was removed, and {verb} used"
 
 
@@ -325,6 +341,11 @@ def _spelling(file: File, index: int) -> str:
         index = expression.of
     names.append(expression.name if isinstance(expression, ir.Site) else "?")
     return ".".join(reversed(names))
+
+
+def _wildcards(file: File) -> set[str]:
+    modules = (scope for scope in file.scopes if scope.kind == ir.Kind.MODULE)
+    return {_spelling(file, base) for scope in modules for base in scope.bases}
 
 
 def _in_context(file: File, index: int) -> tuple[str, str]:

@@ -1,5 +1,6 @@
 """The two sides of a change, and what a review reads of either."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -121,6 +122,11 @@ class Sides:
         if language.name not in self._habits:
             self._habits[language.name] = language.review() if language.review and file.is_deep else None
         return self._habits[language.name]
+
+    def may_stand_in(self, file: File) -> bool:
+        """Whether it may define what a library has too."""
+        pattern = (self.habits(file) or Habits()).stand_ins
+        return bool(pattern and re.search(pattern, self.text(Symbol(file, -1)), re.MULTILINE))
 
     def syntax(self, questions: Mapping[File, Question]) -> dict[File, Syntax]:
         """Of those files that could be read."""

@@ -1,0 +1,87 @@
+"""Namespaces that a change leaves without a file, while something still imports them whole.
+
+No symbol stands for a namespace, and one that the repository lacks would pass for a library's.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from codewell.graph import ir
+from codewell.graph.files import File, Files, Symbol, nearest
+from codewell.graph.resolve.values import Package
+from codewell.graph.review.findings import Finding, Level, Use
+from codewell.graph.review.sides import Sides
+
+
+def emptied_namespaces(sides: Sides) -> Iterator[Finding]:
+    left: dict[str, File] = {}  # each with one of the files that were in it
+    for was in sides.old.files.load(sorted(path for path in sides.paths if path in sides.old.files)):
+        if was.is_deep and not sides.old.resolver.rules_of(was).imports_folders:
+            kept = _namespaces(sides.new.files[was.path]) if was.path in sides.new.files else set()
+            left |= dict.fromkeys(sorted(_namespaces(was) - kept), was)
+    for namespace, was in left.items():
+        if _is_declared(sides.new.files, namespace, was) or sides.may_stand_in(was):
+            continue
+        if uses := sides.wanted(_importers(sides, namespace, was)):
+            uses.sort(key=lambda use: bool(use.reason))
+            level: Level = "warning" if uses[0].reason else "error"
+            message = f"nothing is left in {namespace}, and it is still imported"
+            yield Finding("removed_but_used", level, Symbol(was, -1), True, message, uses)
+
+
+def _importers(sides: Sides, namespace: str, was: File) -> Iterator[Use]:
+    doubt = None if _is_our_own(sides, namespace, was) else "a library may have that namespace too"
+    for repo in sides.old.where_used(Symbol(was, -1)):
+        files = sides.new.files_of(repo.files.repo)
+        if not _is_declared(files, namespace, was):
+            for file in _naming(files, namespace, was):
+                for line in _imports(sides, file, namespace):
+                    yield Use(file, line, doubt or sides.why_apart(file, Symbol(was, -1)))
+
+
+def _imports(sides: Sides, file: File, namespace: str) -> Iterator[int]:
+    resolver = sides.new.resolver
+    for scope in (scope for scope in file.scopes if scope.kind == ir.Kind.MODULE):
+        for base in scope.bases:
+            site, meant = file.expressions[base], resolver.ask(partial(resolver.evaluate, file, base))
+            is_of_it = isinstance(meant, Package) and meant.place == namespace
+            if is_of_it and isinstance(site, ir.Site) and not _is_relative(sides, file, scope, namespace):
+                yield file.line_at(site.at)
+
+
+def _is_relative(sides: Sides, file: File, scope: ir.Scope, name: str) -> bool:
+    """Within a namespace, an import may start from that, or from any around it."""
+    parts = _name_of(file, scope).split(".")
+    starts = (".".join(parts[:length]) for length in range(1, len(parts) + 1))
+    return any(_is_declared(sides.files_beside(file), f"{start}.{name}", file) for start in starts if start)
+
+
+def _is_our_own(sides: Sides, namespace: str, was: File) -> bool:
+    """Extensions of a library are often put in its namespace. Ours has a folder, within another of ours."""
+    outer, _, name = namespace.rpartition(".")
+    has_folder = was.folder.replace("/", ".").rpartition(".")[2] == name
+    is_all_read = sides.new.files.table.family(was.language).isdisjoint(sides.unread.values())
+    return has_folder and is_all_read and bool(outer) and _is_declared(sides.new.files, outer, was)
+
+
+def _is_declared(files: Files, namespace: str, like: File) -> bool:
+    """Also by one within it."""
+    declared = (one for file in _naming(files, namespace, like) for one in _namespaces(file))
+    return any(f"{one}.".startswith(f"{namespace}.") for one in declared)
+
+
+def _naming(files: Files, namespace: str, like: File) -> Iterator[File]:
+    """The files of that family of languages that hold all its words. The nearest are read first."""
+    family = files.table.family(like.language)
+    paths = set.intersection(*(set(files.reader.files_mentioning(word)) for word in namespace.split(".")))
+    return (files[path] for path in nearest(paths, like.path, len(paths)) if files.languages[path] in family)
+
+
+def _namespaces(file: File) -> set[str]:
+    return {file.facts.package, *(_name_of(file, scope) for scope in file.scopes)} - {""}
+
+
+def _name_of(file: File, scope: ir.Scope) -> str:
+    """Empty unless the scope is that of a namespace's declaration."""
+    written = file.expressions[scope.result] if scope.kind == ir.Kind.MODULE and scope.result else None
+    return written.name if isinstance(written, ir.Builtin) else ""
