@@ -17,11 +17,23 @@ from tests.support.stored import stored_bytes
 pytestmark = [pytest.mark.one_database, pytest.mark.parametrize("variables", [{"CODEWELL_TOOLSETS": "all"}])]
 
 UNPUSHED = "def unpushed_zebra():\n    return open_purse()\n"
+TOO_DEEP = "audit.py nests too deeply, or is too hard to parse, to be followed to its end"
+AUDIT = f"""\
+import coins
+def audit(thing):
+    thing.empty(); thing.close()
+    print("{"wide " * 40}", coins.Purse().empty())
+    print("{"wide " * 40}", coins.Purse().count())
+def deep():
+    return {"[" * 3000}thing.empty(){"]" * 3000}
+"""
 
 
 @pytest.fixture
 async def checkouts(session, tmp_path):
-    remotes = [Remote(tmp_path, "acme/coins", COINS, 1), Remote(tmp_path, "acme/bank", BANK, 2)]
+    coins = COINS | {"spend.py": "def spend(any_purse):\n    any_purse.empty()\n"}
+    bank = BANK | {"audit.py": AUDIT}
+    remotes = [Remote(tmp_path, "acme/coins", coins, 1), Remote(tmp_path, "acme/bank", bank, 2)]
     for remote in remotes:
         await index(session, remote.url, remote.name)
     return [remote.work for remote in remotes]
@@ -81,11 +93,24 @@ async def test_search_and_callers(checkouts, agent_in):
         assert places(users["edges"]) == [f"coins {PURSE}:2", "acme/bank bank.py:7"]
         assert (users["looked_in"], users["warnings"]) == (["coins", "acme/bank"], [])
 
+        users = await call("traverse_code_graph", symbol="Purse.empty", direction="in")
+        assert (users["unresolved"], users["warnings"]) == (2, [TOO_DEEP])
+        assert (await call("traverse_code_graph", symbol="Purse.count", direction="in"))["unresolved"] == 0
+
     bank.write({"bank.py": "\n\n" + BANK["bank.py"]})
     async with agent_in(bank) as call:
         [edge] = (await call("traverse_code_graph", symbol="withdraw", direction="out"))["edges"]
         assert (edge["repo"], edge["line"], edge["other"]["repo"]) == ("bank", 9, "acme/coins")
         assert (await call("traverse_code_graph", symbol="Purse.empty"))["symbol"]["repo"] == "acme/coins"
+
+        bank.write({"audit.py": AUDIT.replace("coins.Purse().count()", "0")})
+        uses = await call("traverse_code_graph", symbol="audit.py:audit", direction="out", kind="calls")
+        assert [(edge["line"], edge["other"]["name"], len(edge["text"])) for edge in uses["edges"][:2]] == [
+            (4, "Purse", 160),
+            (4, "Purse.empty", 160),
+        ]
+        assert 5 not in [edge["line"] for edge in uses["edges"]]
+        assert uses["unresolved"] == 2
 
     async with agent_in(coins, CODEWELL_TOKEN="revoked") as call:
         users = await call("traverse_code_graph", symbol="open_purse", direction="in", kind="calls")
@@ -111,6 +136,17 @@ async def test_impact_and_notes_store_nothing_on_the_server(checkouts, agent_in,
         assert "acme/bank bank.py:7" in places(
             (await call("analyze_change_impact", symbol="open_purse"))["users"]
         )
+        answer = await call("analyze_change_impact", symbol="Purse.empty")
+        assert (answer["looked_in"], answer["unresolved"]) == (["coins", "acme/bank"], 2)
+
+        # The line that names a class, its methods, and a line that is the file's own.
+        coins.write({PURSE: f"import os\n{COINS[PURSE]}"})
+        answer = await call("analyze_change_impact", symbol=f"{PURSE}:1-5", depth=1)
+        theirs = [user["name"] for user in answer["users"] if user["repo"] == "acme/bank"]
+        assert (sorted(theirs), answer["unresolved"]) == (["Vault", "Vault.count", "audit"], 2)
+        coins.write({PURSE: COINS[PURSE]})
+        answer = await call("analyze_change_impact", symbol="purse.py", depth=1)
+        assert "acme/bank bank.py:7" in places(answer["users"])
     assert b"zebra" not in await stored_bytes(session.core)
 
 

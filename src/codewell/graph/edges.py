@@ -6,6 +6,7 @@ from typing import NamedTuple
 from codewell.graph import ir
 from codewell.graph.dependencies import Link
 from codewell.graph.files import File, Symbol
+from codewell.model.wording import counted
 
 KINDS = ("calls", "inherits", "references", "imports", "contains")
 KIND_OF_ROLE = {ir.CALL: "calls", ir.READ: "references", ir.INHERIT: "inherits", ir.IMPORT: "imports"}
@@ -36,16 +37,46 @@ class Edge(NamedTuple):
         return self.doubt in (BY_NAME, BY_TEXT)
 
 
+class Unknown(NamedTuple):
+    """A site whose target is not known."""
+
+    file: File
+    site: ir.Site
+
+    @property
+    def line(self) -> int:
+        return self.file.line_at(self.site.at)
+
+
 class Hop(NamedTuple):
     edges: list[Edge]
     limits: list[str]  # those that it met, which left edges out
     remarks: list[str]  # what the graph cannot see
-    unresolved: int = 0  # uses of the name that may or may not mean it; going out, calls with no known target
+    unknown: Sequence[Unknown] = ()  # uses of the name that may or may not mean it; going out, calls
     looked_in: tuple[str, ...] = ()  # the repositories that were searched for users
+    why_unused: str | None = None  # how it may be reached, if no use was resolved
+
+    @property
+    def unresolved(self) -> int:
+        return len(self.unknown)
 
     @property
     def notes(self) -> list[str]:
-        return self.limits + self.remarks
+        return self.limits + self.remarks + ([self.why_unused] if self.why_unused else [])
+
+    def beyond(self, repo: str) -> "Hop":
+        """What a checkout of that repository cannot find out by itself."""
+        edges = [edge for edge in self.edges if {edge.source.file.repo, edge.target.file.repo} != {repo}]
+        unknown = [one for one in self.unknown if one.file.repo != repo]
+        return Hop(edges, self.limits, lost_imports(unknown), unknown, self.looked_in)
+
+
+def lost_imports(uses: Sequence[Unknown]) -> list[str]:
+    """A remark, if any of these uses of one name are imports."""
+    if not (lost := [one for one in uses if one.site.role == ir.IMPORT]):
+        return []
+    name, place = lost[0].site.name, f"{lost[0].file.path}:{lost[0].line}"
+    return [f"{counted(len(lost), 'import')} of {name} could not be followed, such as {place}"]
 
 
 def doubt_of(target: Symbol, among: int, links: Sequence[Link]) -> str | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from codewell.graph import ir
 from codewell.graph.dependencies import Link
-from codewell.graph.edges import BY_NAME, KIND_OF_ROLE, ONE_OF_SEVERAL, Edge, Hop, doubt_of, in_order
+from codewell.graph.edges import BY_NAME, KIND_OF_ROLE, ONE_OF_SEVERAL, Edge, Hop, Unknown, doubt_of, in_order
 from codewell.graph.files import File, Files, Reader, Symbol, nearest
 from codewell.graph.hierarchy import Hierarchy
 from codewell.graph.incoming import MAX_FILES, MAX_SITES, Users, is_own_declaration
@@ -84,7 +84,7 @@ class Graph:
             found = self._hops[direction, symbol] = (
                 self._incoming(symbol) if direction == "in" else self._outgoing_of_parts(symbol)
             )
-            self._edge_count += len(found.edges)
+            self._edge_count += len(found.edges) + len(found.unknown)
         return self._hops[direction, symbol]
 
     def overrides_of(self, method: Symbol) -> list[Symbol]:
@@ -121,8 +121,14 @@ class Graph:
             return hop
         edges, limits = self.requests.edges(routes, handler)
         served = listed(list(dict.fromkeys(f"{route.method} {route.path}" for route in routes)))
-        remarks = [f"{handler.definition.name} handles {served}, so it may have users that are not code"]
-        return hop._replace(edges=in_order(hop.edges + edges), limits=hop.limits + limits, remarks=remarks)
+        remark = f"{handler.definition.name} handles {served}, so it may have users that are not code"
+        return Hop(
+            in_order(hop.edges + edges),
+            hop.limits + limits,
+            [*hop.remarks, remark],
+            hop.unknown,
+            hop.looked_in,
+        )
 
     def _constructions(self, constructor: Symbol) -> tuple[list[Edge], list[str]]:
         """Building a class calls its constructor, and so may building a subclass. With the limits met."""
@@ -163,7 +169,7 @@ class Graph:
         if len(parts) > _MAX_PARTS:
             limits.append(f"only {_MAX_PARTS} of the parts of {symbol.definition.qualified} were read")
         remarks = [remark for hop in hops for remark in hop.remarks]
-        return Hop(in_order(edges), limits, remarks, sum(hop.unresolved for hop in hops))
+        return Hop(in_order(edges), limits, remarks, [one for hop in hops for one in hop.unknown])
 
     def _parts(self, symbol: Symbol) -> list[Symbol]:
         """Itself first."""
@@ -204,7 +210,8 @@ class Graph:
         unknown = [site for site, targets in meant if targets is None]
         if lost := [site.name for site in unknown if isinstance(site, ir.Import)]:
             remarks.append(f"{counted(len(lost), 'import')} could not be followed, such as {lost[0]}")
-        return Hop(in_order(edges), limits, remarks, sum(site.role == ir.CALL for site in unknown))
+        calls = [Unknown(file, site) for site in unknown if site.role == ir.CALL]
+        return Hop(in_order(edges), limits, remarks, calls)
 
     def _implemented_traits(self, symbol: Symbol) -> Iterator[Edge]:
         for block in self.hierarchy.extensions(symbol):

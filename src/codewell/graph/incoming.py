@@ -6,12 +6,22 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from codewell.graph import ir
-from codewell.graph.edges import BY_NAME, BY_TEXT, DISPATCH, KIND_OF_ROLE, Edge, Hop, doubt_of, in_order
+from codewell.graph.edges import (
+    BY_NAME,
+    BY_TEXT,
+    DISPATCH,
+    KIND_OF_ROLE,
+    Edge,
+    Hop,
+    Unknown,
+    doubt_of,
+    in_order,
+    lost_imports,
+)
 from codewell.graph.files import PACKAGE, File, Files, Symbol, closeness, nearest
 from codewell.graph.hierarchy import Hierarchy
 from codewell.graph.resolve.resolver import Resolver
 from codewell.model.code import VALUE_KINDS
-from codewell.model.wording import counted
 
 MAX_FILES = 1500  # in each repository
 MAX_SITES = 20_000
@@ -36,6 +46,8 @@ class Users:
         self._overridden = hierarchy.overridden(symbol)
         self._edges: list[Edge] = []
         self._guesses: list[Edge] = []
+        self._unknown: list[Unknown] = []  # the sites of those guesses
+        self._unused: str | None = None
         self._limits: list[str] = []
         self._remarks: list[str] = []
         self._searched: dict[File, set[str]] = {}
@@ -55,14 +67,9 @@ class Users:
             self._limits.append(
                 f"{broken[0]} nests too deeply, or is too hard to parse, to be followed to its end"
             )
-        if lost := [guess for guess in self._guesses if guess.kind == "imports"]:
-            self._remarks.append(
-                f"{counted(len(lost), 'import')} of {self._name} could not be followed, "
-                f"such as {lost[0].file.path}:{lost[0].line}"
-            )
         looked_in = tuple(repo.files.repo for repo in self._repos)
-        limits = list(dict.fromkeys(self._limits))
-        return Hop(in_order(self._edges), limits, self._remarks, len(self._guesses), looked_in)
+        limits, remarks = list(dict.fromkeys(self._limits)), self._remarks + lost_imports(self._unknown)
+        return Hop(in_order(self._edges), limits, remarks, self._unknown, looked_in, self._unused)
 
     def _find_users(self) -> None:
         symbol, names = self._symbol, {self._name}
@@ -177,6 +184,7 @@ class Users:
         if targets is None:
             if site.name == self._name and not isinstance(site, ir.Import) and self._may_mean_it(file, site):
                 self._guesses.append(edge._replace(doubt=BY_NAME))
+                self._unknown.append(Unknown(file, site))
         elif symbol in targets:
             if not is_own_declaration(edge):
                 self._edges.append(edge._replace(doubt=self._doubt(file, symbol, len(targets))))
@@ -245,7 +253,7 @@ class Users:
         if not self._is_deep:
             self._remarks.append(f"in {self._language.name}, uses from other files are matched by name alone")
         elif not is_used:
-            self._remarks.append(self._why_unused())
+            self._unused = self._why_unused()
 
     def _quoting_languages(self) -> set[str]:
         """Other languages' code can only name the symbol in a string."""

@@ -6,6 +6,7 @@ from typing import Literal
 from codewell.model.answers import Scope, SnapshotInfo
 
 MAX_SYMBOL_CHARS = 1000
+MAX_TEXT_CHARS = 160  # of a line that an answer quotes
 MAX_LIMIT = 1000  # rows in one answer
 
 Direction = Literal["in", "out", "both"]
@@ -35,6 +36,7 @@ class GraphRequest:
     offset: int = 0
     scope: Scope = "all"
     to: str | None = None  # asks for the chains of calls to this symbol, in place of edges
+    only_others: bool = False  # only what concerns other repositories; outgoing edges have their whole lines
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ class ImpactRequest:
     scope: Scope = "all"
     tests: Runner | None = None  # asks for the `selection` of tests, as this runner takes it
     notes: bool = True  # false leaves the team's notes out, for readers who are not of the team
-    only_others: bool = False  # only the users and findings in other repositories, and the notes
+    only_others: bool = False  # only the users, findings and unresolved uses elsewhere, and the notes
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,7 @@ class Questions:
     def not_within_itself(
         self, key: Hashable, work: Callable[..., Answer], *arguments: object
     ) -> Answer | None:
-        """For work that goes in circles with ever new arguments. `key` leaves those out, so nothing is kept."""
+        """For work that goes in circles with ever new arguments. `key` lacks those, so nothing is kept."""
         answer = self.remembered(key, work, *arguments)
         self._answers.pop(key, None)
         return answer

@@ -15,6 +15,7 @@ from codewell.model.code import split_lines
 from codewell.model.graph import (
     MAX_LIMIT,
     MAX_SYMBOL_CHARS,
+    MAX_TEXT_CHARS,
     DefinitionAnswer,
     DefinitionRequest,
     EdgeInfo,
@@ -32,7 +33,6 @@ from codewell.service.graph.neighbourhood import Neighbourhood, graph_in, neighb
 from codewell.service.repos.snapshots import Opened, open_snapshots
 
 MAX_CHAINS = 5
-MAX_TEXT_CHARS = 160
 MAX_LINKS = 20_000
 MAX_LINK_COLUMN = 20_000  # in bytes
 
@@ -48,12 +48,10 @@ async def traverse(session: Session, request: GraphRequest) -> GraphAnswer:
     opening = await open_snapshots(session, request.repo, request.ref)
     try:
         place = await _here_or_provided(session, opening.opened, name)
-    except NotFound:
-        if session.team and (
-            theirs := await team_edges.of_a_library(session.team, opening.opened[0], request)
-        ):
-            return theirs
-        raise
+    except NotFound as error:
+        if not session.team:
+            raise
+        return await team_edges.of_a_library(session.team, opening.opened[0], request, error)
     wants_users = request.scope == "all" and (request.direction != "out" or bool(request.to))
     around = await neighbourhood(session, place.opened, with_dependents=wants_users)
     graph = await graph_in(session, around)
@@ -92,26 +90,25 @@ async def _one_hop(
     def hops() -> tuple[Symbol, dict[Way, Hop]]:
         symbol = symbol_of(graph, place)
         ways = [way for way in get_args(Way) if request.direction in (way, "both")]
-        return symbol, {way: _hop(graph, symbol, way, request.kind) for way in ways}
+        return symbol, {way: _hop(graph, symbol, way, request) for way in ways}
 
     symbol, by_way = await session.core.graphs().run(place.opened.view, hops)
     described = describe_symbol(symbol)
     theirs = GraphAnswer(described, [], 0, [], [])
     if session.team and request.kind != "contains":
         theirs = await team_edges.elsewhere(session.team, place.opened, described, request)
+        by_way = {way: team_edges.settled(hop, way, theirs.edges) for way, hop in by_way.items()}
     sides = [_side(way, hop, theirs.edges, request.kind) for way, hop in by_way.items()]
     total, end = sum(map(len, sides)), request.offset + request.limit
     # The two directions take turns, so that a page shows some of each.
     turns = [entry for pair in zip_longest(*(side[:end] for side in sides)) for entry in pair if entry]
     page = sorted(turns[request.offset : end], key=lambda entry: entry[0])
-    notes = [note for hop in by_way.values() for note in hop.limits] + theirs.warnings
-    if not any(edge.direction == "in" for edge in theirs.edges):  # else it is known to be used
-        notes += [note for hop in by_way.values() for note in hop.remarks]
+    notes = [note for hop in by_way.values() for note in hop.notes] + theirs.warnings
     if total > end:
         notes.append(f"{total - end:,} more edges follow; ask for them with offset {end}")
     elif total and not page:
         notes.append(f"this page is past the last of {counted(total, 'edge')}; start again with offset 0")
-    elif request.kind and not page:
+    elif request.kind and not page and not request.only_others:
         notes.append(f"no edge is of the kind {request.kind}; ask without that filter for the others")
     looked_in = [
         symbol.file.repo,
@@ -120,7 +117,7 @@ async def _one_hop(
     ]
     return GraphAnswer(
         symbol=described,
-        edges=await _described(around, page),
+        edges=await _described(around, page, cuts_outgoing=not request.only_others),
         total=total,
         snapshots=theirs.snapshots,
         warnings=notes,
@@ -138,10 +135,12 @@ def _side(way: Way, hop: Hop, theirs: list[EdgeInfo], kind: EdgeKind | None) -> 
     return [(way, edge) for edge in edges]
 
 
-def _hop(graph: Graph, symbol: Symbol, way: Way, kind: EdgeKind | None) -> Hop:
-    if way == "in" and kind == "contains":
-        return Hop([graph.container(symbol)] if symbol.number >= 0 else [], [], [])
-    return graph.hop(symbol, way)
+def _hop(graph: Graph, symbol: Symbol, way: Way, request: GraphRequest) -> Hop:
+    if way == "in" and request.kind == "contains":
+        hop = Hop([graph.container(symbol)] if symbol.number >= 0 else [], [], [])
+    else:
+        hop = graph.hop(symbol, way)
+    return hop.beyond(symbol.file.repo) if request.only_others else hop
 
 
 async def _chains(
@@ -173,20 +172,24 @@ async def _chains(
     )
 
 
-async def _described(around: Neighbourhood, page: Sequence[Directed]) -> list[EdgeInfo]:
+async def _described(
+    around: Neighbourhood, page: Sequence[Directed], *, cuts_outgoing: bool = True
+) -> list[EdgeInfo]:
     files = list(dict.fromkeys(edge.file for _, edge in page if isinstance(edge, Edge)))
     stored = [around.opened[file.repo].view.files[file.path] for file in files]
     texts = dict(zip(files, await around.own.view.contents.texts(stored), strict=True))
 
     def describe(way: Way, edge: Edge) -> EdgeInfo:
         other = edge.source if way == "in" else edge.target
+        line = _line(edge, texts[edge.file])
+        is_cut = edge.kind != "contains" and (way == "in" or cuts_outgoing)
         return EdgeInfo(
             direction=way,
             kind=edge.kind,
             confidence="possible" if edge.doubt else "resolved",
             file_path=edge.file.path,
             line=edge.line,
-            text=_line(edge, texts[edge.file]),
+            text=line[:MAX_TEXT_CHARS] if is_cut else line,
             other=describe_symbol(other),
             reason=edge.doubt,
             repo=edge.file.repo,
@@ -199,8 +202,8 @@ def _line(edge: Edge, text: bytes) -> str:
     if edge.kind == "contains":
         return edge.target.definition.signature
     if edge.file.facts.line_lengths:
-        return text[edge.file.bytes_of(edge.line)].decode().strip()[:MAX_TEXT_CHARS]
-    return split_lines(text.decode())[edge.line - 1].strip()[:MAX_TEXT_CHARS]
+        return text[edge.file.bytes_of(edge.line)].decode().strip()
+    return split_lines(text.decode())[edge.line - 1].strip()
 
 
 async def definition(session: Session, request: DefinitionRequest) -> DefinitionAnswer:

@@ -14,10 +14,10 @@ from codewell.indexer.jobs import Job
 from codewell.indexer.pool import ParsePool
 from codewell.languages.table import language_of_path
 from codewell.model.answers import SnapshotInfo
+from codewell.model.graph import MAX_TEXT_CHARS
 from codewell.model.impact import Finding, ImpactRequest, Side, Use
 from codewell.model.notes import Note
 from codewell.service.graph.comparison import Comparison
-from codewell.service.graph.edges import MAX_TEXT_CHARS
 from codewell.service.graph.neighbourhood import Neighbourhood
 
 MAX_LIMITS_TOLD = 4

@@ -83,6 +83,7 @@ def _analyse(
     described = [_change(comparison, change) for change in changes]
     described += [_other_file(comparison, path, status) for path, status in comparison.other_files.items()]
     hops = _first_hops(comparison.old, former) + _first_hops(comparison.new, current)
+    hops = [hop.beyond(own) for hop in hops] if request.only_others else hops
     shown = [one.repo for one in users] + [use.repo for finding in findings for use in finding.uses]
     looked_in = list(dict.fromkeys([own, *(repo for hop in hops for repo in hop.looked_in), *shown]))
     warnings = comparison.warnings + comparison.gaps + around.warnings + around.other_versions(shown)
@@ -154,19 +155,18 @@ def _within(answer: ImpactAnswer, limit: int) -> ImpactAnswer:
     counts = {
         "findings": len(findings),
         "changed symbols": answer.total_changes,
-        "users": len(users),
+        "users": answer.total_users,
         "tests": answer.total_tests,
         "notes": len(answer.notes),
     }
     cuts = [f"only {limit} of {total:,} {what} are listed" for what, total in counts.items() if total > limit]
     return replace(
         answer,
-        findings=findings[:limit],
+        findings=[replace(one, uses=one.uses[:limit]) for one in findings[:limit]],
         changes=answer.changes[:limit],
         users=users[:limit],
         notes=answer.notes[:limit],
         total_findings=dict(Counter(finding.level for finding in findings)),
-        total_users=len(users),
         warnings=list(dict.fromkeys(answer.warnings + cuts)),
     )
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 from itertools import count
 
 from codewell.errors import CodewellError, NotFound
+from codewell.graph.edges import Hop
 from codewell.model.answers import SnapshotInfo
-from codewell.model.graph import MAX_LIMIT, EdgeInfo, GraphAnswer, GraphRequest, SymbolInfo
+from codewell.model.graph import MAX_LIMIT, MAX_TEXT_CHARS, EdgeInfo, GraphAnswer, GraphRequest, SymbolInfo
 from codewell.service.core import TeamServer
 from codewell.service.repos.snapshots import Opened
 
@@ -19,40 +20,49 @@ async def elsewhere(team: TeamServer, own: Opened, symbol: SymbolInfo, request: 
     try:
         if not (twin := await asyncio.to_thread(team.name_of, own.repo.source)):
             return replace(nothing, warnings=[unknown_there(own)])
-        asked = GraphRequest(
-            address(symbol), twin, None, request.direction, request.kind, scope=request.scope
-        )
+        asked = replace(request, symbol=address(symbol), repo=twin, ref=None, only_others=True)
         theirs = await asyncio.to_thread(_every_page, team, asked)
     except NotFound:
         why = f"the server's copy has no {symbol.name} in that file, so other repositories were not looked in"
         return replace(nothing, warnings=[why])
     except CodewellError as error:
         return replace(nothing, warnings=[f"other repositories were not looked in: {error}"])
-    edges = [edge for edge in theirs.edges if edge.other.repo != twin]
-    users = [edge for edge in edges if edge.direction == "in"]
-    uses = await _still_written(own, symbol, [edge for edge in edges if edge.direction == "out"])
-    others = [name for name in theirs.looked_in if name != twin]
-    shown = [info for info in theirs.snapshots if info.repo != twin]
-    names = [*others, *(info.repo for info in shown)]
-    warnings = [
-        one for one in theirs.warnings if "not indexed yet" in one or any(name in one for name in names)
-    ]
-    if request.direction != "in":
-        warnings.append("calls into other repositories are followed only on lines that the server has too")
-    unresolved = sum(edge.confidence == "possible" for edge in users)
-    return GraphAnswer(symbol, users + uses, 0, shown, warnings, None, others, unresolved)
+    users = [edge for edge in theirs.edges if edge.direction == "in"]
+    uses = await _still_written(own, symbol, [edge for edge in theirs.edges if edge.direction == "out"])
+    caveat = "calls into other repositories are followed only on lines that the server has too"
+    return replace(
+        theirs,
+        edges=users + uses,
+        snapshots=[info for info in theirs.snapshots if info.repo != twin],
+        warnings=theirs.warnings + ([] if request.direction == "in" else [caveat]),
+        looked_in=[name for name in theirs.looked_in if name != twin],
+    )
 
 
-async def of_a_library(team: TeamServer, own: Opened, request: GraphRequest) -> GraphAnswer | None:
-    """For a name that the checkout does not have. None unless another repository has it."""
+def settled(hop: Hop, way: str, theirs: list[EdgeInfo]) -> Hop:
+    """Without the doubts of ours that the server's edges answer."""
+    sure = [edge for edge in theirs if edge.direction == way and edge.confidence == "resolved"]
+    if way == "in":
+        return hop._replace(why_unused=None) if any(edge.kind != "imports" for edge in sure) else hop
+    known = {(edge.line, edge.other.name.rpartition(".")[2]) for edge in sure}
+    return hop._replace(
+        edges=[e for e in hop.edges if not e.is_guess or (e.line, e.target.definition.name) not in known],
+        unknown=[one for one in hop.unknown if (one.line, one.site.name) not in known],
+    )
+
+
+async def of_a_library(team: TeamServer, own: Opened, request: GraphRequest, lack: NotFound) -> GraphAnswer:
+    """For a name that the checkout does not have. Raises `lack` unless another repository has it."""
     try:
         twin = await asyncio.to_thread(team.name_of, own.repo.source)
         asked = replace(request, repo=twin, ref=None)
         theirs = await asyncio.to_thread(team.ask, _ROUTE, asked, GraphAnswer) if twin else None
-    except CodewellError:
-        return None
+    except NotFound:
+        theirs = None
+    except CodewellError as error:
+        raise NotFound(f"{lack}; as for the libraries that it uses: {error}", lack.details) from error
     if theirs is None or theirs.symbol.repo == twin:
-        return None
+        raise lack
     return replace(
         theirs, warnings=[*theirs.warnings, f"the uses in {twin} are the server's, without your edits"]
     )
@@ -84,9 +94,9 @@ async def _still_written(own: Opened, symbol: SymbolInfo, uses: list[EdgeInfo]) 
     [text] = await own.view.contents.texts([own.view.files[symbol.file_path]])
     lines = list(enumerate(text.decode().split("\n"), 1))[symbol.start_line - 1 : symbol.end_line]
     moved = (
-        replace(edge, repo=symbol.repo, line=number)
+        replace(edge, repo=symbol.repo, line=number, text=edge.text[:MAX_TEXT_CHARS])
         for edge in uses
         for number, line in lines
-        if edge.file_path == symbol.file_path and line.strip()[: len(edge.text) + 1] == edge.text
+        if edge.file_path == symbol.file_path and line.strip() == edge.text
     )
     return list(dict.fromkeys(moved))

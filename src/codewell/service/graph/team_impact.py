@@ -10,10 +10,11 @@ from difflib import unified_diff
 
 from codewell.errors import CodewellError, NotFound
 from codewell.graph.patches import MAX_DIFF_CHARS
+from codewell.languages.table import LANGUAGES
 from codewell.model.answers import FileAnswer, FileRequest
 from codewell.model.graph import MAX_LIMIT
-from codewell.model.impact import Finding, ImpactAnswer, ImpactRequest
-from codewell.service.code.places import split_target
+from codewell.model.impact import AffectedSymbol, ChangedSymbol, Finding, ImpactAnswer, ImpactRequest
+from codewell.service.code.places import find_target, split_target
 from codewell.service.core import Session
 from codewell.service.graph.team_edges import address, unknown_there
 from codewell.service.repos.snapshots import Opened, open_snapshots
@@ -21,6 +22,7 @@ from codewell.snapshots.cache import View
 
 MAX_SYMBOLS = 10  # that a range of lines may stand for
 NO_FILE = "/dev/null"
+NOT_LOOKED_IN = "other repositories and the team's notes were not looked in"
 
 
 async def with_team(session: Session, request: ImpactRequest, answer: ImpactAnswer) -> ImpactAnswer:
@@ -38,10 +40,14 @@ async def with_team(session: Session, request: ImpactRequest, answer: ImpactAnsw
                 question, repo=twin, depth=request.depth, scope=request.scope, notes=request.notes
             )
             asked = replace(asked, limit=MAX_LIMIT, only_others=True)
-            theirs = await asyncio.to_thread(team.ask, "POST /api/code/impact", asked, ImpactAnswer)
-            answer = _joined(answer, theirs)
+            try:
+                theirs = await asyncio.to_thread(team.ask, "POST /api/code/impact", asked, ImpactAnswer)
+            except NotFound as error:  # a symbol that is not pushed yet does not stop the others
+                remarks.append(f"{NOT_LOOKED_IN}: {error}")
+            else:
+                answer = _joined(answer, theirs, twin)
     except CodewellError as error:
-        return _warned(answer, f"other repositories and the team's notes were not looked in: {error}")
+        return _warned(answer, f"{NOT_LOOKED_IN}: {error}")
     return _warned(answer, *remarks)
 
 
@@ -50,20 +56,10 @@ async def _questions(
 ) -> tuple[list[ImpactRequest], list[str]]:
     """The same change, in terms of what the server has. With what the user should know of that."""
     if request.symbol is not None:
-        is_lines = split_target(request.symbol.strip())[1] is not None
-        symbols = (
-            answer.changes
-            if is_lines
-            else [min(answer.changes, key=lambda one: one.start_line - one.end_line)]
-        )
-        if request.symbol.strip() == symbols[0].file_path:
-            return [ImpactRequest(symbol=symbols[0].file_path)], []
-        cut = (
-            [f"the server was asked about only {MAX_SYMBOLS} of these symbols"]
-            if symbols[MAX_SYMBOLS:]
-            else []
-        )
-        return [ImpactRequest(symbol=address(symbol)) for symbol in symbols[:MAX_SYMBOLS]], cut
+        addresses = await _addresses(own, request.symbol.strip(), answer.changes)
+        cut = f"the server was asked about only {MAX_SYMBOLS} of these symbols"
+        questions = [ImpactRequest(symbol=one) for one in addresses[:MAX_SYMBOLS]]
+        return questions, [cut] if addresses[MAX_SYMBOLS:] else []
     base = answer.snapshots[0].commit
     pushed = await asyncio.to_thread(_newest_pushed, session, own, base)
     [theirs] = (await open_snapshots(session, own.repo.name, pushed)).opened
@@ -75,6 +71,21 @@ async def _questions(
         f"for other repositories and notes, the change is all since {pushed[:10]}, the last pushed commit"
     )
     return [ImpactRequest(head=pushed, diff=diff)] if diff else [], [] if pushed == base else [remark]
+
+
+async def _addresses(own: Opened, target: str, changes: list[ChangedSymbol]) -> list[str]:
+    """The server has other lines, so it is given names. Each stands for its members too."""
+    path, first, _ = split_target(target)
+    place = await find_target([own], path)
+    is_component = LANGUAGES[place.file.language].is_component  # else a file's loose lines have no users
+    if place.definition is None and first is None:
+        return [place.file.path]
+    outermost: list[ChangedSymbol] = []
+    for one in sorted(changes, key=lambda one: (one.start_line, -one.end_line)):
+        is_within = bool(outermost) and one.end_line <= outermost[-1].end_line
+        if not is_within and (one.name != one.file_path or is_component):
+            outermost.append(one)
+    return [address(one) for one in outermost]
 
 
 async def _check_shared(session: Session, twin: str, pushed: Opened) -> None:
@@ -120,16 +131,31 @@ async def _diff(old: View, new: View) -> str:
     return "".join(parts)
 
 
-def _joined(ours: ImpactAnswer, theirs: ImpactAnswer) -> ImpactAnswer:
-    known = {note.id for note in ours.notes}
+def _joined(ours: ImpactAnswer, theirs: ImpactAnswer, twin: str) -> ImpactAnswer:
+    known, users = {note.id for note in ours.notes}, _each_user_once(ours.users + theirs.users)
+    unlisted = sum(one.total_users - len(one.users) for one in (ours, theirs))
     return replace(
         ours,
-        users=ours.users + [user for user in theirs.users if user not in ours.users],
+        users=users,
+        total_users=len(users) + unlisted,
         findings=_each_once(ours.findings + theirs.findings),
         notes=ours.notes + [note for note in theirs.notes if note.id not in known],
         other_snapshots=list(dict.fromkeys(ours.other_snapshots + theirs.other_snapshots)),
+        looked_in=list(dict.fromkeys(ours.looked_in + [name for name in theirs.looked_in if name != twin])),
+        unresolved=ours.unresolved + theirs.unresolved,
         warnings=ours.warnings + theirs.warnings,
     )
+
+
+def _each_user_once(users: list[AffectedSymbol]) -> list[AffectedSymbol]:
+    """One may use several of the symbols that the server was asked about."""
+    joined: dict[tuple[object, ...], AffectedSymbol] = {}
+    for one in sorted(users, key=lambda user: (user.distance, user.confidence == "possible")):
+        first = joined.setdefault(key := (one.repo, one.side, one.file_path, one.name, one.start_line), one)
+        if first.distance == one.distance:
+            lines = {*first.other_lines, one.line, *one.other_lines} - {first.line}
+            joined[key] = replace(first, other_lines=sorted(lines))
+    return list(joined.values())
 
 
 def _each_once(findings: list[Finding]) -> list[Finding]:
@@ -138,7 +164,8 @@ def _each_once(findings: list[Finding]) -> list[Finding]:
     for one in findings:
         key = one.kind, one.level, one.file_path, one.symbol, one.message
         if first := joined.get(key):
-            one = replace(first, uses=first.uses + one.uses, total_uses=first.total_uses + one.total_uses)
+            uses = sorted(first.uses + one.uses, key=lambda use: bool(use.reason))
+            one = replace(first, uses=uses, total_uses=first.total_uses + one.total_uses)
         joined[key] = one
     return list(joined.values())
 
