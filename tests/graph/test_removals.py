@@ -276,6 +276,29 @@ def test_a_file_that_changes_its_package_or_drops_a_wildcard():
     assert "Cart moved to desk, and is still used from its old place" in messages
 
 
+def test_a_default_export_or_a_base_that_goes_while_its_symbol_stays():
+    check({
+        "fee.ts": "export [[default |>]]function fee() {}",
+        "tip.ts": "[[export default function tip() {}|>function tip() {}\nmodule.exports = tip]]",
+        "Tag.vue": "<template><p/></template>\n<script[[>export default function tag() {}|> setup>]]</script>",
+        "pay.ts": "import fee from './fee'  !error\nimport tip from './tip'\nimport Tag from './Tag.vue'",
+        "Base.java": "class Base { void save() {} void load() {} static void make() {} }",
+        "Cart.java": "class Cart [[extends Base|>]] { [[|>void load() {}]] }",
+        "Bag.java": "class Bag extends [[Base|>org.library.Base]] {}",
+        "Box.java": "class Box extends [[Base|>Middle]] {}",
+        "Middle.java": "class Middle extends Base {}",
+        "Pay.java": """
+            class Pay {
+                void pay(Cart cart, Box box, Base base) {
+                    cart.save();  !error
+                    Bag.make();  !warning
+                    cart.load(); box.save(); base.save();
+                }
+            }
+            """,
+    })  # fmt: skip
+
+
 def test_a_namespace_that_is_gone_and_still_imported():
     check({
         "Billing/Invoice.cs": "[[namespace Shop.Billing;\nclass Invoice {}|>]]",

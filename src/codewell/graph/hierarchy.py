@@ -50,6 +50,13 @@ class Hierarchy:
         found = entity and self._resolver.ask(lambda: self._resolver.rules_of(symbol.file).extensions(entity))
         return [block for block in found or () if block.scope.kind == ir.Kind.EXTENSION]
 
+    def lineage(self, owner: Symbol) -> list[Symbol]:
+        """A type, and all that it takes members from."""
+        entity = self._entity(owner) if owner.file.is_deep else None
+        ancestors = entity and self._resolver.ask(lambda: self._resolver.ancestors(entity))
+        found = (Symbol(one.file, one.scope.definition) for one in ancestors or () if isinstance(one, Entity))
+        return list(dict.fromkeys([owner, *found]))
+
     def members(self, symbol: Symbol) -> list[Symbol]:
         file, prefix = symbol.file, symbol.definition.qualified
         own = [

@@ -150,7 +150,7 @@ def _needed_after(graph: Graph, here: Reach, edge: Edge) -> Symbol | None:
     needed, caller = here.needs or here.symbol, hierarchy.holder(edge.source)
     is_overriding = edge.source.definition.name == needed.definition.name
     is_on_itself = not is_overriding and _classes_called_on(graph, edge) == [caller]
-    return needed if is_on_itself and caller in _lineage(graph, hierarchy.holder(needed)) else None
+    return needed if is_on_itself and caller in hierarchy.lineage(hierarchy.holder(needed)) else None
 
 
 def _can_run(graph: Graph, here: Reach, edge: Edge) -> bool:
@@ -161,10 +161,10 @@ def _can_run(graph: Graph, here: Reach, edge: Edge) -> bool:
     def may_have_it(called: Symbol) -> bool:
         defining = (
             one
-            for one in _lineage(graph, called)
+            for one in graph.hierarchy.lineage(called)
             if f"{one.definition.qualified}.{name}" in one.file.qualified
         )
-        return called in _lineage(graph, owner) or next(defining, None) == owner
+        return called in graph.hierarchy.lineage(owner) or next(defining, None) == owner
 
     return any(map(may_have_it, classes))
 
@@ -181,10 +181,3 @@ def _classes_called_on(graph: Graph, edge: Edge) -> list[Symbol]:
         found += parts_of(graph.resolver.ask(partial(graph.resolver.evaluate, file, site.of)))
     classes = [one for one in found if isinstance(one, Entity) and one.scope.kind == ir.Kind.CLASS]
     return [Symbol(one.file, one.scope.definition) for one in classes] if len(classes) == len(found) else []
-
-
-def _lineage(graph: Graph, owner: Symbol) -> list[Symbol]:
-    scopes = (n for n, scope in enumerate(owner.file.scopes) if scope.definition == owner.number)
-    entity = Entity(owner.file, next(scopes, 0), is_instance=True)
-    ancestors = graph.resolver.ask(lambda: graph.resolver.ancestors(entity)) or ()
-    return [owner, *(Symbol(one.file, one.scope.definition) for one in ancestors if isinstance(one, Entity))]

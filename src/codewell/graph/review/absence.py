@@ -40,6 +40,8 @@ def missing(sides: Sides, file: File, index: int, aliases: int = _MAX_ALIASES) -
     if not file.is_deep:
         return None if resolver.targets(file, index) else Missing("its language is followed by name alone")
     found = parts_of(resolver.ask(lambda: resolver.locate(file, index)))
+    if isinstance(site, ir.Member) and _stands_for_its_default(sides, file, site, found):
+        return _lacking(sides, file, found, site)
     # Where packages are namespaces, any name that is not found may be taken for one.
     is_a_guess = resolver.rules_of(file).packages_span_repositories and not isinstance(site, ir.Import)
     if not all(
@@ -51,6 +53,15 @@ def missing(sides: Sides, file: File, index: int, aliases: int = _MAX_ALIASES) -
     if isinstance(site, ir.Member):
         return _member(sides, file, site, aliases)
     return _name(sides, file, site, aliases, is_unknown=found == [None])
+
+
+def _stands_for_its_default(sides: Sides, file: File, site: ir.Member, found: list[Value]) -> bool:
+    """The graph takes a module for the default export that it lacks, as is right only for some."""
+    resolver, module = sides.graph_of(file).resolver, found[0]
+    if site.name != ir.DEFAULT_EXPORT or not isinstance(module, Entity) or module.file.language.is_component:
+        return False
+    is_itself = resolver.ask(lambda: resolver.evaluate(file, site.of)) == module
+    return is_itself and module.scope.names.keys().isdisjoint(ir.MODULE_NAMES)
 
 
 def _module(sides: Sides, file: File, site: ir.Import) -> Missing | None:

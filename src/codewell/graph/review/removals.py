@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
+from functools import cached_property
 
 from codewell.graph import ir
 from codewell.graph.edges import BY_NAME, Edge
 from codewell.graph.files import File, Symbol
+from codewell.graph.graph import Graph
 from codewell.graph.resolve.values import Entity
 from codewell.graph.review.absence import (
     FOREIGN_BASE,
@@ -41,7 +43,7 @@ class Removals:
         sides = self._sides
         deleted = [one for one in self._deleted if one.definition.kind not in ("test", "impl")]
         suspects = sorted(deleted, key=lambda one: one.order) + sorted(
-            set(self._no_longer_offered()) - self._deleted, key=lambda one: one.order
+            {*self._no_longer_offered(), *self._disinherited} - self._deleted, key=lambda one: one.order
         )
         suspects = [one for one in suspects if one.file.language.grammar]
         if len(suspects) > MAX_REMOVED:
@@ -69,6 +71,17 @@ class Removals:
                 for base in was.scopes[before].bases:
                     if _spelling(was, base) not in kept:
                         yield from self._brought_by(was, base)
+
+    @cached_property
+    def _disinherited(self) -> set[Symbol]:
+        """The members of the bases that a changed type no longer has."""
+        sides, found = self._sides, set[Symbol]()
+        for change in sides.changes:
+            if change.former and change.symbol.definition.kind in TYPE_KINDS:
+                kept = _bases(sides.new, change.symbol)
+                lost = (base for key, base in _bases(sides.old, change.former).items() if key not in kept)
+                found.update(member for base in lost for member in sides.old.hierarchy.members(base))
+        return found
 
     def _out_of_sight(self, was: File, now: File) -> Iterator[Symbol]:
         """What the file named without an import of its own, and no longer finds."""
@@ -100,7 +113,9 @@ class Removals:
             if found is None and was_resolved and symbol in self._deleted:
                 self.rebound.setdefault(symbol, []).append(place)
             elif found and (was_resolved or _is_about(symbol, place, found)):
-                is_own = found.doubt == FOREIGN_BASE and self._overrode_nothing(symbol)
+                is_own = (
+                    found.doubt == FOREIGN_BASE and symbol in self._deleted and self._overrode_nothing(symbol)
+                )
                 doubt = (
                     (None if is_own else found.doubt)
                     or sides.why_apart(place.file, symbol)
@@ -309,7 +324,8 @@ class Removals:
     def _message(self, symbol: Symbol, verb: str) -> str:
         name = symbol.definition.qualified
         if symbol not in self._deleted:
-            return f"{name} is no longer imported or exported as it was, and {verb} used so"
+            how = "inherited" if symbol in self._disinherited else "imported or exported"
+            return f"{name} is no longer {how} as it was, and {verb} used so"
         if symbol.number < 0:
             return f"{name} was removed, and {verb} imported"
         successor = self._sides.successors.get(symbol)
@@ -341,6 +357,14 @@ def _spelling(file: File, index: int) -> str:
         index = expression.of
     names.append(expression.name if isinstance(expression, ir.Site) else "?")
     return ".".join(reversed(names))
+
+
+def _bases(graph: Graph, heir: Symbol) -> dict[tuple[str, str], Symbol]:
+    """At any remove, by path and name. The outlines of the standard library are left out."""
+    bases = (
+        one for one in graph.hierarchy.lineage(heir)[1:] if one.file.path in graph.files_of(one.file.repo)
+    )
+    return {(one.file.path, one.definition.qualified): one for one in bases if one.number >= 0}
 
 
 def _wildcards(file: File) -> set[str]:
