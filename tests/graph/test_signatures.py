@@ -286,6 +286,11 @@ def test_csharp():
                 [[public void Total() {}|>]]
             }
             public static class Extras { public static void Ship(this Cart cart[[|>, bool fast]]) {} }
+            public static class More {
+                public static void Wrap([[|>[NotNull] ]]this Cart cart) {}
+                public static void Seal([[|>
+                    ]]this Cart cart) {}
+            }
             public record Line(string Item[[|>, int Price]]);
             [[public class Tax {}|>]]
             """,
@@ -301,6 +306,7 @@ def test_csharp():
                     cart.Add(1, 2);
                     cart.Log("", 1);
                     cart.Ship();  !warning
+                    cart.Wrap(); cart.Seal();
                     Extras.Ship(cart[[|>, true]]);
                     cart.Total();  !error
                 }

@@ -47,7 +47,9 @@ class CSharpReview(SignatureReader):
 
     def function(self, node: Node, name: Node) -> Signature:
         signature = super().function(node, name)
-        if not self.text(child_of(node, self.parameter_lists)).lstrip("( ").startswith("this "):
+        listed = child_of(node, self.parameter_lists)
+        first = child_of(listed, ["parameter"]) if listed else None
+        if not first or "this" not in map(self.text, first.children):
             return signature
         return Signature(signature.parameters[1:], signature.result, has_receiver=True)
 
