@@ -266,7 +266,7 @@ def test_a_file_that_changes_its_package_or_drops_a_wildcard():
         "use.kt": "import till.Cart  !error",
         "Bill.php": "<?php\nnamespace [[Shop|>Till]];\nclass Bill {}",
         "use.php": "<?php\nnew \\Shop\\Bill();  !error",
-        "Fee.cs": "namespace Shop.[[Fees|>Dues]];\npublic class Fee {\nAction due;\nvoid Pay() { due(); } }",
+        "Fee.cs": "namespace Shop.[[Fees|>Dues]];\npublic class Fee {\nAction<int> due;\nvoid Pay() { due(1); } }",
         "Tip.cs": "namespace Shop.Fees;\npublic class Tip {}",
         "Use.cs": "using Shop.Fees;\nclass Use { Fee fee; }  !error",
         "Bare.cs": "[[using Shop.Fees;|>]]\nclass Bare { Tip tip; }  !error",

@@ -72,10 +72,9 @@ class Calls:
         for symbol, places in self._rebound.items():
             calls = {place: found for place in places if (found := callees(sides, place))}
             after = list(dict.fromkeys(one for found in calls.values() for one in found.symbols))
-            before = self._group(symbol)  # none if it was a value, which has no signature to compare
-            is_judged = before or any(one.definition.kind in (*_FUNCTIONS, *TYPE_KINDS) for one in after)
-            if after and is_judged and sides.habits(symbol.file):
-                moved.append(_Subject(symbol, before, after, dict(calls)))
+            has_signature = any(one.definition.kind in (*_FUNCTIONS, *TYPE_KINDS) for one in (symbol, *after))
+            if after and has_signature and sides.habits(symbol.file):
+                moved.append(_Subject(symbol, self._group(symbol), after, dict(calls)))
         return [*subjects.values(), *moved]
 
     def _subject_of(self, change: Change) -> _Subject | None:
