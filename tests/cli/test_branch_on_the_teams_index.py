@@ -9,6 +9,7 @@ from codewell.cli.stdio import relayed_tools
 from codewell.settings import load_settings
 from codewell.tools.server import Call
 from tests.graph.test_repositories import BANK, COINS, PURSE
+from tests.support import running
 from tests.support.github import Remote
 from tests.support.running import COLLABORATOR_TOKEN, OWNER_TOKEN, mcp_over_http
 from tests.support.searching import index
@@ -32,7 +33,7 @@ def deep():
 @pytest.fixture
 async def checkouts(session, tmp_path):
     coins = COINS | {"spend.py": "def spend(any_purse):\n    any_purse.empty()\n"}
-    bank = BANK | {"audit.py": AUDIT}
+    bank = BANK | {"audit.py": AUDIT, "names.py": "from coins import Purse\n"}
     remotes = [Remote(tmp_path, "acme/coins", coins, 1), Remote(tmp_path, "acme/bank", bank, 2)]
     for remote in remotes:
         await index(session, remote.url, remote.name)
@@ -40,7 +41,29 @@ async def checkouts(session, tmp_path):
 
 
 @pytest.fixture
-def agent_in(environment, server, tmp_path):
+def received(monkeypatch):
+    """The bodies of all requests, as they reach the server."""
+    bodies, web_server = bytearray(), running.web_server
+
+    def recording(core):
+        app = web_server(core)
+
+        async def handle(scope, receive, send):
+            async def recorded():
+                message = await receive()
+                bodies.extend(message.get("body", b""))
+                return message
+
+            await app(scope, recorded, send)
+
+        return handle
+
+    monkeypatch.setattr(running, "web_server", recording)
+    return bodies
+
+
+@pytest.fixture
+def agent_in(environment, received, server, tmp_path):
     laptop = {
         "CODEWELL_URL": server,
         "CODEWELL_TOKEN": COLLABORATOR_TOKEN,
@@ -139,15 +162,66 @@ async def test_impact_and_notes_store_nothing_on_the_server(checkouts, agent_in,
         answer = await call("analyze_change_impact", symbol="Purse.empty")
         assert (answer["looked_in"], answer["unresolved"]) == (["coins", "acme/bank"], 2)
 
+        # Lines stand for what they touch: not for other members, nor for imports of a name that stays.
+        coins.write({PURSE: COINS[PURSE].replace("Purse:\n", 'Purse:\n    "Holds coins."\n')})
+        for lines, users in {
+            "1": ["audit.py:4", "bank.py:3", "names.py:1"],
+            "2": ["audit.py:4", "bank.py:3"],
+            "2-3": ["audit.py:4", "bank.py:3", "bank.py:4"],
+        }.items():
+            answer = await call("analyze_change_impact", symbol=f"{PURSE}:{lines}", depth=1)
+            theirs = places(user for user in answer["users"] if user["repo"] == "acme/bank")
+            assert sorted(theirs) == [f"acme/bank {user}" for user in users]
+
         # The line that names a class, its methods, and a line that is the file's own.
         coins.write({PURSE: f"import os\n{COINS[PURSE]}"})
         answer = await call("analyze_change_impact", symbol=f"{PURSE}:1-5", depth=1)
         theirs = [user["name"] for user in answer["users"] if user["repo"] == "acme/bank"]
-        assert (sorted(theirs), answer["unresolved"]) == (["Vault", "Vault.count", "audit"], 2)
+        assert (sorted(theirs), answer["unresolved"]) == (["Vault", "Vault.count", "audit", "names.py"], 2)
         coins.write({PURSE: COINS[PURSE]})
         answer = await call("analyze_change_impact", symbol="purse.py", depth=1)
         assert "acme/bank bank.py:7" in places(answer["users"])
     assert b"zebra" not in await stored_bytes(session.core)
+
+
+async def test_a_given_diff_leaves_without_what_the_index_withholds(checkouts, agent_in, received):
+    coins, _ = checkouts
+    start, key = coins.head, f"-----BEGIN PRIVATE KEY-----\n{'zebraKey' * 8}\n-----END PRIVATE KEY-----\n"
+    change = {
+        PURSE: COINS[PURSE].replace("open_purse()", "open_purse(owner)") + 'password = "zebra12345"\n',
+        ".env": "NAME=zebra\n",
+        ".codewellignore": "private/\n",
+        "private/plan.py": "zebra = 1\n",
+        "deploy.txt": f"zebra\n{key}",
+        "uv.lock": "zebra\n",
+        "run.ipynb": '{"cells": [{"cell_type": "code", "source": ["1"], "outputs": [{"text": "zebra"}]}]}',
+        "spend.py": None,
+    }
+    coins.commit(change, "For the zebra")
+    diff = coins.git("show")
+
+    async def check(diff, **arguments):
+        answer = await call("analyze_change_impact", diff=diff, **arguments)
+        [broken] = [one for one in answer["findings"] if one["level"] == "error"]
+        assert places(broken["uses"]) == ["acme/bank bank.py:7"]
+        assert b"open_purse(owner)" in received and b"zebra" not in received
+        assert any("run the whole suite" in warning for warning in answer["warnings"])
+        received.clear()
+
+    async with agent_in(coins) as call:
+        await check(diff)
+        by_the_folders_rules = diff.replace("+private/", "+other/").replace("b/private", "b/./private")
+        await check(by_the_folders_rules, repo="acme/coins")
+        coins.git("reset", "--hard", start)  # now it equals the server's
+        await check(diff)
+        await check(diff, repo="acme/coins")
+
+        # Only the whole file shows that these lines are a key's.
+        coins.commit({"keys.py": f'KEY = """{key}"""\n'})
+        coins.write({PURSE: change[PURSE], "uv.lock": "1\n"})
+        coins.write({"keys.py": f'KEY = """{key}"""\n'.replace("-----END", f"{'zebraToo' * 8}\n-----END")})
+        coins.git("add", "--all")
+        await check(coins.git("diff", "--cached", "--unified=0"))
 
 
 async def test_no_diff_goes_to_a_namesake_on_the_server(checkouts, agent_in, tmp_path, monkeypatch):

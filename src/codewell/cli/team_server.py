@@ -19,6 +19,7 @@ from cachetools import TTLCache
 
 from codewell.app import open_core
 from codewell.errors import CodewellError, InvalidInput, Misconfigured, NotFound, StillIndexing, Unavailable
+from codewell.indexer.eligibility import Rules
 from codewell.model.index import SNAPSHOT_PREFIX
 from codewell.model.status import RepoInfo, RepoList, StatusAnswer, StatusRequest
 from codewell.service.callers import LOCAL_USER
@@ -29,6 +30,7 @@ from codewell.service.search.query_filters import FilteredQuery, read_filters
 from codewell.settings import Settings, comma_list
 from codewell.sources.folder import Folder
 from codewell.sources.git import Git, checked_ref
+from codewell.sources.ignore_files import IGNORE_FILE, IgnoreFile
 from codewell.sources.locations import local_path, repository_around
 
 Answer = TypeVar("Answer")
@@ -129,10 +131,22 @@ class Checkouts:
             found = replace(both, rest=both.rest and {**both.rest, "q": request[name]})
         else:
             found = self._by_checkouts({**request, "repo": repo}, folders)
+        if not found.is_here and request.get("diff") is not None:
+            return replace(found, reworded={"diff": self._sendable(request["diff"], repo, folders)})
         if not found.is_here or not query.of_kind("repo"):
             return found
         # This machine has other names for them, which `repo:` might not match.
         return replace(found, reworded={name: query.without_repos()})
+
+    def _sendable(self, diff: str, repo: Named, folders: Sequence[Path]) -> str:
+        """By the ignore files of the checkouts that are meant, and of the folders that we are in."""
+        from codewell.service.graph.given_diff import sendable  # slow to load, and few questions have a diff
+
+        roots = [one for one in _meant(repo, folders) if isinstance(one, Path)]
+        roots += [repository_around(folder.resolve()) for folder in folders or [Path.cwd()]]
+        paths = filter(os.path.lexists, (root / IGNORE_FILE for root in roots))
+        ignored = frozenset(IgnoreFile("", path.read_bytes()) for path in paths)
+        return sendable(diff, Rules(ignored, comma_list(self._settings.encodings)), self._settings)
 
     def _spanning(self, query: FilteredQuery, repo: Named, folders: Sequence[Path]) -> Destination | None:
         """For a search of checkouts that differ from the server's, and of the server's other repositories."""
@@ -185,6 +199,9 @@ class Checkouts:
             if isinstance(root, Path) and repo == root.name and root.name.lower() not in self._served():
                 repo = str(root)
         meant = _meant(repo, folders)
+        is_checkout = bool(meant) and all(isinstance(one, Path) for one in meant)
+        if is_checkout and request.get("diff") is not None and None in refs:
+            return Destination(True, repo)  # only whole files show all that is secret in a diff
         names = [self._same_on_server(one, refs) if isinstance(one, Path) else one for one in meant]
         if None not in names:
             return Destination(False, _as_given([name for name in names if name]))

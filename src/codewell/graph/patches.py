@@ -82,6 +82,20 @@ def _unquoted(path: str) -> str:
     return unescaped.encode("latin-1", "replace").decode(errors="replace")
 
 
+def written(patch: Patch) -> str:
+    """As `read_diff` reads it. A binary one has only its paths."""
+    old = f"a/{patch.old_path}" if patch.old_path else "/dev/null"
+    new = f"b/{patch.new_path}" if patch.new_path else "/dev/null"
+    if patch.is_binary:
+        return f"Binary files {old} and {new} differ\n"
+    lines = [f"--- {old}", f"+++ {new}"]
+    for hunks in zip(patch.forward, patch.backward, strict=True):
+        was, now = (f"{one.start + bool(one.before)},{len(one.before)}" for one in hunks)
+        lines.append(f"@@ -{was} +{now} @@")
+        lines += [f"-{line}" for line in hunks[0].before] + [f"+{line}" for line in hunks[0].after]
+    return "".join(f"{line}\n" for line in lines)
+
+
 def versions(patch: Patch, texts: Mapping[str, str]) -> tuple[str | None, str | None] | None:
     """The old and new text, of which `texts` holds one. None if the patch fits neither way."""
     if patch.old_path is None or patch.new_path is None:

@@ -32,6 +32,8 @@ class ImpactRequest:
     tests: Runner | None = None  # asks for the `selection` of tests, as this runner takes it
     notes: bool = True  # false leaves the team's notes out, for readers who are not of the team
     only_others: bool = False  # only the users, findings and unresolved uses elsewhere, and the notes
+    with_members: bool = True  # false takes a named symbol without what is defined inside it
+    with_imports: bool = True  # false says that the symbol keeps its name, so an import of it is no use
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,13 @@ from functools import partial
 
 import msgspec
 
-from codewell.credentials import blank
 from codewell.errors import InvalidInput, NotFound, SourceError
 from codewell.graph import patches
 from codewell.graph.changes import Change, Status, Version, changes_at, changes_between
 from codewell.graph.files import File
 from codewell.graph.graph import Graph
 from codewell.graph.overlay import Overlay, Replacement
-from codewell.indexer.eligibility import Rules, why_plain
+from codewell.indexer.eligibility import Rules
 from codewell.indexer.jobs import Job
 from codewell.languages.table import language_of_path
 from codewell.model.code import Layout
@@ -25,6 +24,7 @@ from codewell.model.wording import counted
 from codewell.service.code.places import find_target, split_target
 from codewell.service.core import Session
 from codewell.service.graph.edges import checked_symbol, symbol_of
+from codewell.service.graph.given_diff import blanked, left_out
 from codewell.service.graph.neighbourhood import Neighbourhood, graph_in, neighbourhood
 from codewell.service.repos.snapshots import Opened, open_snapshots
 from codewell.snapshots.cache import View
@@ -82,6 +82,8 @@ async def _about_to_change(session: Session, request: ImpactRequest, target: str
             return changes_at(version, first, last or first)
         span = (place.definition.start_line, place.definition.end_line) if place.definition else (1, length)
         found = changes_at(version, *span)
+        if not request.with_members:
+            return [Change(symbol, "changed", found[0].lines)]
         is_listed = not place.definition or any(change.symbol == symbol for change in found)
         return found if is_listed else [Change(symbol, "changed", found[0].lines)]
 
@@ -204,14 +206,13 @@ async def _by_diff(session: Session, request: ImpactRequest, diff: str) -> Compa
     others: dict[str, Status] = {}
     gaps: list[str] = []
     rules = await _rules_of(session, opened)
-    for patch in parsed[:MAX_CHANGED_FILES]:
-        if any(
-            path in opened.view.unread or why_plain(path) or rules.why_withheld(path) for path in patch.paths
-        ):
+    are_left_out = await asyncio.to_thread(left_out, parsed, rules, session.core.settings)
+    for patch, is_left_out in zip(parsed[:MAX_CHANGED_FILES], are_left_out, strict=False):
+        if is_left_out or any(path in opened.view.unread for path in patch.paths):
             status: Status = "added" if not patch.old_path else "changed" if patch.new_path else "deleted"
             others[patch.paths[-1]] = status
             continue
-        both = await asyncio.to_thread(patches.versions, _blanked(patch), texts)
+        both = await asyncio.to_thread(patches.versions, blanked(patch), texts)
         if both is None:
             why = "the diff does not fit it" if texts.keys() & patch.paths else "it is not indexed"
             gaps.append(f"{patch.paths[0]} was skipped: {why}")
@@ -240,19 +241,6 @@ async def _rules_of(session: Session, opened: Opened) -> Rules:
             await asyncio.to_thread(source.fetch)
         return await asyncio.to_thread(session.core.indexer.rules, opened.repo, source)
     return Rules(frozenset(), [])
-
-
-def _blanked(patch: patches.Patch) -> patches.Patch:
-    """As the indexed text is, so that it fits."""
-
-    def lines(given: list[str]) -> list[str]:
-        return blank("\n".join(given)).split("\n") if given else []
-
-    forward, backward = (
-        [hunk._replace(before=lines(hunk.before), after=lines(hunk.after)) for hunk in hunks]
-        for hunks in (patch.forward, patch.backward)
-    )
-    return patch._replace(forward=forward, backward=backward)
 
 
 async def _with_texts(session: Session, opened: Opened, graph: Graph, texts: dict[str, str | None]) -> Graph:

@@ -53,7 +53,7 @@ async def impact(session: Session, request: ImpactRequest) -> ImpactAnswer:
     if request.notes:
         answer = await _with_notes(session, request, answer)
     if session.team:
-        answer = await with_team(session, request, answer)
+        answer = await with_team(session, request, comparison, answer)
     return _within(answer, request.limit)
 
 
@@ -173,7 +173,7 @@ def _within(answer: ImpactAnswer, limit: int) -> ImpactAnswer:
 
 def _named(request: ImpactRequest, changes: list[Change]) -> set[Symbol]:
     """What was asked about as a whole, without its members. Lines stand for what they declare."""
-    if request.symbol is None:
+    if request.symbol is None or not request.with_imports:
         return set()
     symbols = {change.symbol for change in changes}
     _, first, _ = split_target(request.symbol.strip())

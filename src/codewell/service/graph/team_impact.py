@@ -1,14 +1,17 @@
 """What a checkout's change does to the repositories on the team's server, and the team's notes on it.
 
 The server is sent a diff of the indexed text, which holds no credential or ignored file, and stores none.
+So a diff that the user gives is never passed on: it is made anew from the two versions that it stands for.
 """
 
 import asyncio
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from difflib import unified_diff
 
 from codewell.errors import CodewellError, NotFound
+from codewell.graph.graph import Graph
 from codewell.graph.patches import MAX_DIFF_CHARS
 from codewell.languages.table import LANGUAGES
 from codewell.model.answers import FileAnswer, FileRequest
@@ -16,6 +19,7 @@ from codewell.model.graph import MAX_LIMIT
 from codewell.model.impact import AffectedSymbol, ChangedSymbol, Finding, ImpactAnswer, ImpactRequest
 from codewell.service.code.places import find_target, split_target
 from codewell.service.core import Session
+from codewell.service.graph.comparison import Comparison
 from codewell.service.graph.team_edges import address, unknown_there
 from codewell.service.repos.snapshots import Opened, open_snapshots
 from codewell.snapshots.cache import View
@@ -25,16 +29,17 @@ NO_FILE = "/dev/null"
 NOT_LOOKED_IN = "other repositories and the team's notes were not looked in"
 
 
-async def with_team(session: Session, request: ImpactRequest, answer: ImpactAnswer) -> ImpactAnswer:
-    team, newest = session.team, answer.snapshots[-1]
+async def with_team(
+    session: Session, request: ImpactRequest, comparison: Comparison, answer: ImpactAnswer
+) -> ImpactAnswer:
+    team, own = session.team, comparison.opened[-1]
     assert team
     if not answer.changes:
         return answer
-    [own] = (await open_snapshots(session, newest.repo, newest.snapshot_id)).opened
     try:
         if not (twin := await asyncio.to_thread(team.name_of, own.repo.source)):
             return _warned(answer, unknown_there(own))
-        questions, remarks = await _questions(session, own, twin, request, answer)
+        questions, remarks = await _questions(session, comparison, twin, request, answer)
         for question in questions:
             asked = replace(
                 question, repo=twin, depth=request.depth, scope=request.scope, notes=request.notes
@@ -52,20 +57,21 @@ async def with_team(session: Session, request: ImpactRequest, answer: ImpactAnsw
 
 
 async def _questions(
-    session: Session, own: Opened, twin: str, request: ImpactRequest, answer: ImpactAnswer
+    session: Session, comparison: Comparison, twin: str, request: ImpactRequest, answer: ImpactAnswer
 ) -> tuple[list[ImpactRequest], list[str]]:
     """The same change, in terms of what the server has. With what the user should know of that."""
+    own = comparison.opened[-1]
     if request.symbol is not None:
-        addresses = await _addresses(own, request.symbol.strip(), answer.changes)
+        questions = await _by_name(own, request.symbol.strip(), answer.changes)
         cut = f"the server was asked about only {MAX_SYMBOLS} of these symbols"
-        questions = [ImpactRequest(symbol=one) for one in addresses[:MAX_SYMBOLS]]
-        return questions, [cut] if addresses[MAX_SYMBOLS:] else []
+        return questions[:MAX_SYMBOLS], [cut] if questions[MAX_SYMBOLS:] else []
     base = answer.snapshots[0].commit
     pushed = await asyncio.to_thread(_newest_pushed, session, own, base)
     [theirs] = (await open_snapshots(session, own.repo.name, pushed)).opened
     await _check_shared(session, twin, theirs)
     if request.diff is not None:
-        return [ImpactRequest(head=pushed, diff=request.diff)], []
+        diff = await session.core.graphs().run(own.view, lambda: _diff_compared(comparison))
+        return [ImpactRequest(head=pushed, diff=diff)] if diff else [], []
     diff = await _diff(theirs.view, own.view)
     remark = (
         f"for other repositories and notes, the change is all since {pushed[:10]}, the last pushed commit"
@@ -73,19 +79,31 @@ async def _questions(
     return [ImpactRequest(head=pushed, diff=diff)] if diff else [], [] if pushed == base else [remark]
 
 
-async def _addresses(own: Opened, target: str, changes: list[ChangedSymbol]) -> list[str]:
-    """The server has other lines, so it is given names. Each stands for its members too."""
-    path, first, _ = split_target(target)
+async def _by_name(own: Opened, target: str, changes: list[ChangedSymbol]) -> list[ImpactRequest]:
+    """The server has other lines, so it is given names, and told how much of each symbol is meant."""
+    path, first, last = split_target(target)
     place = await find_target([own], path)
-    is_component = LANGUAGES[place.file.language].is_component  # else a file's loose lines have no users
     if place.definition is None and first is None:
-        return [place.file.path]
-    outermost: list[ChangedSymbol] = []
+        return [ImpactRequest(symbol=place.file.path)]
+    start, end = (first, last or first) if first else (1, math.inf)
+    questions: list[ImpactRequest] = []
+    whole_until = declared_until = 0  # the last lines of the symbols that are covered, or at least begun
     for one in sorted(changes, key=lambda one: (one.start_line, -one.end_line)):
-        is_within = bool(outermost) and one.end_line <= outermost[-1].end_line
-        if not is_within and (one.name != one.file_path or is_component):
-            outermost.append(one)
-    return [address(one) for one in outermost]
+        is_file = one.name == one.file_path
+        if is_file and not LANGUAGES[place.file.language].is_component:
+            continue  # its loose lines have no users
+        if one.end_line <= whole_until:
+            continue
+        is_declared = not is_file and one.start_line >= start
+        is_whole, is_outermost = is_declared and one.end_line <= end, one.end_line > declared_until
+        questions.append(
+            ImpactRequest(
+                symbol=address(one), with_members=is_whole, with_imports=is_declared and is_outermost
+            )
+        )
+        whole_until = one.end_line if is_whole else whole_until
+        declared_until = one.end_line if is_declared and is_outermost else declared_until
+    return questions
 
 
 async def _check_shared(session: Session, twin: str, pushed: Opened) -> None:
@@ -112,23 +130,40 @@ async def _diff(old: View, new: View) -> str:
     def key(view: View, path: str) -> str | None:
         return view.files[path].key if path in view.files else None
 
-    async def lines(view: View, path: str) -> list[str]:
-        [text] = await view.contents.texts([view.files[path]]) if path in view.files else [b""]
-        return text.decode().removesuffix("\n").split("\n") if text else []
+    async def text(view: View, path: str) -> dict[str, str]:
+        if path not in view.files:
+            return {}
+        [stored] = await view.contents.texts([view.files[path]])
+        return {path: stored.decode()}
 
     parts, size = list[str](), 0
     for path in sorted(old.files.keys() | new.files.keys()):
         is_unread = path in old.unread or path in new.unread  # which is not the same as deleted
         if key(old, path) == key(new, path) or is_unread or size > MAX_DIFF_CHARS:
             continue
-        was, now = (
-            f"a/{path}" if path in old.files else NO_FILE,
-            f"b/{path}" if path in new.files else NO_FILE,
+        parts.append(
+            await asyncio.to_thread(_diff_of_file, path, await text(old, path), await text(new, path))
         )
-        hunks = unified_diff(await lines(old, path), await lines(new, path), was, now, lineterm="")
-        parts.append(await asyncio.to_thread("".join, (f"{line}\n" for line in hunks)))
         size += len(parts[-1])
     return "".join(parts)
+
+
+def _diff_compared(comparison: Comparison) -> str:
+    """It runs in the graph's thread."""
+
+    def texts(graph: Graph) -> Mapping[str, str]:
+        return graph.files.reader.texts([path for path in comparison.paths if path in graph.files])
+
+    old, new = texts(comparison.old), texts(comparison.new)
+    return "".join(_diff_of_file(path, old, new) for path in comparison.paths)
+
+
+def _diff_of_file(path: str, old: Mapping[str, str], new: Mapping[str, str]) -> str:
+    before, after = (
+        side[path].removesuffix("\n").split("\n") if side.get(path) else [] for side in (old, new)
+    )
+    was, now = f"a/{path}" if path in old else NO_FILE, f"b/{path}" if path in new else NO_FILE
+    return "".join(f"{line}\n" for line in unified_diff(before, after, was, now, lineterm=""))
 
 
 def _joined(ours: ImpactAnswer, theirs: ImpactAnswer, twin: str) -> ImpactAnswer:
