@@ -77,6 +77,8 @@ async def test_bad_requests(session, shop):
         ({"diff": "--- a/../x\n+++ b/../x\n@@ -1 +1 @@\n-a\n+b\n"}, InvalidInput, "outside the repository"),
         ({"diff": head, "symbol": "Cart"}, InvalidInput, "only one"),
         ({"symbol": "shop/cart.py:900"}, InvalidInput, "1 to 18"),
+        ({"symbol": "shop/cart.py:total@1"}, NotFound, r"did you mean shop/cart.py:Cart.total@16\?"),
+        ({"symbol": "cart.py:Cart.total@1"}, NotFound, "leave out @1, or give the whole path"),
         ({"symbol": "Cart", "depth": 0}, InvalidInput, "depth"),
         ({"base": "--output=x"}, InvalidInput, "not a ref"),
         ({"base": "nowhere"}, NotFound, "unknown ref"),
@@ -95,6 +97,7 @@ def test_a_diff_gives_both_versions_from_either():
         [patch] = patches.read_diff(
             "".join(unified_diff(old, new, "a/f.py", "b/f.py", n=chance.choice([1, 3])))
         )
+        assert patches.read_diff(patches.written(patch)) == [patch]
         both = "".join(old), "".join(new)
         assert [patches.versions(patch, {"f.py": text}) for text in both] == [both, both]
 

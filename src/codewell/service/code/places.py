@@ -100,14 +100,19 @@ async def _by_address(opened: list[Opened], symbol: str) -> Place | None:
     address, line = match["name"], int(match["line"])
     paths = [address[: colon.start()] for colon in re.finditer(":", address)]
     files = [(one, one.view.files[path]) for one in opened for path in paths if path in one.view.files]
-    places = []
+    name = address[len(files[0][1].path) + 1 :] if files else address.partition(":")[2]
+    places, close = [], []
     for one, file in files:
         [layout] = await one.view.contents.layouts([file])
         places += [Place(one, file, d) for d in layout.definitions if f"{file.path}:{d.qualified}" == address]
+        members = (d for d in layout.definitions if d.qualified.endswith(f".{name}"))
+        close += [f"{file.path}:{d.qualified}@{d.start_line}" for d in members]
     if not places:
-        name = address[len(files[0][1].path) + 1 :] if files else address.partition(":")[2]
+        # A member is only offered: a link to a function that is gone must not lead to its namesake.
+        hint = f"leave out @{line}, or give the whole path and the qualified name"
+        hint = f"did you mean {' or '.join(close[:5])}?" if close else hint
         moved = {"suggestions": [name] if name else []}
-        raise NotFound(f"there is no symbol {address[:200]} in {_named(opened)}", moved)
+        raise NotFound(f"there is no symbol {address[:200]} in {_named(opened)}; {hint}", moved)
     there = [p for p in places if p.definition and line in (p.definition.doc_line, p.definition.start_line)]
     return _only(there or places, address)
 
