@@ -88,6 +88,10 @@ async def test_a_first_serve_and_its_command_line_clients(cli, remote, tmp_path)
             assert "revoked" in (await mcp.call_tool("search_code", {"query": "cart"})).content[0].text
         assert cluster.stop() == {"server": 0}
 
+        assert "token create" not in cluster.log("server")
+        cluster.wait_for(cluster.serve("server"))
+        assert "`codewell token create me --role owner`" in cluster.log("server")
+
 
 @pytest.mark.one_database
 def test_a_taken_port_is_one_line(cli):

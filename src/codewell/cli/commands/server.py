@@ -139,3 +139,5 @@ async def _greet(core: Core, listener: socket.socket) -> None:
     if token := await first_owner_token(core):
         terminal.say(f"Owner token, shown only this once: {token}")
         terminal.say(f"Sign in, once, within 15 minutes: {url}{await one_time_link(core, token)}")
+    else:
+        terminal.say("Sign in there with a token. `codewell token create me --role owner` makes one.")
