@@ -100,6 +100,7 @@ def test_an_export_that_goes_while_its_symbol_stays():
         "shop/tax.py": "def rate(): ...",
         "a.py": "from shop import fee\nfrom shop import total  !error\nfrom shop import rate  !error",
         "b.py": "from shop.cart import total",
+        "c.py": "[[import shop.tax as tax|>]]\ntax.rate()  !error\ndef own(tax): tax.rate()",
         "lib.ts": "[[export |>]]function f() {}\nexport function g() { f() }",
         "use.ts": "import { f } from './lib'  !error",
     })  # fmt: skip
@@ -274,6 +275,78 @@ def test_a_file_that_changes_its_package_or_drops_a_wildcard():
     check(files)
     messages = [finding.message for finding in breaks(sides_of(files))]
     assert "Cart moved to desk, and is still used from its old place" in messages
+
+
+def test_a_file_that_moves_away_from_the_names_of_its_package():
+    check({
+        "a/Tax.java": "[[package a;\npublic class Tax { Rate rate; }|>]]",
+        "b/Tax.java": "[[|>package b;\npublic class Tax { Rate rate; }  !error]]",
+        "a/Tidy.java": "[[package a;\nclass Tidy { Rate rate; Tax tax; }|>]]",
+        "b/Tidy.java": "[[|>package b;\nimport a.Rate;\nclass Tidy { Rate rate; Tax tax; }]]",
+        "a/Other.java": "[[package a;\nclass Other { Rate rate; }|>]]",
+        "b/Other.java": "[[|>package b;\nimport org.library.Rate;\nclass Other { Rate rate; }]]",
+        "a/Rate.java": "package a;\npublic class Rate {}",
+        "go.mod": "module example.com/shop",
+        "one/util/sum.go": "[[package util\nfunc Sum() { round() }|>]]",
+        "two/util/sum.go": "[[|>package util\nfunc Sum() { round() }  !error]]",
+        "one/util/round.go": "package util\nfunc round() {}",
+        "Fees/Bill.cs": "[[using System;\nnamespace Fees;\nclass Bill { Fee fee; }|>]]",
+        "Till/Bill.cs": "[[|>using System;\nnamespace Till;\nclass Bill { Fee fee; }  !error]]",
+        "Fees/Fee.cs": "namespace Fees;\nclass Fee {}",
+    })  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("usings", "settings", "mark"),
+    [
+        ("", "", "  !error"),
+        ("global using System;", "", "  !error"),
+        ("global using Library.Fees;", "", "  !warning"),
+        ("", '<Using Include="Shop.Fees" />', ""),
+    ],
+)
+def test_a_global_using_that_goes(usings, settings, mark):
+    check({
+        "App.csproj": f"<Project>[[|>{settings}]]</Project>",
+        "Usings.cs": f"[[global using Shop.Fees;\nglobal using System;|>{usings}]]",
+        "Fee.cs": "namespace Shop.Fees;\npublic class Fee {}",
+        "Use.cs": f"namespace App;\nclass Use {{ Fee fee; }}{mark}",
+        "Own.cs": "using Shop.Fees;\nclass Own { Fee fee; }",
+        "Near.cs": "namespace Shop.Fees.Near;\nclass Near { Fee fee; }",
+    })  # fmt: skip
+
+
+def test_a_rust_module_that_is_no_longer_declared():
+    check({
+        "Cargo.toml": '[package]\nname = "shop"',
+        "src/lib.rs": """
+            [[pub mod tax;|>]]
+            [[mod fees;|>use till::fees;]]
+            [[mod log;|>]]
+            mod pay;
+            mod till;
+            fn total() { tax::rate(); }  !error
+            """,
+        "src/tax.rs": "pub fn rate() {}",
+        "src/log.rs": "fn unused() { crate::log::unused(); crate::tax::rate() }",
+        "src/fees.rs": "[[pub fn fee() {}|>]]",
+        "src/till.rs": "[[|>pub mod fees;]]\npub fn open() {}",
+        "src/till/fees.rs": "[[|>pub fn fee() {}]]",
+        "src/pay.rs": """
+            use crate::tax::rate;  !error
+            fn pay() { crate::fees::fee(); }
+            """,
+    })  # fmt: skip
+
+
+def test_a_go_package_that_takes_another_name():
+    check({
+        "go.mod": "module example.com/shop",
+        "tax/tax.go": "package [[tax|>dues]]\nfunc Rate() {}",
+        "a.go": 'package shop\nimport "example.com/shop/tax"\nfunc a() { tax.Rate() }  !error',
+        "b.go": 'package shop\nimport tax "example.com/shop/tax"\nfunc b() { tax.Rate() }',
+        "c.go": 'package shop\nimport "example.com/shop/tax"\nfunc c([[|>tax int]]) { [[tax|>dues]].Rate()[[|>; _ = tax]] }',
+    })  # fmt: skip
 
 
 def test_a_default_export_or_a_base_that_goes_while_its_symbol_stays():

@@ -39,6 +39,7 @@ class Rules:
     sees_members: ClassVar[bool] = False  # a bare name may be a member of an enclosing class
     sees_outer_modules: ClassVar[bool] = True
     package_hides_wildcards: ClassVar[bool] = False  # the file's own package comes before `import *`
+    declares_modules: ClassVar[bool] = False  # a file is a module only while its parent names it
     imports_folders: ClassVar[bool] = False  # importing a package is an edge to its folder
 
     packages_span_repositories: ClassVar[bool] = True  # they are namespaces, and not folders

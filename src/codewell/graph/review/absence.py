@@ -78,13 +78,13 @@ def _module(sides: Sides, file: File, site: ir.Import) -> Missing | None:
     parts = re.findall(r"[\w-]+", re.sub(r"(?<=/)([\w-]+)\.\w+$", r"\1", site.name))
     names = parts[-1:] if "/" in site.name or site.name.startswith(".") else [parts[0], parts[-1]]
     return Missing(
-        next(filter(None, (_supplied(sides, file, name) for name in names)), None),
+        next(filter(None, (supplied(sides, file, name) for name in names)), None),
         owners=owners,
         is_module=True,
     )
 
 
-def _supplied(sides: Sides, user: File, name: str) -> str | None:
+def supplied(sides: Sides, user: File, name: str) -> str | None:
     """How the change may provide a name without code that we read: as a dependency, or by generating it."""
     word, family = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])"), sides.new.files.table.family
     foreign = [file for file in sides.edited if file.language.name not in family(user.language)]
@@ -130,6 +130,9 @@ def _name(sides: Sides, file: File, site: ir.Name, aliases: int, *, is_unknown: 
 def _imports_more_wholesale(sides: Sides, file: File) -> bool:
     """Whether the change gave the file a wildcard import of a package, which may be a library's."""
     resolver = sides.new.resolver
+    for other in (one for one in sides.edited if one.language is file.language):
+        if shared_imports(sides, other) - shared_imports(sides, sides.formerly(other)):
+            return True
     for base in (base for scope in file.scopes if scope.kind == ir.Kind.MODULE for base in scope.bases):
         site = file.expressions[base]
         if (
@@ -140,6 +143,15 @@ def _imports_more_wholesale(sides: Sides, file: File) -> bool:
             if sides.is_written_anew(file, line, line):
                 return True
     return False
+
+
+def shared_imports(sides: Sides, file: File | None) -> set[str]:
+    """The namespaces that it imports for other files too, as `global using` does."""
+    if not file or not file.facts.exports:
+        return set()
+    resolver, bases = sides.graph_of(file).resolver, file.scopes[file.facts.exports].bases
+    meant = (resolver.ask(partial(resolver.evaluate, file, base)) for base in bases)
+    return {one.place for one in meant if type(one) is Package}
 
 
 def _through(sides: Sides, file: File, bindings: list[ir.Binding], aliases: int) -> Missing | None:
@@ -221,7 +233,7 @@ def _lacking(sides: Sides, file: File, holders: Sequence[Value], site: ir.Name |
     owners = _owners(_with_ancestors(sides, file, holders))
     is_free = all(not isinstance(holder, Entity) or _is_module(holder) for holder in holders)
     doubt = why_open(sides, file, holders, site.name) or (
-        _supplied(sides, file, site.name) if is_free else None
+        supplied(sides, file, site.name) if is_free else None
     )
     return Missing(doubt, owners=owners)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, partial
 
 from codewell.graph import ir
 from codewell.graph.edges import BY_NAME, Edge
@@ -18,9 +18,11 @@ from codewell.graph.review.absence import (
     is_defined,
     is_standard_member,
     missing,
+    supplied,
     why_open,
 )
 from codewell.graph.review.findings import Finding, Place, Use
+from codewell.graph.review.namespaces import no_longer_shared
 from codewell.graph.review.sides import Sides, question_for
 from codewell.graph.review.syntax import Question
 from codewell.model.code import TYPE_KINDS
@@ -35,6 +37,8 @@ class Removals:
     def __init__(self, sides: Sides) -> None:
         self._sides = sides
         self._deleted = {change.symbol for change in sides.changes if change.status == "deleted"}
+        self._unshared = set(no_longer_shared(sides))
+        self._unbuilt: set[tuple[str, str]] = set()  # modules that lost their declaration, by repo and path
         self._broken: dict[Symbol, dict[Place, Missing]] = {}
         self._suspected: dict[Symbol, list[Use]] = {}  # with no site to judge
         self.rebound: dict[Symbol, list[Place]] = {}  # uses of a deleted symbol that now mean another
@@ -43,7 +47,8 @@ class Removals:
         sides = self._sides
         deleted = [one for one in self._deleted if one.definition.kind not in ("test", "impl")]
         suspects = sorted(deleted, key=lambda one: one.order) + sorted(
-            {*self._no_longer_offered(), *self._disinherited} - self._deleted, key=lambda one: one.order
+            {*self._no_longer_offered(), *self._unshared, *self._disinherited} - self._deleted,
+            key=lambda one: one.order,
         )
         suspects = [one for one in suspects if one.file.language.grammar]
         if len(suspects) > MAX_REMOVED:
@@ -56,17 +61,21 @@ class Removals:
 
     def _no_longer_offered(self) -> Iterator[Symbol]:
         """What a file has stopped importing or exporting."""
-        old = self._sides.old
-        for now in self._sides.edited:
-            if not now.is_deep or now.path not in old.files:
+        sides = self._sides
+        for now in sides.edited:
+            if not now.is_deep or not (was := sides.formerly(now)):
                 continue
-            was = old.files[now.path]
-            if was.facts.package != now.facts.package or _wildcards(was) - _wildcards(now):
+            has_left = was.facts.package != now.facts.package or (was.facts.package and was.path != now.path)
+            if has_left or _wildcards(was) - _wildcards(now):
                 yield from self._out_of_sight(was, now)
+            if was.path != now.path:
+                continue  # what it offered counts as deleted
             for before, after in {0: 0, was.facts.exports: now.facts.exports}.items():
                 for name in was.scopes[before].names.keys() - now.scopes[after].names.keys():
                     if before == was.facts.exports or name in now.sites_named:
                         yield from self._meanings(was, was.scopes[before].names[name])
+                    if name in now.sites_named or sides.old.resolver.rules_of(was).declares_modules:
+                        yield from self._within_modules(was, was.scopes[before].names[name], {was})
                 kept = {_spelling(now, base) for base in now.scopes[after].bases}
                 for base in was.scopes[before].bases:
                     if _spelling(was, base) not in kept:
@@ -94,6 +103,22 @@ class Removals:
         for binding in bindings:
             yield from self._sides.old.resolver.meaning(file, binding)
 
+    def _within_modules(self, file: File, bindings: list[ir.Binding], seen: set[File]) -> Iterator[Symbol]:
+        """A module's name is seldom a use by itself, so its members stand for it."""
+        resolver = self._sides.old.resolver
+        for binding in bindings:
+            site = file.expressions[binding.value]
+            if not isinstance(site, ir.Import) or site.role != ir.IMPORT:
+                continue
+            module = resolver.ask(partial(resolver.evaluate, file, binding.value))
+            if isinstance(module, Entity) and module.file not in seen:
+                seen.add(module.file)
+                own = [one for named in module.scope.names.values() for one in named]
+                yield from self._meanings(module.file, own)
+                if resolver.rules_of(file).declares_modules:
+                    self._unbuilt.add((module.file.repo, module.file.path))
+                    yield from self._within_modules(module.file, own, seen)
+
     def _brought_by(self, file: File, wildcard: int) -> Iterator[Symbol]:
         resolver = self._sides.old.resolver
         module = resolver.ask(lambda: resolver.evaluate(file, wildcard))
@@ -109,6 +134,8 @@ class Removals:
         sides.limits += [limit for limit in hop.limits if "less likely" not in limit]
         resolved = self._sites_of(symbol, [edge for edge in hop.edges if not edge.is_guess])
         for place, was_resolved in self._remaining(symbol, resolved):
+            if symbol not in self._deleted and (place.file.repo, place.file.path) in self._unbuilt:
+                continue
             found = missing(sides, place.file, place.number)
             if found is None and was_resolved and symbol in self._deleted:
                 self.rebound.setdefault(symbol, []).append(place)
@@ -119,6 +146,7 @@ class Removals:
                 doubt = (
                     (None if is_own else found.doubt)
                     or sides.why_apart(place.file, symbol)
+                    or self._imported_by_settings(symbol, place.file)
                     or ("it may have stood in for a library's" if sides.may_stand_in(symbol.file) else None)
                 )
                 self._broken.setdefault(symbol, {})[place] = found._replace(doubt=doubt)
@@ -128,6 +156,10 @@ class Removals:
                 *self._overriders(hop.edges),
                 *self._routes_to(symbol),
             ]
+
+    def _imported_by_settings(self, symbol: Symbol, user: File) -> str | None:
+        """A project's settings may take over an import that all its files share."""
+        return supplied(self._sides, user, symbol.file.facts.package) if symbol in self._unshared else None
 
     def _overrode_nothing(self, method: Symbol) -> bool:
         """Then no base has its name. One that only lacks a mark may have gone because a base gained it."""
@@ -174,23 +206,15 @@ class Removals:
             if not sides.is_edited(now):
                 yield from ((Place(now, index), True) for index in sorted(resolved[was]))
         names = {Place(file, index).site.name for file, indexes in resolved.items() for index in indexes}
-        by_path = {file.path: (file, indexes) for file, indexes in resolved.items() if sides.is_edited(file)}
         for now in sides.edited:
-            was, indexes = by_path.get(now.path, (now, set()))
+            was = sides.formerly(now) or now
+            indexes = resolved.get(was, set())
             spelled = {_spelling(was, index) for index in indexes}
             for name in sorted((names | {symbol.definition.name}) & now.sites_named.keys()):
-                others = self._spelled_for_others(now.path, name, indexes)
+                others = _spelled_for_others(was, name, indexes) if was is not now else set()
                 for index, _ in now.sites_named[name]:
                     if _in_context(now, index) not in others:
                         yield Place(now, index), _spelling(now, index) in spelled
-
-    def _spelled_for_others(self, path: str, name: str, own: set[int]) -> set[tuple[str, str]]:
-        """The old file's sites of that name that did not mean the symbol."""
-        if path not in self._sides.old.files:
-            return set()
-        was = self._sides.old.files[path]
-        others = {_in_context(was, index) for index, _ in was.sites_named.get(name, ()) if index not in own}
-        return others - {_in_context(was, index) for index in own}
 
     def _by_name(self, symbol: Symbol, edges: list[Edge]) -> Iterator[Use]:
         """Uses that never resolved, of a name that nothing has any more and a library hardly would."""
@@ -370,6 +394,12 @@ def _bases(graph: Graph, heir: Symbol) -> dict[tuple[str, str], Symbol]:
 def _wildcards(file: File) -> set[str]:
     modules = (scope for scope in file.scopes if scope.kind == ir.Kind.MODULE)
     return {_spelling(file, base) for scope in modules for base in scope.bases}
+
+
+def _spelled_for_others(was: File, name: str, own: set[int]) -> set[tuple[str, str]]:
+    """The old file's sites of that name that did not mean the symbol."""
+    others = {_in_context(was, index) for index, _ in was.sites_named.get(name, ()) if index not in own}
+    return others - {_in_context(was, index) for index in own}
 
 
 def _in_context(file: File, index: int) -> tuple[str, str]:

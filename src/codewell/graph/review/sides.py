@@ -49,6 +49,16 @@ class Sides:
     def successors(self) -> dict[Symbol, Symbol]:
         return successors(self.changes)
 
+    @cached_property
+    def _moved_from(self) -> dict[str, File]:
+        """The files that went, by the paths that their symbols came to."""
+        pairs = ((was.file, now.file.path) for was, now in self.successors.items())
+        return {path: was for was, path in pairs if was.path not in self.new.files}
+
+    def formerly(self, file: File) -> File | None:
+        """What an edited file was, at its path or at the one that it moved from."""
+        return self.old.files[file.path] if file.path in self.old.files else self._moved_from.get(file.path)
+
     def graph_of(self, file: File) -> Graph:
         files = self.new.files_of(file.repo)
         return self.new if file.path in files and files[file.path] is file else self.old
@@ -110,7 +120,7 @@ class Sides:
         if not self.is_edited(file):
             return False
         if file.path not in self._old_lines:
-            was = self.lines(self.old.files[file.path]) if file.path in self.old.files else []
+            was = self.lines(former) if (former := self.formerly(file)) else []
             self._old_lines[file.path] = {line.strip() for line in was}
         return any(
             line.strip() not in self._old_lines[file.path] for line in self.lines(file)[first - 1 : last]

@@ -30,7 +30,7 @@ _NOT_CRATES = re.compile(r"[iuf](?:\d+|size)|str|char|bool")
 
 class RustRules(Rules):
     sees_outer_modules = packages_span_repositories = False
-    extends_foreign_types = overrides_by_block = True
+    declares_modules = extends_foreign_types = overrides_by_block = True
     shapes, methods = library.SHAPES, library.METHODS
 
     @cached_property
