@@ -80,7 +80,12 @@ def open_session(graph: Path, weights: Mapping[str, NDArray[np.generic]] | None 
         values = [onnxruntime.OrtValue.ortvalue_from_numpy(one) for one in weights.values()]
         options.add_external_initializers(list(weights), values)
     try:
-        return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        return onnxruntime.InferenceSession(
+            graph,
+            options,
+            providers=["CPUExecutionProvider"],
+            disabled_optimizers=["SkipLayerNormFusion"],  # its one operator is slower than the two
+        )
     except runtime_failures() as error:
         raise EmbedderError(
             f"the model in {graph.parent} is damaged, or lacks a data file beside it; download it again"

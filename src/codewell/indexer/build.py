@@ -97,8 +97,13 @@ class Indexer:
     def rules(self, repo: Repo, source: Source) -> Rules:
         return Rules(frozenset(todays_ignore_files(source, repo)), comma_list(self.settings.encodings))
 
-    def plan(self, repo: Repo, source: Source, ref: str | None) -> Plan:
-        """Reads the source, so run it in a thread."""
+    async def plan(self, repo: Repo, source: Source, ref: str | None) -> Plan:
+        """In a thread, unless git has nothing to do. Getting to one would then take longer than the work."""
+        if ref is None and repo.default_ref == WORKING_TREE and source.is_as_last_seen():
+            return self._plan(repo, source, ref)
+        return await asyncio.to_thread(self._plan, repo, source, ref)
+
+    def _plan(self, repo: Repo, source: Source, ref: str | None) -> Plan:
         target, rules = source.target(ref), self.rules(repo, source)
         return Plan(
             repo, source, target, rules, self.snapshot_id(repo, target.tree.fingerprint, rules.digest)

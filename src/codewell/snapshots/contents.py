@@ -61,8 +61,10 @@ class Contents:
         found = await self._stored({file.key for file in files}, part)
         return [found[file.key][0] for file in files]
 
-    async def _stored(self, keys: set[str], *parts: blobs.Part) -> dict[str, Sequence[bytes]]:
-        found = await self._database.read(blobs.parts, keys, *parts)
+    async def _stored(
+        self, keys: set[str], *parts: blobs.Part, is_little: bool = False
+    ) -> dict[str, Sequence[bytes]]:
+        found = await (self._database.glance if is_little else self._database.read)(blobs.parts, keys, *parts)
         if len(found) < len(keys):
             raise Gone("that snapshot has been collected; search again for the current one")
         return found
@@ -79,8 +81,8 @@ class Contents:
         }
         if not missing:
             return columns
-        stored = await self._stored(set(missing), *parts)
         is_little = sum(missing.values()) <= _INLINE_BYTES
+        stored = await self._stored(set(missing), *parts, is_little=is_little)
         for place, (part, cache, column) in enumerate(zip(parts, caches, columns, strict=True)):
             packed = {key: row[place] for key, row in stored.items()}
             fresh = _unpacked(part, packed) if is_little else await asyncio.to_thread(_unpacked, part, packed)

@@ -58,6 +58,15 @@ class Folder:
         self._scans = 0
         self._lock = threading.Lock()
 
+    def is_plainly_unchanged(self) -> bool:
+        """It takes no time to tell, and then neither does a scan."""
+        if not self._lock.acquire(blocking=False):
+            return False
+        try:
+            return self._watch is not None and self._watch.is_plainly_quiet()
+        finally:
+            self._lock.release()
+
     def scan(self) -> FolderTree:
         with self._lock:
             if self._last and self._watch and self._watch.is_quiet():

@@ -94,6 +94,10 @@ class Source:
     def _folder(self) -> Folder:
         return Folder(self.git, self._hashes_file, self._settings.max_file_kb * 1024 * NOTEBOOK_ALLOWANCE)
 
+    def is_as_last_seen(self) -> bool:
+        """True only of a working tree, and only if that can be told at once."""
+        return "_folder" in vars(self) and self._folder.is_plainly_unchanged()
+
     def target(self, ref: str | None) -> Target:
         """Resolves a ref here and now; None means the working tree, or without one, HEAD."""
         if not self.is_reachable():

@@ -48,20 +48,27 @@ class Watch:
             self._note(os.fsencode(f"{git.folder}/{path}"))
         self._wants_wire = len(self._stamps) >= MIN_WIRED_PATHS
 
-    def is_quiet(self) -> bool:
-        if not self._settled:
+    def is_plainly_quiet(self) -> bool:
+        """False also where it would take many stamps to tell."""
+        is_trusted = self._is_wired() and time.monotonic() < self._compared_at + _TRUST_WIRE_SECONDS
+        if not is_trusted and len(self._stamps) >= MIN_WIRED_PATHS:
             return False
-        is_wired = self._tripwire is not None and not self._tripwire.is_tripped()
-        if is_wired and time.monotonic() < self._compared_at + _TRUST_WIRE_SECONDS:
-            return self._are_unchanged(self._beyond_wire)
-        self._compared_at = time.monotonic()
-        if not self._are_unchanged(self._stamps):
+        return self._settled and self._are_unchanged(self._beyond_wire if is_trusted else self._stamps)
+
+    def is_quiet(self) -> bool:
+        if self.is_plainly_quiet():
+            return True
+        is_wired, self._compared_at = self._is_wired(), time.monotonic()
+        if not self._settled or not self._are_unchanged(self._stamps):
             return False
         if is_wired or not self._wants_wire:
             return True
         # Only a folder that was found quiet is worth a wire. It may have changed while that was laid.
         self._lay_wire()
         return self._tripwire is None or self._are_unchanged(self._stamps)
+
+    def _is_wired(self) -> bool:
+        return self._tripwire is not None and not self._tripwire.is_tripped()
 
     def _lay_wire(self) -> None:
         """It cannot speak for the way to the root, nor for what is in a folder that it does not watch."""

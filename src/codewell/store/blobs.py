@@ -2,10 +2,11 @@
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import Literal
 
 from msgspec.structs import asdict
-from sqlalchemy import Connection, bindparam, delete, select, update
+from sqlalchemy import Connection, Executable, bindparam, delete, select, update
 
 from codewell.model.code import Blob
 from codewell.store.sql import slices, upsert
@@ -35,10 +36,15 @@ def describe(connection: Connection, keys: Iterable[str], since: float = 0) -> d
 
 
 def parts(connection: Connection, keys: Iterable[str], *names: Part) -> dict[str, Sequence[bytes]]:
-    query = select(blobs.c.key, *(blobs.c[name] for name in names)).where(_WANTED)
+    query = _select_parts(names)
     return {
         row[0]: row[1:] for part in slices(keys) for row in connection.execute(query, {"keys": part}).all()
     }
+
+
+@cache
+def _select_parts(names: tuple[Part, ...]) -> Executable:
+    return select(blobs.c.key, *(blobs.c[name] for name in names)).where(_WANTED)
 
 
 def stored_before(connection: Connection, moment: float) -> set[str]:

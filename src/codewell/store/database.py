@@ -6,9 +6,10 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import ClassVar, Concatenate, ParamSpec, TypeVar
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, exc
 
 from codewell import migrations
+from codewell.errors import StoreError
 from codewell.store import changes
 from codewell.store.vectors import VectorTable
 
@@ -27,9 +28,14 @@ class Database(ABC):
         """One transaction, so that all its statements see the same moment."""
         return await self._run(lambda connection: query(connection, *args, **kwargs), write=False)
 
-    async def glance(self, query: Callable[[Connection], T]) -> T:
-        """For one quick statement that every request needs. It may be run without a transaction."""
-        return await self.read(query)
+    async def glance(
+        self, query: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """For one quick statement, which needs no transaction. If it fails, a `read` waits or says why."""
+        try:
+            return await self._glance(lambda connection: query(connection, *args, **kwargs))
+        except (exc.DBAPIError, StoreError):
+            return await self.read(query, *args, **kwargs)
 
     async def write(
         self, change: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
@@ -75,6 +81,9 @@ class Database(ABC):
     @abstractmethod
     async def _run(self, work: Callable[[Connection], T], *, write: bool) -> T:
         """Raises `StoreError` when the database, rather than the query, is at fault."""
+
+    @abstractmethod
+    async def _glance(self, work: Callable[[Connection], T]) -> T: ...
 
     @abstractmethod
     async def close(self) -> None: ...

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Concatenate
 
-from sqlalchemy import URL, Connection, NullPool, create_engine, event, exc
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, exc
 
 from codewell import migrations
 from codewell.errors import StoreError
@@ -31,13 +31,7 @@ class SQLite(Database):
         self._declare_tables = declare_tables
         self.path = home / "codewell.db"
         self._locks = home / "locks"
-        self._engine = create_engine(
-            URL.create("sqlite", database=str(self.path)),
-            connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
-            pool_size=8,
-            max_overflow=-1,
-        )
-        event.listen(self._engine, "connect", _configure)
+        self._engine, self._impatient = _engine(self.path, BUSY_SECONDS), _engine(self.path, 0)
         # Writers queue here, where they hold no thread, rather than in SQLite's sleep-and-retry.
         self._writing = asyncio.Lock()
 
@@ -105,6 +99,11 @@ class SQLite(Database):
         async with self._writing:
             return await asyncio.to_thread(self._transact, work, *_WRITE)
 
+    async def _glance(self, work: Callable[[Connection], T]) -> T:
+        """On the event loop, since getting to a thread would take longer. It never waits for a lock."""
+        with self._impatient.connect() as connection:
+            return work(connection)
+
     def _transact(self, work: Callable[[Connection], T], *opening: str) -> T:
         try:
             with self._engine.begin() as connection:
@@ -126,7 +125,19 @@ class SQLite(Database):
             await asyncio.to_thread(self._transact, empty_log)
 
     async def close(self) -> None:
+        self._impatient.dispose()
         self._engine.dispose()
+
+
+def _engine(path: Path, busy_seconds: float) -> Engine:
+    engine = create_engine(
+        URL.create("sqlite", database=str(path)),
+        connect_args={"timeout": busy_seconds, "isolation_level": None},
+        pool_size=8,
+        max_overflow=-1,
+    )
+    event.listen(engine, "connect", _configure)
+    return engine
 
 
 def _configure(connection: sqlite3.Connection, _record: object) -> None:

@@ -308,9 +308,7 @@ class _Refresh:
         core, repo, ref = self._core, self._repo, self._ref
         if self._source.is_remote:
             await self._within_patience(("fetch", repo.id), lambda: asyncio.to_thread(self._source.fetch))
-        plan = await asyncio.to_thread(
-            core.indexer.plan, repo, self._source, ref or updates.followed_ref(repo)
-        )
+        plan = await core.indexer.plan(repo, self._source, ref or updates.followed_ref(repo))
         target, self._rules = plan.target, plan.rules.digest
         if ref and not await may_reach(self._session, repo, target.ref, target.tree.commit):
             raise await self._unknown_ref()

@@ -1,7 +1,5 @@
 """The state of the index. It reports, and never indexes."""
 
-import asyncio
-
 from codewell.errors import NotFound, SourceError
 from codewell.indexer.build import index_lock
 from codewell.model.answers import timestamp
@@ -83,7 +81,7 @@ async def _behind(core: Core, repo: Repo, sync: Sync, ref: Ref, snapshot: Snapsh
     if source.is_remote or repo.machine != core.machine:
         return None
     try:
-        plan = await asyncio.to_thread(core.indexer.plan, repo, source, ref.name)
+        plan = await core.indexer.plan(repo, source, ref.name)
     except (NotFound, SourceError) as error:
         return str(error)
     return (

@@ -40,7 +40,7 @@ async def update_locked(core: Core, repo: Repo, ref: str | None, *, full: bool) 
     """The caller holds `index_lock`."""
     progress = partial(core.on_progress, f"Reading {repo.name}")
     for tries_left in reversed(range(TRIES)):
-        plan = await asyncio.to_thread(core.indexer.plan, repo, core.source(repo), ref or followed_ref(repo))
+        plan = await core.indexer.plan(repo, core.source(repo), ref or followed_ref(repo))
         try:
             held, snapshot = await core.indexer.index(plan, progress, full=full, is_last_try=not tries_left)
             break

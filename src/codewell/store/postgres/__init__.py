@@ -9,9 +9,8 @@ from functools import partial
 from typing import Any
 
 import psycopg
-from sqlalchemy import Connection, Engine, LargeBinary, NullPool, Select, create_engine, event, exc, text
+from sqlalchemy import Connection, Engine, LargeBinary, NullPool, Select, create_engine, event, text
 
-from codewell.errors import StoreError
 from codewell.store.database import Database, T
 from codewell.store.postgres.connections import Address, Session, outages
 from codewell.store.postgres.halfvec import HalfvecTable, enable_pgvector, find_pgvector
@@ -20,7 +19,7 @@ from codewell.store.tables import blobs, histories, manifests
 from codewell.store.vectors import VectorTable, list_tables
 
 # A thread for each connection, so none waits for the pool. Writes that wait for a lock hold up no read.
-READERS, WRITERS = 8, 8
+READERS, WRITERS, GLANCERS = 8, 8, 2
 
 
 class Postgres(Database):
@@ -30,12 +29,13 @@ class Postgres(Database):
         self.address = Address(url)
         engine = partial(create_engine, "postgresql+psycopg://", creator=self.address.connect)
         self._pool = engine(pool_size=READERS + WRITERS, max_overflow=0, pool_pre_ping=True)
-        event.listen(self._pool, "before_cursor_execute", _fetch_bytes_as_they_are, named=True)
         self._unpooled = engine(poolclass=NullPool, isolation_level="AUTOCOMMIT")
         self._readers, self._writers = ThreadPoolExecutor(READERS), ThreadPoolExecutor(WRITERS)
         # A read takes four round trips, to check its connection, begin, ask and end. A glance takes one.
-        self._glancing = engine(pool_size=1, max_overflow=0, isolation_level="AUTOCOMMIT")
-        self._glancer = ThreadPoolExecutor(1)
+        self._glancing = engine(pool_size=GLANCERS, max_overflow=0, isolation_level="AUTOCOMMIT")
+        self._glancers = ThreadPoolExecutor(GLANCERS)
+        for one in (self._pool, self._glancing):
+            event.listen(one, "before_cursor_execute", _fetch_bytes_as_they_are, named=True)
         self._locks = Locks(self.address)
         self._pgvector_schema = ""
 
@@ -47,15 +47,12 @@ class Postgres(Database):
         self._pgvector_schema = schema
         await super().migrate()
 
-    async def glance(self, query: Callable[[Connection], T]) -> T:
+    async def _glance(self, work: Callable[[Connection], T]) -> T:
         def run() -> T:
             with self._glancing.connect() as connection:
-                return query(connection)
+                return work(connection)
 
-        try:
-            return await asyncio.get_running_loop().run_in_executor(self._glancer, run)
-        except (exc.DBAPIError, StoreError):  # the server may have restarted; a read says what else is wrong
-            return await self.read(query)
+        return await asyncio.get_running_loop().run_in_executor(self._glancers, run)
 
     def try_lock(self, name: str) -> AbstractAsyncContextManager[bool]:
         return self._locks.try_lock(name)
