@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from codewell.errors import InvalidInput
-from codewell.search.grep import Exact, Regex, matching_offsets
+from codewell.search.grep import Exact, Regex, line_numbers, matching_offsets
 from codewell.search.literals import required_by
 from codewell.search.trigrams import TrigramIndex, bitmap_of
 from codewell.service.search import grep
@@ -31,7 +31,7 @@ WORDS = [
     "-",
     " ",
 ]
-SYNTAX = r"""( ( ) ) (?: (?i) (?i: (?-i) (?s) (?P<n> | | * + ? *? {0} {2} {0,2} {1,} {,2} {01} { } . ^ $ [ [ ] ] [^ [] - A-
+SYNTAX = r"""( ( ) ) (?: (?i) (?i: (?-i) (?-m) (?U) (?s) (?P<n> | | * + ? *? {0} {2} {0,2} {1,} {,2} {01} { } . ^ $ [ [ ] ] [^ [] - A-
 [:alpha:] [a-t] [Tt] \] \. \w \d \b \A \z \pL \p{Greek} \x74 \x{74} \164 \Q \E \n \C \\""".split()  # noqa: SIM905
 
 
@@ -57,8 +57,9 @@ def test_no_line_is_lost_to_the_index_or_to_a_regexs_literals():
             continue
         regex.adapt_to([])  # where any literal is rare
         passes = known.may_hold(regex.required)
-        expected = [matching_offsets(regex.find, text) for text in texts]
-        found = [regex.offsets(text) if may else [] for text, may in zip(texts, passes, strict=True)]
+        expected = [list(line_numbers(text, matching_offsets(regex.find, text))) for text in texts]
+        offsets = zip(texts, regex.offsets(texts), passes, strict=True)
+        found = [list(line_numbers(text, own)) if may else [] for text, own, may in offsets]
         assert found == expected, "".join(parts)
         narrowed += any(expected) and not passes.all()
     assert narrowed > 100

@@ -1,6 +1,11 @@
 """Finds the lines that hold a literal or match a regular expression, in time linear in the text."""
 
+import re
 from collections.abc import Callable, Iterator
+from itertools import compress
+
+import re2
+import stringzilla
 
 from codewell.errors import InvalidInput
 from codewell.search.literals import Required, required_by
@@ -9,15 +14,14 @@ Finder = Callable[[bytes, int], int]  # the offset of the first match at or afte
 
 _MAX_HINTS = 8
 _SAMPLED_TEXTS, _SAMPLED_BYTES = 32, 32_000
-_BYTES_PER_TRY = 2000  # what a regex gets through in the time that it takes to start it on a line
+_BYTES_PER_HINT = 1500  # what a regex gets through in the time that it takes to pick out a line
+# Such a pattern may mean another thing within brackets, or on a line that is taken out of its text.
+_NEEDS_WHOLE_TEXT = re.compile(r"\\[AzQ]|\(\?[imsU]*-")
 
 
 def literal_finder(literal: str) -> Finder:
-    import stringzilla
-
     needle = literal.replace("\r\n", "\n").encode()
-    find = stringzilla.find
-    return lambda text, start: find(text, needle, start)
+    return lambda text, start: stringzilla.find(text, needle, start)
 
 
 def regex_finder(pattern: str) -> Finder:
@@ -28,33 +32,41 @@ class Exact:
     is_slow = False
 
     def __init__(self, literal: str) -> None:
-        self.required = Required([(literal.replace("\r\n", "\n"),)])
-        self._find = literal_finder(literal)
+        literal = literal.replace("\r\n", "\n")
+        self.required, self._literal = Required([(literal,)]), literal.encode()
 
     def adapt_to(self, texts: list[bytes]) -> None:
         """There is only one way to find a literal."""
 
-    def offsets(self, text: bytes) -> list[int]:
-        """Of the first match on each line that has one."""
-        return matching_offsets(self._find, text)
+    def offsets(self, texts: list[bytes]) -> list[list[int]]:
+        """For each text, an offset in each line that has a match."""
+        return list(map(self._offsets_in, texts))
+
+    def _offsets_in(self, text: bytes) -> list[int]:
+        offsets, start, literal = [], 0, self._literal
+        while (offset := stringzilla.find(text, literal, start)) >= 0:
+            offsets.append(offset)
+            start = text.find(b"\n", offset) + 1 or len(text)
+        return offsets
 
 
 class Regex:
     """Looking for a literal is many times quicker than a regex, so only the lines with one are tried."""
 
     def __init__(self, pattern: str) -> None:
-        import re2
-
         options = re2.Options()
         options.never_nl = options.never_capture = True  # a match stays within its line
         options.log_errors = False
         try:
             re2.compile(pattern.encode(), options)  # alone first, so that an error quotes the user's text
             self._search = re2.compile(f"(?m){pattern}".encode(), options).search
+            self.required = required_by(pattern)
+            self._may_hint = not (self.required.ignores_case or _NEEDS_WHOLE_TEXT.search(pattern))
+            if self._may_hint:  # `\C` alone can match a line's end
+                self._runs = re2.compile(rf"(?m)(?:^.*(?:{pattern}).*$\C)+".encode(), options).finditer
         except re2.error as error:
             reason = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error
             raise InvalidInput(f"bad regex: {reason}; the syntax is RE2's, without look-around") from None
-        self.required = required_by(pattern)
         self._hints: list[bytes] = []  # a matching line has one of them
 
     @property
@@ -64,11 +76,9 @@ class Regex:
 
     def adapt_to(self, texts: list[bytes]) -> None:
         """Goes by the literals that are rarest in a sample, if they are rare enough to help."""
-        import stringzilla
-
         sample = b"".join(text[:_SAMPLED_BYTES] for text in texts[:: 1 + len(texts) // _SAMPLED_TEXTS])
-        choices = [] if self.required.ignores_case else self.required.choices[:_MAX_HINTS]
-        self._hints, fewest = [], 1 + len(sample) // _BYTES_PER_TRY
+        choices = self.required.choices[:_MAX_HINTS] if self._may_hint else []
+        self._hints, fewest = [], 1 + len(sample) // _BYTES_PER_HINT
         for hints in ([one.encode() for one in choice] for choice in choices if len(choice) <= _MAX_HINTS):
             if (count := sum(stringzilla.count(sample, hint) for hint in hints)) < fewest:
                 self._hints, fewest = hints, count
@@ -77,26 +87,33 @@ class Regex:
         match = self._search(text, start)
         return int(match.start()) if match else -1
 
-    def offsets(self, text: bytes) -> list[int]:
-        """Of the first match on each line that has one."""
-        lines = None if self.is_slow else self._hinted_lines(text)
-        if lines is None:
-            return matching_offsets(self.find, text)
-        return [match.start() for start, end in lines if (match := self._search(text, start, end))]
+    def offsets(self, texts: list[bytes]) -> list[list[int]]:
+        """For each text, an offset in each line that has a match."""
+        if self.is_slow:
+            return [matching_offsets(self.find, text) for text in texts]
+        hinted = list(map(self._hinted_lines, texts))
+        verdicts = iter(self._verdicts([line for lines in hinted for line in lines.values()]))
+        return [sorted(compress(lines, verdicts)) for lines in hinted]
 
-    def _hinted_lines(self, text: bytes) -> list[tuple[int, int]] | None:
-        """None when they are so many that one run through the text is quicker."""
-        import stringzilla
-
-        lines = set()
+    def _hinted_lines(self, text: bytes) -> dict[int, bytes]:
+        """By their offsets."""
+        lines = {}
         for hint in self._hints:
             end = 0
             while (offset := stringzilla.find(text, hint, end)) >= 0:
-                end = _line_end(text, offset + len(hint))
-                lines.add((text.rfind(b"\n", 0, offset) + 1, end))
-                if len(lines) > 2 + 2 * len(text) // _BYTES_PER_TRY:
-                    return None
-        return sorted(lines)
+                start, end = text.rfind(b"\n", 0, offset) + 1, _line_end(text, offset)
+                lines[start] = text[start:end]
+        return lines
+
+    def _verdicts(self, lines: list[bytes]) -> list[bool]:
+        """Whether each matches. Starting RE2 costs more than a line does, so it takes a run at a time."""
+        joined, reached = b"\n".join(lines) + b"\n", 0
+        verdicts: list[bool] = []
+        for start, end in (run.span() for run in self._runs(joined)):
+            verdicts += [False] * joined.count(b"\n", reached, start)
+            verdicts += [True] * joined.count(b"\n", start, end)
+            reached = end
+        return verdicts + [False] * joined.count(b"\n", reached)
 
 
 Pattern = Exact | Regex

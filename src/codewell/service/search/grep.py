@@ -10,7 +10,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 import msgspec
@@ -32,7 +32,7 @@ from codewell.snapshots.trigrams import Searchable
 MAX_COUNTED = 100_000
 _CAPPED = "output is capped at"
 _LANES = min(os.cpu_count() or 1, 4)  # more would only wait for the interpreter
-_MIN_SHARED_BYTES = 2**20
+_MIN_SHARED_BYTES, _FILES_AT_ONCE = 2**20, 32
 
 Place = tuple[str, str, int]  # repository, path, line
 
@@ -60,32 +60,33 @@ class _Tally:
 
     async def scan(self, repos: list[str], files: list[File], texts: list[bytes]) -> None:
         self.pattern.adapt_to(texts)
-        counts: list[int | None] = [None] * len(texts)
         is_shared = self.pattern.is_slow and sum(map(len, texts)) >= _MIN_SHARED_BYTES
-        lanes, queue = _LANES if is_shared else 1, enumerate(texts)
+        lanes, waiting = _LANES if is_shared else 1, iter(range(0, len(texts), _FILES_AT_ONCE))
+        found: list[list[int] | None] = [None] * len(texts)
         totals = [0] * lanes
 
         def count(lane: int) -> None:
-            for number, text in queue:
+            for first in waiting:
                 if self.total + sum(totals) >= MAX_COUNTED:
                     break
-                counts[number] = found = len(self._offsets(text))
-                totals[lane] += found
+                some = slice(first, first + _FILES_AT_ONCE)
+                found[some] = offsets = self._offsets(texts[some])
+                totals[lane] += sum(map(len, offsets))
 
         await asyncio.gather(*(asyncio.to_thread(count, lane) for lane in range(lanes)))
         self.total += sum(totals)
         if len(self.page) < self.wanted:
-            numbers = (number for number, found in enumerate(counts) if found != 0)  # or not counted
-            lines = (line for n in numbers for line in self._lines(repos[n], files[n], texts[n]))
+            lines = chain.from_iterable(map(self._lines, repos, files, texts, found))
             self.page += await asyncio.to_thread(list, islice(lines, self.wanted - len(self.page)))
 
-    def _offsets(self, text: bytes) -> list[int]:
-        offsets = self.pattern.offsets(text)
-        return offsets[:1] if self.by_file else offsets
+    def _offsets(self, texts: list[bytes]) -> list[list[int]]:
+        return [own[:1] if self.by_file else own for own in self.pattern.offsets(texts)]
 
-    def _lines(self, repo: str, file: File, text: bytes) -> Iterator[_Line]:
-        """Those after the cursor."""
-        offsets = self._offsets(text) if (repo, file.path) >= self.after[:2] else []
+    def _lines(self, repo: str, file: File, text: bytes, offsets: list[int] | None) -> Iterator[_Line]:
+        """Those after the cursor. A file has no offsets yet if the counting stopped before it."""
+        if offsets == [] or (repo, file.path) < self.after[:2]:
+            return
+        offsets = offsets or self._offsets([text])[0]
         for number, offset in zip(line_numbers(text, offsets), offsets, strict=True):
             if (repo, file.path, number) > self.after:
                 yield _Line(repo, file, number, text, offset)
