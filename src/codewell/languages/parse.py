@@ -34,6 +34,7 @@ A line `; include NAME` stands for another query file in the same folder.
 
 import re
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -66,13 +67,18 @@ _Span = list[Node]  # from the first node's start to the last one's end
 
 @dataclass(slots=True)
 class Parsed:
-    tree: Tree
+    read_tree: Callable[[], Tree]
     definitions: list[Definition]
     comments: list[tuple[int, int]]
     failed: bool
     name_offsets: dict[int, int]  # the byte where a name is defined -> its index in `definitions`
     sites: list[Captures]
     local_variables: set[tuple[str, int]]  # each with the index of the definition that holds it
+
+    @property
+    def tree(self) -> Tree:
+        """Of the whole text. If that was only skimmed, it is parsed now."""
+        return self.read_tree()
 
 
 @dataclass(slots=True)
@@ -104,7 +110,8 @@ def parse(source: bytes, language: str) -> Parsed | None:
     dialect = LANGUAGES[row.dialect(source)] if row.dialect else row
     code = row.repair(source) if row.is_component and row.repair else source  # without its markup
     grammar = _grammar(dialect.name)
-    tree = grammar.parser.parse(dialect.repair(code) if dialect.repair else code)
+    read_tree = cache(lambda: grammar.parser.parse(dialect.repair(code) if dialect.repair else code))
+    tree = grammar.parser.parse(dialect.skim(code)) if dialect.skim else read_tree()
     matches = _Matches(grammar, tree)
     outline = _Outline(source, matches.comments, matches.prefixes, grammar.settings)
     for item in matches.in_source_order():
@@ -112,7 +119,7 @@ def parse(source: bytes, language: str) -> Parsed | None:
     failed = not outline.definitions and bool(source.strip()) and _mostly_errors(tree.root_node)
     comments = [span[0].byte_range for span in matches.comments]
     return Parsed(
-        tree,
+        read_tree,
         outline.definitions,
         comments,
         failed,

@@ -33,10 +33,11 @@ class _Linkage(Naming, frozen=True):
 C = Language(
     "c",
     extensions="c h",
-    version=1,
+    version=2,
     grammar="tree_sitter_c",
     dialect=lambda source: "cpp" if re2.search(_CPP_ONLY, source) else "c",  # a `.h` file may hold C++
     repair=deferred("codewell.languages.c.repair:repair"),
+    skim=deferred("codewell.languages.c.skim:skim"),
     only_declares=_only_declares,
     extractor=deferred("codewell.languages.c.extractor:CExtractor"),
     rules=deferred("codewell.languages.c.rules:CRules"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 _DIRECTIVE = re.compile(rb"\n[ \t]*#[ \t]*(if(?:n?def)?|elif(?:n?def)?|else|endif)\b((?:[^\n\\]+|\\\n?)*+)")
 _COMMENT = re.compile(rb"/\*.*?(?:\*/|$)|//.*|\\\n", re.DOTALL)
-_NOT_CODE = re.compile(
+NOT_CODE = re.compile(
     rb"""/\*.*?\*/|//[^\n]*|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|\n[ \t]*#(?:[^\n\\]+|\\\n?)*+""",
     re.DOTALL,
 )
@@ -83,7 +83,7 @@ def _choose_parsed(source: bytes, conditional: Conditional) -> None:
     live = [branch for branch in conditional.branches if branch.is_parsed]
     if len(live) < 2:
         return
-    code = _NOT_CODE.sub(b" ", source[live[0].start : live[0].end]).rstrip()
+    code = NOT_CODE.sub(b" ", source[live[0].start : live[0].end]).rstrip()
     is_open = code.count(b"{") != code.count(b"}") or code.count(b"(") != code.count(b")")
     is_head = (
         code.endswith(b")")

@@ -1,0 +1,75 @@
+"""Blanks the statements of C's functions and the rows of its tables. They are most of a file, and define nothing.
+
+So its outline is read in half the time, and a macro that the grammar cannot follow harms no function after it.
+Only a block that plainly ends at the margin is blanked. Comments, directives and offsets are kept.
+"""
+
+import re
+from collections.abc import Iterator
+
+import re2
+
+from codewell.languages.c.conditionals import NOT_CODE
+from codewell.languages.c.repair import BLANKS, repair
+
+_OPENING = re.compile(rb"\{\n(?<=[)=][ \n]\{\n)")
+_END_OF_FUNCTION = re.compile(rb"\n\}[ \t]*(?:\n|/|$)")
+_DECLARES_A_TYPE = re2.compile(rb"\b(?:struct|union|enum)\b[\w\s]*\{|\btypedef\b|/\*|\*/")
+_ALL_BUT_BRACES = bytes(set(range(256)) - set(b"{}"))
+_MAX_NESTING = 32
+
+Span = tuple[int, int]
+
+
+def skim(source: bytes) -> bytes:
+    """Repaired. What is to be blank is taken out for that, since repairing takes time for each byte."""
+    hollows = [span for block in _blocks(source) for span in _code_in(source, *block)]
+    starts, ends = [0, *(end for _, end in hollows)], [*(start for start, _ in hollows), len(source)]
+    rest = repair(b"".join([source[start:end] for start, end in zip(starts, ends, strict=True)]))
+    text, taken = bytearray(source.translate(BLANKS)), 0
+    for start, end in zip(starts, ends, strict=True):
+        text[start:end] = rest[taken : taken + end - start]
+        taken += end - start
+    return bytes(text)
+
+
+def _blocks(source: bytes) -> Iterator[Span]:
+    """From the line end after an opening brace to that before a closing one at the margin."""
+    end = 0
+    while opening := _OPENING.search(source, end):
+        start = opening.end() - 1
+        if (end := source.find(b"\n}", start)) < 0:
+            return
+        head = source[source.rfind(b"\n", 0, start - 2) + 1 : start]
+        # The grammar makes nothing of a table whose only row is an `#include`.
+        is_table = head[-3:].startswith(b"=") and source.find(b"#", start, end) < 0
+        if b"//" not in head and (is_table or _END_OF_FUNCTION.match(source, end)):
+            yield start, end
+
+
+def _code_in(source: bytes, start: int, end: int) -> list[Span]:
+    """All but its comments and directives; or nothing, unless it is one whole block of plain code."""
+    spans, code, reached = [], [], start
+    for other in NOT_CODE.finditer(source, start, end):
+        code.append(source[reached : other.start()])
+        reached = other.end()
+        if source[other.start()] not in b"\"'":
+            spans.append((start, other.start()))
+            start = reached
+    text = b" ".join([*code, source[reached:end]])
+    if _DECLARES_A_TYPE.search(text) or not _is_balanced(text):
+        return []
+    # The line end that follows a directive or a comment is what ends it.
+    return [
+        (first + 1, last) if source[first] == 10 else (first, last)
+        for first, last in [*spans, (start, end)]
+        if first < last
+    ]
+
+
+def _is_balanced(code: bytes) -> bool:
+    braces = code.translate(None, _ALL_BUT_BRACES)
+    for _ in range(_MAX_NESTING):
+        if not (braces := braces.replace(b"{}", b"")):
+            return True
+    return False
