@@ -33,13 +33,14 @@ def chunk_lines(lines: Sequence[str], definitions: Sequence[Definition]) -> list
 class _Cutter:
     def __init__(self, lines: Sequence[str], definitions: Sequence[Definition]) -> None:
         self._lines, self._definitions = lines, definitions
-        self._ends = [0, *accumulate(len(line) + 1 for line in lines)]
+        self._ends = [0, *accumulate(map(len, lines))]  # not counting the line ends
         self._members: dict[int, list[int]] = defaultdict(list)
         for index, definition in enumerate(definitions):
             self._members[definition.parent].append(index)
 
     def fits(self, first: int, last: int, lines: int = MAX_LINES, chars: int = MAX_CHARS) -> bool:
-        return last - first < lines and self._ends[last] - self._ends[first - 1] <= chars
+        count = last - first + 1
+        return count <= lines and self._ends[last] - self._ends[first - 1] + count <= chars
 
     def is_tiny(self, chunk: Chunk) -> bool:
         if chunk.end_line - chunk.start_line > 5:

@@ -4,7 +4,7 @@ import re
 import struct
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, groupby
+from itertools import groupby
 
 import msgspec
 import numpy as np
@@ -46,7 +46,8 @@ def summarise(source: bytes, definitions: Sequence[Definition], comments: Ranges
 
 
 def pack_terms(source: bytes, language: str, layout: Layout, comments: Ranges) -> bytes:
-    line_starts = [0, *accumulate(len(line) + 1 for line in source.split(b"\n"))]
+    line_ends = np.flatnonzero(np.frombuffer(source, np.uint8) == ord("\n"))
+    line_starts = [0, *(line_ends + 1).tolist(), len(source) + 1]
     first_lines = [chunk.start_line for chunk in layout.chunks]
     first_bytes = [line_starts[line - 1] for line in first_lines]
     postings = PostingsBuilder()
@@ -55,7 +56,7 @@ def pack_terms(source: bytes, language: str, layout: Layout, comments: Ranges) -
         content = source[first_bytes[number] : line_starts[chunk.end_line] - 1]
         postings.add_text(Field.WORD, number, _with_owner(chunk, content))
         postings.add_terms(Field.CALLS, number, packed_names(_called(content)))
-        if quoted := _QUOTED.findall(content):
+        if (b'"' in content or b"'" in content) and (quoted := _QUOTED.findall(content)):
             postings.add_text(Field.STRING, number, b" ".join(quoted))
         if chunk.symbol:
             postings.add_words(Field.OWN_NAME, number, chunk.symbol.rpartition(".")[2].encode())

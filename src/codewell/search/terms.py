@@ -120,12 +120,16 @@ def _token_terms(token: bytes) -> tuple[bytes, bytes, bytes]:
         all_words = [word for run in runs for word in run]
         names = ["".join(run) for run in runs if len(run) > 1]
         return _pack(all_words), _pack(names), _pack(["".join(all_words)])
-    parts = _ASCII_WORD_BYTES.findall(token)
-    packed = b"".join(map(_of_word.__getitem__, parts))
-    if len(parts) == 1:
+    packed = b"".join(map(_of_piece.__getitem__, token.split(b"_")))
+    if len(packed) == 4:  # one word
         return packed, b"", packed
     whole = _word_term(token.replace(b"_", b""))
-    return packed, whole if parts else b"", whole
+    return packed, whole if packed else b"", whole
+
+
+def _piece_terms(piece: bytes) -> bytes:
+    """Of what stands between two underscores, which recurs far more than whole names do."""
+    return b"".join(map(_of_word.__getitem__, _ASCII_WORD_BYTES.findall(piece)))
 
 
 def _pack(spelt: list[str]) -> bytes:
@@ -140,5 +144,6 @@ def _word_term(word: bytes) -> bytes:
 
 _english, _stemming = Stemmer.Stemmer("english", 0), threading.Lock()
 _of_word = _Memo(_word_term)
+_of_piece = _Memo(_piece_terms)
 _of_token = _Memo(_token_terms)
 _WORDS, _NAMES, _WHOLE = map(itemgetter, range(3))
