@@ -4,15 +4,18 @@ import asyncio
 import os
 import signal
 
+import numpy as np
 import pytest
 from msgspec import msgpack, structs
 from sqlalchemy import select, update
 
 from codewell.app import open_core
+from codewell.errors import StoreError
 from codewell.indexer import build
 from codewell.indexer.jobs import PUT_OFF, Job
 from codewell.model.code import Layout
 from codewell.model.graph import GraphRequest
+from codewell.search import segment
 from codewell.service.core import Session
 from codewell.service.graph.edges import traverse
 from codewell.snapshots import segments
@@ -100,10 +103,10 @@ async def test_facts_fit_a_file_in_which_an_older_analyser_found_other_definitio
 
 
 @pytest.mark.one_database
-@pytest.mark.parametrize("mapped_from", [0, caches.MIN_MAPPED_BYTES])
-async def test_the_first_search_finds_the_word_index_laid_out(session, tmp_path, monkeypatch, mapped_from):
-    for module in (caches, segments):
-        monkeypatch.setattr(module, "MIN_MAPPED_BYTES", mapped_from)
+@pytest.mark.parametrize("filed_from", [0, segment.MIN_FILED_CHUNKS])
+async def test_the_first_search_finds_the_word_index_laid_out(session, tmp_path, monkeypatch, filed_from):
+    for module in (segment, segments):
+        monkeypatch.setattr(module, "MIN_FILED_CHUNKS", filed_from)
     repo = Repository(tmp_path / "repo", NOTES)
     await index(session, repo)
     read, parts = [], blobs.parts
@@ -114,13 +117,33 @@ async def test_the_first_search_finds_the_word_index_laid_out(session, tmp_path,
     assert "text" in read and "terms" not in read
 
 
-def test_a_damaged_file_is_not_mapped(tmp_path, monkeypatch):
-    monkeypatch.setattr(caches, "MIN_MAPPED_BYTES", 0)
-    path = tmp_path / "words"
+def test_a_damaged_file_is_not_read(tmp_path):
+    path, room = tmp_path / "words", memoryview(bytearray(4))
     caches.write_cache(path, b"wal", b"rus")
-    assert caches.map_cache(path) == b"walrus"
+    opened = caches.open_cache(path)
+    opened.read_into(room, 2)
+    assert room == b"lrus"
     path.write_bytes(path.read_bytes()[:-1])
-    assert caches.map_cache(path) is None
+    assert caches.open_cache(path) is None
+    with pytest.raises(StoreError, match="cut short"):
+        opened.read_into(room, 2)
+
+
+def test_postings_in_a_file_are_found_as_those_in_memory(monkeypatch):
+    monkeypatch.setattr(segment, "_BLOCK", 4)
+    chance = np.random.default_rng(17)
+    for _ in range(300):
+        postings = np.unique(chance.integers(0, 200, chance.integers(0, 120))).astype(np.uint64)
+
+        def read_into(room, offset, postings=postings):
+            room[:] = postings[offset // 8 :][: len(room)].data
+
+        filed = segment.FiledPostings(postings[::4], len(postings), read_into, 0)
+        lowest = 10 * chance.integers(0, 22, chance.integers(0, 8)).astype(np.uint64)
+        found = filed.around(lowest, lowest + 10)
+        assert found.tolist() == sorted(set(found.tolist()))
+        assert set(postings[np.isin(postings // 10 * 10, lowest)].tolist()) <= set(found.tolist())
+        assert len(found) <= len(lowest) * (10 + 2 * 4)
 
 
 @pytest.mark.one_database

@@ -9,6 +9,8 @@ import numpy as np
 from codewell.search.postings import CHUNK_SHIFT
 from codewell.search.segment import Segment
 
+_EVERYTHING = np.array([0], np.uint64), np.array([2**64 - 1], np.uint64)
+
 
 class Bundle:
     def __init__(self, members: Sequence[Segment]) -> None:
@@ -21,7 +23,9 @@ class Bundle:
 def _merged(members: Sequence[Segment]) -> Segment:
     *firsts, chunk_count = accumulate((len(member.lines) for member in members), initial=0)
     placed = list(zip(members, firsts, strict=True))
-    postings = np.concatenate([one.postings + np.uint64(first << CHUNK_SHIFT) for one, first in placed])
+    postings = np.concatenate(
+        [one.postings_around(*_EVERYTHING) + np.uint64(first << CHUNK_SHIFT) for one, first in placed]
+    )
     postings.sort()
     summary_keys = [one.vector_keys[: len(one.files)] for one in members]
     chunk_keys = [one.vector_keys[len(one.files) :] for one in members]

@@ -167,7 +167,7 @@ class Corpus:
         beyond = lowest + np.uint64(1 << packed.TERM_SHIFT)
         runs = []
         for segment, offset in zip(self.segments, self._chunk_offsets, strict=False):
-            own = segment.postings
+            own = segment.postings_around(lowest, beyond)
             ranges = zip(own.searchsorted(lowest).tolist(), own.searchsorted(beyond).tolist(), strict=True)
             runs += [(n, offset, own[start:end]) for n, (start, end) in enumerate(ranges) if end > start]
         if not runs:

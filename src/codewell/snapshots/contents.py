@@ -2,20 +2,25 @@
 
 import asyncio
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
 
 import msgspec
 from cachetools import Cache, FIFOCache, LRUCache
+from sqlalchemy import Connection
 
 from codewell.errors import Gone
 from codewell.model.code import Layout
 from codewell.model.index import File
 from codewell.store import blobs
 from codewell.store.database import Database
+from codewell.store.sql import slices
+
+T = TypeVar("T")
 
 _LAYOUTS_KEPT = 4000
 _BATCH_FILES, _BATCH_BYTES = 2000, 32 * 2**20
+_STREAMED_FILES = 100
 _INLINE_BYTES = 300_000  # unpacked in a millisecond
 _decode_layout = msgspec.msgpack.Decoder(Layout).decode
 
@@ -56,18 +61,17 @@ class Contents:
         texts, layouts = await self._cached(files, "text", "layout")
         return texts, layouts
 
-    async def packed(self, files: Sequence[File], part: blobs.Part) -> list[bytes]:
-        """As stored, and not remembered. `facts` are empty for a file that was not parsed."""
-        found = await self._stored({file.key for file in files}, part)
-        return [found[file.key][0] for file in files]
+    async def derived(
+        self, files: Sequence[File], part: blobs.Part, work: Callable[[Iterator[bytes]], T]
+    ) -> T:
+        """What `work` makes, in a thread, of the parts as they are stored. They are read as it goes."""
 
-    async def _stored(
-        self, keys: set[str], *parts: blobs.Part, is_little: bool = False
-    ) -> dict[str, Sequence[bytes]]:
-        found = await (self._database.glance if is_little else self._database.read)(blobs.parts, keys, *parts)
-        if len(found) < len(keys):
-            raise Gone("that snapshot has been collected; search again for the current one")
-        return found
+        def each(connection: Connection) -> Iterator[bytes]:
+            for some in slices(files, _STREAMED_FILES):
+                found = _stored(connection, {file.key for file in some}, part)
+                yield from (found[file.key][0] for file in some)
+
+        return await self._database.read(lambda connection: work(each(connection)))
 
     async def _cached(self, files: Sequence[File], *parts: blobs.Part) -> list[list[Any]]:
         """A list for each part."""
@@ -82,13 +86,21 @@ class Contents:
         if not missing:
             return columns
         is_little = sum(missing.values()) <= _INLINE_BYTES
-        stored = await self._stored(set(missing), *parts, is_little=is_little)
+        read = self._database.glance if is_little else self._database.read
+        stored = await read(_stored, set(missing), *parts)
         for place, (part, cache, column) in enumerate(zip(parts, caches, columns, strict=True)):
             packed = {key: row[place] for key, row in stored.items()}
             fresh = _unpacked(part, packed) if is_little else await asyncio.to_thread(_unpacked, part, packed)
             column[:] = [fresh.get(file.key, value) for file, value in zip(files, column, strict=True)]
             cache.update((key, one) for key, one in fresh.items() if cache.getsizeof(one) <= cache.maxsize)
         return columns
+
+
+def _stored(connection: Connection, keys: set[str], *parts: blobs.Part) -> dict[str, Sequence[bytes]]:
+    found = blobs.parts(connection, keys, *parts)
+    if len(found) < len(keys):
+        raise Gone("that snapshot has been collected; search again for the current one")
+    return found
 
 
 def _unpacked(part: blobs.Part, packed: dict[str, bytes]) -> dict[str, Any]:

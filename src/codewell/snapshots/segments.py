@@ -14,9 +14,9 @@ import numpy as np
 from codewell.languages.table import LANGUAGES
 from codewell.model.index import File
 from codewell.search.corpus import Corpus, Mask
-from codewell.search.segment import FORMAT, Segment, build_segment, unpack_segment
+from codewell.search.segment import FORMAT, MIN_FILED_CHUNKS, Segment, build_segment, read_segment
 from codewell.snapshots.contents import Contents
-from codewell.sources.caches import MIN_MAPPED_BYTES, map_cache, write_cache
+from codewell.sources.caches import open_cache, write_cache
 
 MIN_KEPT_FILES = 64  # a smaller segment is quicker to build again than to keep track of
 MAX_SEGMENT_CHUNKS = 100_000
@@ -40,9 +40,7 @@ async def shelve(
 
     async def build(group: list[File]) -> tuple[Segment, Mask]:
         async with turns:
-            segment = await asyncio.to_thread(
-                build_segment, LANGUAGES, group, await contents.packed(group, "terms")
-            )
+            segment = await contents.derived(group, "terms", partial(build_segment, LANGUAGES, group))
             if len(group) >= MIN_KEPT_FILES:
                 segment = await asyncio.to_thread(_kept, segment, folder, in_use)
         return segment, np.ones(len(group), bool)
@@ -68,8 +66,8 @@ def _reuse(wanted: set[File], in_memory: list[Segment], folder: Path) -> list[tu
 def _candidates(in_memory: list[Segment], folder: Path) -> Iterator[Segment]:
     yield from sorted(in_memory, key=lambda segment: -len(segment.files))
     for path in sorted(folder.glob("*.segment"), key=_age):
-        if all(path.stem != segment.id for segment in in_memory) and (data := map_cache(path)):
-            yield unpack_segment(data)
+        if all(path.stem != segment.id for segment in in_memory) and (file := open_cache(path)):
+            yield read_segment(file.read_into)
 
 
 def _age(path: Path) -> float:
@@ -80,7 +78,7 @@ def _age(path: Path) -> float:
 
 
 def _kept(segment: Segment, folder: Path, in_use: set[str]) -> Segment:
-    """A large one comes back as its file holds it, and so gives up its memory."""
+    """A large one comes back as its file holds it, and so gives up most of its memory."""
     path = folder / f"{segment.id}.segment"
     with suppress(OSError):  # a full disk only costs the next start some time
         for other in folder.glob("*"):
@@ -88,8 +86,8 @@ def _kept(segment: Segment, folder: Path, in_use: set[str]) -> Segment:
             if is_old and other.name.partition(".")[0] not in in_use:
                 other.unlink(missing_ok=True)
         write_cache(path, *segment.to_parts())
-    mapped = map_cache(path) if segment.size >= MIN_MAPPED_BYTES else None
-    return unpack_segment(mapped) if mapped else segment
+    file = open_cache(path) if len(segment.lines) >= MIN_FILED_CHUNKS else None
+    return read_segment(file.read_into) if file else segment
 
 
 def _groups(files: list[File]) -> Iterator[list[File]]:

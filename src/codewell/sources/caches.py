@@ -3,19 +3,21 @@
 Each starts with a checksum of its name and content, so one that is damaged is simply built again.
 """
 
-import mmap
 import os
 import re
 import shutil
 import tempfile
+import weakref
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import xxhash
 
+from codewell.errors import StoreError
+
 _CHECKSUM_BYTES = 8
-MIN_MAPPED_BYTES = 16 * 2**20  # each map holds a file descriptor
 _REPO_ID = re.compile(r"[0-9a-f]{16}")
 
 
@@ -29,17 +31,24 @@ def read_cache(path: Path) -> bytes | None:
     return content if checksum == _checksum(path, [content]) else None
 
 
-def map_cache(path: Path) -> bytes | memoryview | None:
-    """As `read_cache`, but of a large file only the parts that are used come to take memory."""
-    try:
-        if path.stat().st_size < MIN_MAPPED_BYTES:
-            return read_cache(path)
-        with path.open("rb", buffering=0) as file:
-            if file.read(_CHECKSUM_BYTES) != _checksum(path, iter(partial(file.read, 2**20), b"")):
-                return None
-            return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))[_CHECKSUM_BYTES:]
-    except OSError:
-        return None
+class CacheFile:
+    """One that is read in parts. It is held open, so it may be replaced or deleted meanwhile."""
+
+    def __init__(self, descriptor: int) -> None:
+        self._descriptor = descriptor
+        weakref.finalize(self, os.close, descriptor)
+
+    def read_into(self, room: memoryview, offset: int) -> None:
+        if os.preadv(self._descriptor, [room], _CHECKSUM_BYTES + offset) < room.nbytes:
+            raise StoreError("a file in the home's cache was cut short while in use; start Codewell again")
+
+
+def open_cache(path: Path) -> CacheFile | None:
+    """None if it is missing, unreadable or damaged."""
+    with suppress(OSError), path.open("rb", buffering=0) as file:
+        if file.read(_CHECKSUM_BYTES) == _checksum(path, iter(partial(file.read, 2**18), b"")):
+            return CacheFile(os.dup(file.fileno()))
+    return None
 
 
 def write_cache(path: Path, *parts: bytes | memoryview) -> None:

@@ -1,6 +1,6 @@
-"""Blanks the statements of C's functions and the rows of its tables. They are most of a file, and define nothing.
+"""Blanks the statements of C's functions and the rows of its tables, which define nothing.
 
-So its outline is read in half the time, and a macro that the grammar cannot follow harms no function after it.
+A file's outline is then read sooner, and a macro that the grammar cannot follow does not derail it.
 Only a block that plainly ends at the margin is blanked. Comments, directives and offsets are kept.
 """
 
@@ -59,17 +59,13 @@ def _code_in(source: bytes, start: int, end: int) -> list[Span]:
     text = b" ".join([*code, source[reached:end]])
     if _DECLARES_A_TYPE.search(text) or not _is_balanced(text):
         return []
+    spans.append((start, end))
     # The line end that follows a directive or a comment is what ends it.
-    return [
-        (first + 1, last) if source[first] == 10 else (first, last)
-        for first, last in [*spans, (start, end)]
-        if first < last
-    ]
+    return [(first + source.startswith(b"\n", first), last) for first, last in spans if first < last]
 
 
 def _is_balanced(code: bytes) -> bool:
     braces = code.translate(None, _ALL_BUT_BRACES)
     for _ in range(_MAX_NESTING):
-        if not (braces := braces.replace(b"{}", b"")):
-            return True
-    return False
+        braces = braces.replace(b"{}", b"")
+    return not braces
