@@ -36,7 +36,7 @@ import re
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from operator import itemgetter
 from pathlib import Path
@@ -44,8 +44,10 @@ from pathlib import Path
 from msgspec.structs import replace
 from tree_sitter import Language, Node, Parser, Query, QueryCursor, Tree
 
+from codewell.languages.abridged import Abridged
 from codewell.languages.table import LANGUAGES
 from codewell.model.code import CALLABLE_KINDS, KINDS, TYPE_KINDS, VALUE_KINDS, Definition
+from codewell.model.language import Language as Dialect
 
 MAX_SIGNATURE = 200
 MAX_NAME = 200
@@ -77,7 +79,7 @@ class Parsed:
 
     @property
     def tree(self) -> Tree:
-        """Of the whole text. If that was only skimmed, it is parsed now."""
+        """Of the whole text. If the outline was read without its bodies, it is parsed now."""
         return self.read_tree()
 
 
@@ -109,9 +111,22 @@ def parse(source: bytes, language: str) -> Parsed | None:
         return None
     dialect = LANGUAGES[row.dialect(source)] if row.dialect else row
     code = row.repair(source) if row.is_component and row.repair else source  # without its markup
-    grammar = _grammar(dialect.name)
-    read_tree = cache(lambda: grammar.parser.parse(dialect.repair(code) if dialect.repair else code))
-    tree = grammar.parser.parse(dialect.skim(code)) if dialect.skim else read_tree()
+    if not dialect.bodies or not (bodies := dialect.bodies(code)):
+        return _read(source, code, dialect)
+    short = Abridged(code, bodies)
+    parsed = _read(short.text, short.text, dialect)
+    parsed.read_tree = cache(partial(_tree, code, dialect))
+    parsed.comments = [(short.in_whole(start), short.in_whole(end - 1) + 1) for start, end in parsed.comments]
+    parsed.name_offsets = {short.in_whole(offset): index for offset, index in parsed.name_offsets.items()}
+    return parsed
+
+
+def _tree(code: bytes, dialect: Dialect) -> Tree:
+    return _grammar(dialect.name).parser.parse(dialect.repair(code) if dialect.repair else code)
+
+
+def _read(source: bytes, code: bytes, dialect: Dialect) -> Parsed:
+    grammar, tree = _grammar(dialect.name), _tree(code, dialect)
     matches = _Matches(grammar, tree)
     outline = _Outline(source, matches.comments, matches.prefixes, grammar.settings)
     for item in matches.in_source_order():
@@ -119,7 +134,7 @@ def parse(source: bytes, language: str) -> Parsed | None:
     failed = not outline.definitions and bool(source.strip()) and _mostly_errors(tree.root_node)
     comments = [span[0].byte_range for span in matches.comments]
     return Parsed(
-        read_tree,
+        lambda: tree,
         outline.definitions,
         comments,
         failed,

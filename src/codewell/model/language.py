@@ -101,7 +101,7 @@ class Language(Struct, frozen=True):
     folder: str = ""  # which holds its query, `NAME.scm`, if that is not the folder `NAME`
     dialect: Callable[[bytes], str] | None = None  # the language to parse a source as
     repair: Callable[[bytes], bytes] | None = None  # of what the grammar cannot read; keeps every offset
-    skim: Callable[[bytes], bytes] | None = None  # repairs, and blanks what holds no definition or comment
+    bodies: Callable[[bytes], list[tuple[int, int]]] | None = None  # stretches that an outline can do without
     only_declares: Callable[[bytes, Sequence[Definition]], bool] | None = None
     extractor: Callable[..., Any] | None = None  # a `languages.extractor.Extractor`
 

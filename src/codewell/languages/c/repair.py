@@ -7,7 +7,7 @@ from codewell.languages.c.conditionals import conditionals
 
 Spans = Iterator[tuple[int, int]]
 
-BLANKS = bytes(10 if byte == 10 else 32 for byte in range(256))
+_BLANKS = bytes(10 if byte == 10 else 32 for byte in range(256))
 _PARTS = {
     b"macro": rb"(?:_*[A-Z][A-Z0-9]*_[A-Z0-9_]*+|[A-Z][A-Z0-9]{2,}+)\b",
     b"arguments": rb"(?:\((?:[^(){};]++|\([^(){};]*+\))*+\))",
@@ -58,7 +58,7 @@ def repair(source: bytes) -> bytes:
     text = bytearray(source)
     for find in (_conditions, _lone_macros, _leaders, _trailers):
         for start, end in find(source):
-            text[start:end] = source[start:end].translate(BLANKS)
+            text[start:end] = source[start:end].translate(_BLANKS)
     for statement in _UNENDED.finditer(source):
         text[statement.start(1)] = ord(";")
     for head in _BLOCK_HEAD.finditer(source):

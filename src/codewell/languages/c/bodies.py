@@ -1,7 +1,7 @@
-"""Blanks the statements of C's functions and the rows of its tables, which define nothing.
+"""Finds the statements of C's functions and the rows of its tables, which define nothing.
 
-A file's outline is then read sooner, and a macro that the grammar cannot follow does not derail it.
-Only a block that plainly ends at the margin is blanked. Comments, directives and offsets are kept.
+Without them a file's outline is read sooner, and a macro that the grammar cannot follow does not derail it.
+Only a block that plainly ends at the margin counts, and never its comments or directives.
 """
 
 import re
@@ -10,27 +10,19 @@ from collections.abc import Iterator
 import re2
 
 from codewell.languages.c.conditionals import NOT_CODE
-from codewell.languages.c.repair import BLANKS, repair
 
 _OPENING = re.compile(rb"\{\n(?<=[)=][ \n]\{\n)")
 _END_OF_FUNCTION = re.compile(rb"\n\}[ \t]*(?:\n|/|$)")
-_DECLARES_A_TYPE = re2.compile(rb"\b(?:struct|union|enum)\b[\w\s]*\{|\btypedef\b|/\*|\*/")
+# It defines a type, or starts or ends inside a comment.
+_IS_NOT_PLAIN = re2.compile(rb"\b(?:struct|union|enum)\b[\w\s]*\{|\btypedef\b|/\*|\*/")
 _ALL_BUT_BRACES = bytes(set(range(256)) - set(b"{}"))
 _MAX_NESTING = 32
 
 Span = tuple[int, int]
 
 
-def skim(source: bytes) -> bytes:
-    """Repaired. What is to be blank is taken out for that, since repairing takes time for each byte."""
-    hollows = [span for block in _blocks(source) for span in _code_in(source, *block)]
-    starts, ends = [0, *(end for _, end in hollows)], [*(start for start, _ in hollows), len(source)]
-    rest = repair(b"".join([source[start:end] for start, end in zip(starts, ends, strict=True)]))
-    text, taken = bytearray(source.translate(BLANKS)), 0
-    for start, end in zip(starts, ends, strict=True):
-        text[start:end] = rest[taken : taken + end - start]
-        taken += end - start
-    return bytes(text)
+def bodies(source: bytes) -> list[Span]:
+    return [span for block in _blocks(source) for span in _code_in(source, *block)]
 
 
 def _blocks(source: bytes) -> Iterator[Span]:
@@ -57,11 +49,7 @@ def _code_in(source: bytes, start: int, end: int) -> list[Span]:
             spans.append((start, other.start()))
             start = reached
     text = b" ".join([*code, source[reached:end]])
-    if _DECLARES_A_TYPE.search(text) or not _is_balanced(text):
-        return []
-    spans.append((start, end))
-    # The line end that follows a directive or a comment is what ends it.
-    return [(first + source.startswith(b"\n", first), last) for first, last in spans if first < last]
+    return [] if _IS_NOT_PLAIN.search(text) or not _is_balanced(text) else [*spans, (start, end)]
 
 
 def _is_balanced(code: bytes) -> bool:
