@@ -3,13 +3,16 @@
 import errno
 import mmap
 import os
+import random
 import shutil
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
 from codewell.sources import stamps, tripwire
+from codewell.sources.folder import Folder
 from codewell.sources.git import Git
 from tests.support.repos import Repository
 
@@ -29,7 +32,7 @@ def repo(tmp_path, monkeypatch):
 def quiet_watch(repo):
     time.sleep(0.04)  # until the stamps are trusted
     watch = stamps.Watch(Git(repo.path))
-    assert watch.is_quiet() and watch.is_quiet()
+    assert watch.edited() == watch.edited() == []
     return watch
 
 
@@ -63,14 +66,63 @@ CHANGES = {
 def test_a_change_is_noticed(repo, change):
     watch = quiet_watch(repo)
     CHANGES[change](repo)
-    assert not watch.is_quiet()
+    assert watch.edited() != []
+
+
+def saved_anew(path, text):
+    (draft := path.with_name("draft")).write_text(text)
+    draft.replace(path)
+
+
+def made_again(folder):
+    shutil.copytree(folder, copy := folder.with_name("copy"), symlinks=True)
+    shutil.rmtree(folder)
+    copy.rename(folder)
+
+
+@pytest.mark.parametrize("wired_from", [0, 1000])
+def test_a_folder_that_follows_saves_is_always_as_a_new_scan_finds_it(
+    repo, tmp_path, monkeypatch, wired_from
+):
+    monkeypatch.setattr(stamps, "MIN_WIRED_PATHS", wired_from)
+    monkeypatch.setattr(stamps, "_FINE_TICK_NS", 12_000_000)  # so that some stamps settle
+    repo.write({"cache/.gitignore": "*\n", "cache/a.py": "x"})
+    chance, src = random.Random(17), repo.path / "src"
+    saves = [
+        lambda text: (src / "1.py").write_text(text),
+        lambda text: saved_anew(src / "1.py", text),
+        lambda text: saved_anew(repo.path / "out/deep/kept.py", text),
+        lambda _: made_again(src),
+    ]
+    others = [
+        lambda text: repo.write({"src/2.py": None if (src / "2.py").exists() else text}),
+        lambda text: saved_anew(repo.path / "cache/.gitignore", "*\n" if text == "x" else ".gitignore\n"),
+        lambda _: (src / "3.py").unlink() or (src / "3.py").symlink_to("1.py"),
+        lambda _: repo.commit(),
+    ]
+    folder, followed = Folder(Git(repo.path), tmp_path / "hashes", 1000), 0
+    for step in range(40):
+        chance.choice(others if step % 4 == 0 else saves)(chance.choice(["one\n", "two\n", "x"]))
+        scans = folder._scans
+        assert folder.scan() == Folder(Git(repo.path), tmp_path / f"hashes{step}", 1000).scan(), step
+        followed += folder._scans == scans
+    assert followed > 10
+
+
+def test_a_file_that_was_saved_anew_is_still_watched(repo):
+    watch = quiet_watch(repo)
+    for save in (saved_anew, Path.write_text, Path.write_text):
+        save(repo.path / "src/1.py", "two\n")
+        time.sleep(0.04)
+        assert watch.edited() == ["src/1.py"]
+        assert watch.edited() == []
 
 
 def test_the_end_of_a_repository_inside_is_noticed(repo):
     inner = Repository(repo.path / "inner", {"a.py": "x"})
     watch = quiet_watch(repo)
     shutil.rmtree(inner.path / ".git")
-    assert not watch.is_quiet()
+    assert watch.edited() != []
 
 
 def test_files_are_looked_at_only_after_an_event_or_a_while(repo, monkeypatch):
@@ -79,15 +131,15 @@ def test_files_are_looked_at_only_after_an_event_or_a_while(repo, monkeypatch):
     source = os.fsencode(repo.path / "src/1.py")
     repo.write({"src/run.log": "more", "out/built.o": "x"})
     (repo.path / "src/1.py").read_text()
-    assert watch.is_quiet() and source not in looked_at
+    assert watch.edited() == [] and source not in looked_at
 
     (repo.path / "src/1.py").open("a").close()
-    assert watch.is_quiet() and source in looked_at
+    assert watch.edited() == [] and source in looked_at
     looked_at.clear()
-    assert watch.is_quiet() and source not in looked_at
+    assert watch.edited() == [] and source not in looked_at
 
     monkeypatch.setattr(stamps, "_TRUST_WIRE_SECONDS", 0)
-    assert watch.is_quiet() and source in looked_at
+    assert watch.edited() == [] and source in looked_at
 
 
 @pytest.mark.parametrize("lack", ["a share", "watches"])
@@ -101,7 +153,7 @@ def test_without_watches_every_stamp_is_compared(repo, monkeypatch, lack):
         monkeypatch.setattr("inotify_simple.INotify.add_watch", refuse)
     watch = quiet_watch(repo)
     repo.write({"src/1.py": "two\n"})
-    assert watch._tripwire is None and not watch.is_quiet()
+    assert watch._tripwire is None and watch.edited() != []
 
 
 def test_only_this_kernels_own_file_systems_are_trusted():

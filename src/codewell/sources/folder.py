@@ -10,7 +10,9 @@ import stat
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from io import FileIO
 from pathlib import Path
 
 import msgspec
@@ -26,15 +28,28 @@ _Hashes = dict[bytes, tuple[Stamp, str | None, str]]
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:%b\nsize %d\n"
 
 
-@dataclass(frozen=True)
+@dataclass
 class FolderTree:
     git: Git
     commit: str | None
     branch: str | None
-    dirty: bool
-    fingerprint: str
     files: Listing
     committed: dict[str, str]  # the hash of each path at `commit`
+    has_deletions: bool
+    dirty: bool = field(init=False)
+    fingerprint: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        entries, committed = self.files.entries, self.committed
+        differs = self.has_deletions or any(
+            entry.oid != committed.get(entry.path) and (bool(entry.oid) or entry.path not in committed)
+            for entry in entries
+        )
+        state = repr((self.commit, differs, [entry[:2] for entry in entries], self.files.left_out))
+        self.dirty, self.fingerprint = (
+            differs and bool(self.commit),
+            hashlib.sha256(state.encode()).hexdigest(),
+        )
 
     def listing(self) -> Listing:
         return self.files
@@ -52,7 +67,6 @@ class FolderTree:
 class Folder:
     def __init__(self, git: Git, cache_file: Path, max_bytes: int) -> None:
         self._git, self._cache_file, self._max_bytes = git, cache_file, max_bytes
-        self._hashes: _Hashes | None = None
         self._last: FolderTree | None = None
         self._watch: Watch | None = None
         self._scans = 0
@@ -69,15 +83,17 @@ class Folder:
 
     def scan(self) -> FolderTree:
         with self._lock:
-            if self._last and self._watch and self._watch.is_quiet():
-                return self._last
-            # A one-off command scans twice at most, so only a later scan pays for a watch. It is set
-            # before the scan, so that an edit made during the scan is noticed the next time.
-            self._watch, self._scans = None, self._scans + 1
-            watch = Watch(self._git) if self._scans > 2 else None
-            self._last = self._scan()
-            self._watch = watch
-            return self._last
+            watch, self._watch = self._watch, None
+            edited = watch.edited() if watch else None
+            tree = self._last and edited is not None and self._with_edits(self._last, edited)
+            if not tree:
+                # A one-off command scans twice at most, so only a later scan pays for a watch. It is set
+                # before the scan, so that an edit made during the scan is noticed the next time.
+                self._scans += 1
+                watch = Watch(self._git) if self._scans > 2 else None
+                tree = self._scan()
+            self._last, self._watch = tree, watch
+            return tree
 
     def _scan(self) -> FolderTree:
         git = self._git
@@ -91,21 +107,33 @@ class Folder:
                 submodules.add(path)
         # The tag S marks a path that a sparse checkout leaves off the disk.
         tagged = git.records("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard")
-        files = self._stat({record[2:]: record[0] == "S" for record in tagged}, committed)
-
+        files, hashes = self._stat({record[2:]: record[0] == "S" for record in tagged}, committed)
+        if hashes != self._hashes:
+            with suppress(OSError):  # only a cache
+                write_cache(self._cache_file, msgspec.msgpack.encode(hashes))
+        self._hashes = hashes
         present = {entry.path for entry in files.entries} | {note.path for note in files.left_out}
-        dirty = bool(committed.keys() - submodules - present) or any(
-            entry.oid != committed.get(entry.path) and (bool(entry.oid) or entry.path not in committed)
-            for entry in files.entries
+        return FolderTree(
+            git, commit, branch, files, committed, bool(committed.keys() - submodules - present)
         )
-        state = repr((commit, dirty, [entry[:2] for entry in files.entries], files.left_out))
-        fingerprint = hashlib.sha256(state.encode()).hexdigest()
-        return FolderTree(git, commit, branch, dirty and bool(commit), fingerprint, files, committed)
 
-    def _stat(self, sparse: dict[str, bool], committed: dict[str, str]) -> Listing:
-        if self._hashes is None:
-            cached = read_cache(self._cache_file)
-            self._hashes = msgspec.msgpack.decode(cached, type=_Hashes) if cached else {}
+    def _with_edits(self, last: FolderTree, edited: list[str]) -> FolderTree | None:
+        """None unless each was a readable file, and still is."""
+        if not edited:
+            return last
+        entries = {entry.path: entry for entry in last.files.entries}
+        fresh = self._stat(dict.fromkeys(edited, False), last.committed)[0].entries
+        if len(fresh) < len(edited) or not all(path in entries for path in edited):
+            return None
+        entries.update((entry.path, entry) for entry in fresh)
+        return replace(last, files=replace(last.files, entries=list(entries.values())))
+
+    @cached_property
+    def _hashes(self) -> _Hashes:
+        cached = read_cache(self._cache_file)
+        return msgspec.msgpack.decode(cached, type=_Hashes) if cached else {}
+
+    def _stat(self, sparse: dict[str, bool], committed: dict[str, str]) -> tuple[Listing, _Hashes]:
         root = os.fspath(self._git.folder)
         files = Listing([], [])
         hashes: _Hashes = {}
@@ -136,11 +164,7 @@ class Folder:
                     files.unread[path] = committed.get(path, "")
             except OSError as error:
                 files.left_out.append(_unreadable(path, error))
-        if hashes != self._hashes:
-            with suppress(OSError):  # only a cache
-                write_cache(self._cache_file, msgspec.msgpack.encode(hashes))
-        self._hashes = hashes
-        return files
+        return files, hashes
 
 
 def _not_a_file(status: os.stat_result) -> str | None:
@@ -158,8 +182,8 @@ def _unreadable(path: str, error: OSError) -> FileNote:
 def _read(root: Path, path: str, committed_oid: str | None) -> tuple[Entry, bytes]:
     """A file that only its checkout has changed is given as it was committed."""
     # It may have become a link or a pipe since it was listed.
-    with os.fdopen(os.open(root / path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
-        data = file.read()
+    with FileIO(os.open(f"{root}/{path}", os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)) as file:
+        data = file.readall() or b""
     algorithm = "sha256" if committed_oid and len(committed_oid) == 64 else "sha1"
     oid = _hash_blob(data, algorithm)
     if committed_oid and oid != committed_oid:

@@ -1,14 +1,16 @@
-"""Tells, without running git or reading a file, that a folder has not changed."""
+"""Tells, without running git or reading a file, that a folder has not changed, or which files were saved."""
 
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from codewell.sources.git import Git
 from codewell.sources.tripwire import Tripwire, lay_tripwire
 
 Stamp = tuple[int, int, int, int]
+_Listing = dict[bytes, bool]  # whether each name is a folder's
 
+_UNSETTLED = 0, 0, 0, -1  # no file's
 # A second write within one tick of the file system's clock would leave the stamp as it was.
 _FINE_TICK_NS, _COARSE_TICK_NS = 30_000_000, 2_000_000_000
 _GIT_FILES = ("HEAD", "index", "packed-refs", "info/exclude", "reftable")
@@ -30,66 +32,92 @@ class Watch:
     """The stamps of all that a scan depends on. A new or deleted file changes its folder's."""
 
     def __init__(self, git: Git) -> None:
-        self._root = git.folder
+        self._root, self._inside = git.folder, os.fsencode(f"{git.folder}/")
         self._stamps: dict[bytes, Stamp | None] = {}
-        self._folders: list[bytes] = []
-        self._settled = True
+        self._listings: dict[bytes, _Listing] = {}  # of each folder that is not ignored
         self._tripwire: Tripwire | None = None
         self._beyond_wire: list[bytes] = []
         self._compared_at = 0.0
         branch = git.line("symbolic-ref", "--quiet", "HEAD") or "HEAD"
         questions = [part for name in (*_GIT_FILES, branch) for part in ("--git-path", name)]
-        for path in (*os.fsdecode(git.run("rev-parse", *questions)).splitlines(), _personal_ignore_file(git)):
-            self._note(os.fsencode(git.folder / path))
-        for path in _watched_folders(git):
-            self._folders.append(os.fsencode(f"{git.folder}/{path}"))
-            self._note(self._folders[-1])
-        for path in git.records("ls-files", "-z", "--cached", "--others", "--exclude-standard"):
-            self._note(os.fsencode(f"{git.folder}/{path}"))
+        of_git = (*os.fsdecode(git.run("rev-parse", *questions)).splitlines(), _personal_ignore_file(git))
+        self._rules = {os.fsencode(git.folder / path) for path in of_git}  # they say what is listed
+        self._note(self._rules)
+        self._note_folders(git)
+        listed = git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard").split(b"\0")[:-1]
+        self._note(path for name in listed if (path := self._inside + name) not in self._stamps)
         self._wants_wire = len(self._stamps) >= MIN_WIRED_PATHS
 
     def is_plainly_quiet(self) -> bool:
         """False also where it would take many stamps to tell."""
-        is_trusted = self._is_wired() and time.monotonic() < self._compared_at + _TRUST_WIRE_SECONDS
-        if not is_trusted and len(self._stamps) >= MIN_WIRED_PATHS:
-            return False
-        return self._settled and self._are_unchanged(self._beyond_wire if is_trusted else self._stamps)
+        is_wired = self._tripwire is not None and not self._tripwire.is_tripped()
+        if is_wired and time.monotonic() < self._compared_at + _TRUST_WIRE_SECONDS:
+            return not self._changed(self._beyond_wire)
+        return len(self._stamps) < MIN_WIRED_PATHS and not self._changed(self._stamps)
 
-    def is_quiet(self) -> bool:
+    def edited(self) -> list[str] | None:
+        """The files that may have been saved since it last said. None if more changed; it is then spent."""
         if self.is_plainly_quiet():
-            return True
-        is_wired, self._compared_at = self._is_wired(), time.monotonic()
-        if not self._settled or not self._are_unchanged(self._stamps):
-            return False
-        if is_wired or not self._wants_wire:
-            return True
-        # Only a folder that was found quiet is worth a wire. It may have changed while that was laid.
-        self._lay_wire()
-        return self._tripwire is None or self._are_unchanged(self._stamps)
-
-    def _is_wired(self) -> bool:
-        return self._tripwire is not None and not self._tripwire.is_tripped()
+            return []
+        if self._tripwire:
+            self._tripwire.reset()
+        elif self._wants_wire:
+            self._lay_wire()
+        self._compared_at = time.monotonic()
+        changed = self._changed(self._stamps)
+        folders, files = changed & self._listings.keys(), changed - self._listings.keys()
+        # Many editors save by putting a new file in the old one's place.
+        if changed & self._rules or (self._tripwire and not self._tripwire.extend(folders, files)):
+            return None
+        self._note(changed)
+        if any(_listing(folder) != self._listings[folder] for folder in folders):
+            return None
+        return [os.fsdecode(path.removeprefix(self._inside)) for path in files]
 
     def _lay_wire(self) -> None:
         """It cannot speak for the way to the root, nor for what is in a folder that it does not watch."""
-        self._tripwire = None
-        parents = {folder.rstrip(b"/") for folder in self._folders}
+        parents = {folder.rstrip(b"/") for folder in self._listings}
         inside = {path for path in self._stamps if path.rpartition(b"/")[0] in parents}
-        self._tripwire = lay_tripwire(self._root, self._folders, list(inside.difference(self._folders)))
-        self._wants_wire = self._tripwire is not None
+        self._tripwire = lay_tripwire(
+            self._root, list(self._listings), list(inside.difference(self._listings))
+        )
+        self._wants_wire = False
         if self._tripwire:
-            outside = self._stamps.keys() - inside
-            self._beyond_wire = [self._folders[0], *outside, *self._tripwire.unwatched]
+            self._beyond_wire = [self._inside, *(self._stamps.keys() - inside), *self._tripwire.unwatched]
 
-    def _are_unchanged(self, paths: Iterable[bytes]) -> bool:
-        return all(_stamp(path) == self._stamps[path] for path in paths)
+    def _changed(self, paths: Iterable[bytes]) -> set[bytes]:
+        return {path for path in paths if _stamp(path) != self._stamps[path]}
 
-    def _note(self, path: bytes) -> None:
-        try:
-            self._stamps[path] = settled_stamp(os.lstat(path))
-            self._settled &= self._stamps[path] is not None
-        except OSError:
-            self._stamps[path] = None
+    def _note(self, paths: Iterable[bytes]) -> None:
+        for path in paths:
+            try:
+                self._stamps[path] = settled_stamp(os.lstat(path)) or _UNSETTLED
+            except OSError:
+                self._stamps[path] = None
+
+    def _note_folders(self, git: Git) -> None:
+        """Every one that is not ignored, empty ones too, each before its contents are listed."""
+        level = [b""]
+        while level:
+            below = [path for folder in level for path in self._note_folder(folder)]
+            names = b"".join(b"./%b\0" % path for path in below)
+            answer = (
+                git.attempt("check-ignore", "-z", "--no-index", "--stdin", stdin=names) if below else None
+            )
+            ignored = set(answer.stdout.split(b"\0")) if answer else set()
+            level = [path for path in below if b"./" + path not in ignored]
+
+    def _note_folder(self, folder: bytes) -> list[bytes]:
+        """Gives those in it, unless it is a repository of its own."""
+        path, way = self._inside + folder, folder and folder + b"/"
+        self._note([path])
+        listing = self._listings[path] = _listing(path) or {}
+        if b".gitignore" in listing:  # it counts even if it ignores itself
+            self._rules.add(rules := self._inside + way + b".gitignore")
+            self._note([rules])
+        if folder and listing.get(b".git"):
+            return []
+        return [way + name for name, is_folder in listing.items() if is_folder and name != b".git"]
 
 
 def _stamp(path: bytes) -> Stamp | None:
@@ -105,24 +133,9 @@ def _personal_ignore_file(git: Git) -> str:
     return git.line("config", "--path", "core.excludesFile") or usual
 
 
-def _watched_folders(git: Git) -> Iterator[str]:
-    """Every folder that is not ignored, empty ones too, each before its contents are listed."""
-    level = [""]
-    while level:
-        yield from level
-        inside = [path for folder in level for path in _subfolders(git, folder)]
-        names = b"".join(b"./%b\0" % os.fsencode(path) for path in inside)
-        answer = git.attempt("check-ignore", "-z", "--no-index", "--stdin", stdin=names) if inside else None
-        ignored = set(os.fsdecode(answer.stdout).split("\0")) if answer else set()
-        level = [path for path in inside if f"./{path}" not in ignored]
-
-
-def _subfolders(git: Git, folder: str) -> list[str]:
+def _listing(folder: bytes) -> _Listing | None:
     try:
-        with os.scandir(git.folder / folder) as entries:
-            names = [entry.name for entry in entries if entry.is_dir(follow_symlinks=False)]
+        with os.scandir(folder) as entries:
+            return {entry.name: entry.is_dir(follow_symlinks=False) for entry in entries}
     except OSError:
-        return []  # gone or closed to us; its own stamp is watched
-    if folder and ".git" in names:
-        return []
-    return [f"{folder}/{name}" if folder else name for name in names if name != ".git"]
+        return None  # gone or closed to us; its own stamp is watched

@@ -1,7 +1,7 @@
 """Has Linux say whether any of a set of files was touched, so that none has to be looked at.
 
 The kernel queues an event before the call that caused it returns, and the queue is read by whoever asks,
-so no write that has finished is missed. Any event trips the wire for good, an overflow included.
+so no write that has finished is missed. Any event trips the wire, an overflow included.
 """
 
 import errno
@@ -10,7 +10,7 @@ import re
 import sys
 import threading
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -27,23 +27,41 @@ class Tripwire:
     """Each file has a watch of its own, since its folder hears nothing of a write through a hard link."""
 
     def __init__(self, folders: Iterable[bytes], files: Iterable[bytes]) -> None:
-        from inotify_simple import INotify, flags
+        from inotify_simple import INotify
 
         self._inotify = INotify()
         weakref.finalize(self, self._inotify.close)
         self._is_tripped = False
-        self.unwatched: list[bytes] = []
-        # A repository inside this one is among the folders and the files, so events must add up.
-        of_any = flags.ATTRIB | flags.MOVE_SELF | flags.DELETE_SELF | flags.DONT_FOLLOW | flags.MASK_ADD
-        self._watch(folders, of_any | flags.CREATE | flags.DELETE | flags.MOVED_FROM | flags.MOVED_TO)
-        # A write through a memory map has no event of its own, but the end of the mapping has.
-        self._watch(files, of_any | flags.MODIFY | flags.CLOSE_WRITE)
+        self.unwatched = self._watch(folders, files)
 
     def is_tripped(self) -> bool:
         self._is_tripped = self._is_tripped or bool(self._inotify.read(timeout=0))
         return self._is_tripped
 
-    def _watch(self, paths: Iterable[bytes], events: int) -> None:
+    def reset(self) -> None:
+        """Whoever calls it must then look at every file."""
+        self._inotify.read(timeout=0)
+        self._is_tripped = False
+
+    def extend(self, folders: Iterable[bytes], files: Iterable[bytes]) -> bool:
+        """To what has taken the place of those. False if that fails, and then the wire is of no more use."""
+        try:
+            return not self._watch(folders, files)
+        except OSError:
+            return False
+
+    def _watch(self, folders: Iterable[bytes], files: Iterable[bytes]) -> list[bytes]:
+        """Gives those that cannot be watched."""
+        from inotify_simple import flags
+
+        # A repository inside this one is among the folders and the files, so events must add up.
+        of_any = flags.ATTRIB | flags.MOVE_SELF | flags.DELETE_SELF | flags.DONT_FOLLOW | flags.MASK_ADD
+        of_folders = of_any | flags.CREATE | flags.DELETE | flags.MOVED_FROM | flags.MOVED_TO
+        # A write through a memory map has no event of its own, but the end of the mapping has.
+        of_files = of_any | flags.MODIFY | flags.CLOSE_WRITE
+        return [*self._refused(folders, of_folders), *self._refused(files, of_files)]
+
+    def _refused(self, paths: Iterable[bytes], events: int) -> Iterator[bytes]:
         for path in paths:
             try:
                 self._inotify.add_watch(path, events)
@@ -51,7 +69,7 @@ class Tripwire:
                 if error.errno == errno.ENOSPC:  # the limit is reached, and others need theirs more
                     self._inotify.close()
                     raise
-                self.unwatched.append(path)
+                yield path
 
 
 def lay_tripwire(root: Path, folders: list[bytes], files: list[bytes]) -> Tripwire | None:
