@@ -1,6 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from codewell.languages.c.bodies import bodies
 from codewell.languages.c.repair import repair
 from codewell.languages.facts import extract_facts
 from codewell.languages.parse import parse
@@ -207,6 +208,75 @@ def test_code_that_only_a_preprocessor_could_read():
         }
         int last(void) { return walk(0); }  // -> walk
     """})  # fmt: skip
+
+
+def test_a_functions_statements_do_not_derail_the_outline():
+    source = b"""\
+int wake_all(void)
+{
+\tfor_each_online_cpu(cpu) {  /* a brace: } */
+#define LATE 5
+\t\twake(cpu, "}");
+\t}
+}
+
+static const struct ops ops = {
+\tSLEEP_OPS(suspend, resume)
+\tRUNTIME_OPS(idle,
+\t\tNULL)
+};
+
+int first(void) {
+\treturn 1; }
+int second(void) {
+\treturn 2;
+}
+
+struct pair __aligned(8) {
+\tint left;
+};
+
+void counted(void)
+{
+\tstruct tally { int count; } tally;
+}
+"""
+    parsed = parse(source, "c")
+    spans = {one.qualified: (one.start_line, one.end_line) for one in parsed.definitions}
+    assert [name for name in spans if name.startswith("wake_all")] == ["wake_all", "wake_all.LATE"]
+    assert (spans["wake_all"], spans["ops"], spans["second"]) == ((1, 7), (9, 13), (17, 19))
+    assert "counted.tally.count" in spans
+    assert [source[start:end] for start, end in parsed.comments] == [b"/* a brace: } */"]
+    assert not any(b"int left" in source[start:end] for start, end in bodies(source))
+
+
+BLOCKS = [
+    "int f(void)\n{\n",
+    "void g() {\n",
+    "int t[] = {\n",
+    "\n}\n",
+    "\n};\n",
+    "\tx();\n",
+    "/* c */",
+    "// d\n",
+]
+
+
+@settings(max_examples=200, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from([*BLOCKS, "\n#define A 1\n", '"/*"', "/*", "*/", "{", "}"]), max_size=30))
+def test_what_is_found_without_the_bodies_is_placed_in_the_whole_text(pieces):
+    source = "".join(pieces).encode()
+    parsed = parse(source, "c")
+    for offset, index in parsed.name_offsets.items():
+        found = parsed.definitions[index]
+        assert source.startswith(found.name.encode(), offset)
+        assert found.start_line <= source.count(b"\n", 0, offset) + 1 <= found.end_line
+    assert all(source.startswith((b"/*", b"//"), start) for start, _ in parsed.comments)
+    assert all(
+        source.endswith(b"*/", 0, end) or source[end] == ord("\n")
+        for _, end in parsed.comments
+        if end < len(source)
+    )
 
 
 PIECES = [

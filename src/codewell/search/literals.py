@@ -1,7 +1,8 @@
 """Finds the literal text that every match of a regex holds.
 
-RE2 works this out too, but its Python binding keeps the result to itself. Only patterns that RE2 has
-accepted come here, and whatever is not plainly a literal is taken to match anything.
+RE2 works this out too, but its Python binding keeps the result to itself, and Python's parser reads some
+of its syntax differently. Only patterns that RE2 has accepted come here, and whatever is not plainly a
+literal is taken to match anything.
 """
 
 import re
