@@ -3,6 +3,10 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
+DAMAGED_CACHE = (
+    "a cache file was damaged in use; delete cache/ and run/ in Codewell's home, and restart any server"
+)
+
 
 class CodewellError(Exception):
     """`code` and `status` are what the HTTP API sends; `details` join them in the error's body."""

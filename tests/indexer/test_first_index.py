@@ -125,7 +125,7 @@ def test_a_damaged_file_is_not_read(tmp_path):
     assert room == b"lrus"
     path.write_bytes(path.read_bytes()[:-1])
     assert caches.open_cache(path) is None
-    with pytest.raises(StoreError, match="cut short"):
+    with pytest.raises(StoreError, match="damaged"):
         opened.read_into(room, 2)
 
 
@@ -144,6 +144,9 @@ def test_postings_in_a_file_are_found_as_those_in_memory(monkeypatch):
         assert found.tolist() == sorted(set(found.tolist()))
         assert set(postings[np.isin(postings // 10 * 10, lowest)].tolist()) <= set(found.tolist())
         assert len(found) <= len(lowest) * (10 + 2 * 4)
+    zeroed = segment.FiledPostings(np.array([7], np.uint64), 3, lambda room, _: np.asarray(room).fill(0), 0)
+    with pytest.raises(StoreError, match="damaged"):
+        zeroed.around(np.array([0], np.uint64), np.array([10], np.uint64))
 
 
 @pytest.mark.one_database

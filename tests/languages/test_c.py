@@ -232,9 +232,17 @@ int second(void) {
 \treturn 2;
 }
 
-struct pair __aligned(8) {
+typedef struct __attribute__((packed))
+{
 \tint left;
-};
+}
+pair;
+
+int outer(void)
+{
+\tif (a) { b(); } else if (c) { d(); }
+\tint inner(int n) { return n; }
+}
 
 void counted(void)
 {
@@ -245,9 +253,9 @@ void counted(void)
     spans = {one.qualified: (one.start_line, one.end_line) for one in parsed.definitions}
     assert [name for name in spans if name.startswith("wake_all")] == ["wake_all", "wake_all.LATE"]
     assert (spans["wake_all"], spans["ops"], spans["second"]) == ((1, 7), (9, 13), (17, 19))
-    assert "counted.tally.count" in spans
+    assert {"counted.tally.count", "pair.left", "outer.inner"} <= spans.keys()
     assert [source[start:end] for start, end in parsed.comments] == [b"/* a brace: } */"]
-    assert not any(b"int left" in source[start:end] for start, end in bodies(source))
+    assert bodies(b"void f(void)\n{\n\tif (a) { b(); } else if (c) { d(); }\n}\n")
 
 
 BLOCKS = [

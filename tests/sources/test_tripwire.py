@@ -8,6 +8,7 @@ import shutil
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -57,6 +58,7 @@ CHANGES = {
     "move the folder above": lambda repo: repo.path.parent.rename(repo.path.parent.with_name("moved")),
     "exclude": lambda repo: repo.write({".git/info/exclude": "*.py\n"}),
     "commit": Repository.commit,
+    "another ignore file": lambda repo: Git(repo.path).run("config", "core.excludesFile", "elsewhere"),
     "hard link": through_a_new_link,
     "memory map": through_a_map,
 }
@@ -103,10 +105,47 @@ def test_a_folder_that_follows_saves_is_always_as_a_new_scan_finds_it(
     folder, followed = Folder(Git(repo.path), tmp_path / "hashes", 1000), 0
     for step in range(40):
         chance.choice(others if step % 4 == 0 else saves)(chance.choice(["one\n", "two\n", "x"]))
+        if step % 4 == 0:
+            time.sleep(0.015)  # a watch is kept only if its folders have settled
         scans = folder._scans
         assert folder.scan() == Folder(Git(repo.path), tmp_path / f"hashes{step}", 1000).scan(), step
         followed += folder._scans == scans
     assert followed > 10
+
+
+def test_the_ignore_files_above_a_folder_and_behind_a_link_are_watched(repo, tmp_path):
+    (real := tmp_path / "real").write_text("")
+    (tmp_path / "link").symlink_to(real)
+    Git(repo.path).run("config", "core.excludesFile", str(tmp_path / "link"))
+    for rules in (real, repo.path / ".gitignore"):
+        watch = quiet_watch(SimpleNamespace(path=repo.path / "src"))
+        rules.write_text("1.py\n")
+        assert watch.edited() is None
+
+
+def test_a_repository_in_a_tracked_folder_hides_nothing(repo):
+    Git(repo.path / "src").run("init", "--quiet")
+    (repo.path / "src/below").mkdir()
+    watch = quiet_watch(repo)
+    repo.write({"src/below/new.py": "x"})
+    assert watch.edited() is None
+
+
+def test_a_file_that_is_there_only_during_a_scan_does_not_stay(repo, tmp_path, monkeypatch):
+    folder, scan = Folder(Git(repo.path), tmp_path / "hashes", 1000), Folder._scan
+    time.sleep(0.04)
+    before = folder.scan() and folder.scan()
+
+    def during_a_save(self):
+        repo.write({"src/draft": "x"})
+        tree = scan(self)
+        repo.write({"src/draft": None})
+        return tree
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Folder, "_scan", during_a_save)
+        assert folder.scan() != before
+    assert folder.scan() == before
 
 
 def test_a_file_that_was_saved_anew_is_still_watched(repo):

@@ -15,6 +15,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from codewell.errors import DAMAGED_CACHE, StoreError
 from codewell.model.index import File
 from codewell.model.language import Languages
 from codewell.search import postings as packed
@@ -57,6 +58,9 @@ class FiledPostings:
         for start, size in zip(starts.tolist(), sizes.tolist(), strict=True):
             self.read_into(room[:size], self.offset + start * found.itemsize)
             room = room[size:]
+        firsts = found[::_BLOCK]
+        if (self.firsts.take(self.firsts.searchsorted(firsts), mode="clip") != firsts).any():
+            raise StoreError(DAMAGED_CACHE)
         return found
 
 

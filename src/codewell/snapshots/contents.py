@@ -21,7 +21,7 @@ T = TypeVar("T")
 _LAYOUTS_KEPT = 4000
 _BATCH_FILES, _BATCH_BYTES = 2000, 32 * 2**20
 _STREAMED_FILES = 100
-_INLINE_BYTES = 300_000  # unpacked in a millisecond
+_INLINE_BYTES, _INLINE_FILES = 300_000, 30  # read and unpacked in a millisecond or two
 _decode_layout = msgspec.msgpack.Decoder(Layout).decode
 
 
@@ -85,7 +85,7 @@ class Contents:
         }
         if not missing:
             return columns
-        is_little = sum(missing.values()) <= _INLINE_BYTES
+        is_little = len(missing) <= _INLINE_FILES and sum(missing.values()) <= _INLINE_BYTES
         read = self._database.glance if is_little else self._database.read
         stored = await read(_stored, set(missing), *parts)
         for place, (part, cache, column) in enumerate(zip(parts, caches, columns, strict=True)):

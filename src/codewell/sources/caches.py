@@ -15,7 +15,7 @@ from pathlib import Path
 
 import xxhash
 
-from codewell.errors import StoreError
+from codewell.errors import DAMAGED_CACHE, StoreError
 
 _CHECKSUM_BYTES = 8
 _REPO_ID = re.compile(r"[0-9a-f]{16}")
@@ -40,7 +40,7 @@ class CacheFile:
 
     def read_into(self, room: memoryview, offset: int) -> None:
         if os.preadv(self._descriptor, [room], _CHECKSUM_BYTES + offset) < room.nbytes:
-            raise StoreError("a file in the home's cache was cut short while in use; start Codewell again")
+            raise StoreError(DAMAGED_CACHE)
 
 
 def open_cache(path: Path) -> CacheFile | None:

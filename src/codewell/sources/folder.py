@@ -84,16 +84,17 @@ class Folder:
     def scan(self) -> FolderTree:
         with self._lock:
             watch, self._watch = self._watch, None
-            edited = watch.edited() if watch else None
-            tree = self._last and edited is not None and self._with_edits(self._last, edited)
-            if not tree:
-                # A one-off command scans twice at most, so only a later scan pays for a watch. It is set
-                # before the scan, so that an edit made during the scan is noticed the next time.
-                self._scans += 1
-                watch = Watch(self._git) if self._scans > 2 else None
-                tree = self._scan()
-            self._last, self._watch = tree, watch
-            return tree
+            if watch and self._last and (tree := self._with_edits(self._last, watch.edited())):
+                self._last, self._watch = tree, watch
+                return tree
+            # A one-off command scans twice at most, so only a later scan pays for a watch. It is set
+            # before the scan, so that an edit made during the scan is noticed the next time.
+            self._scans += 1
+            watch = Watch(self._git) if self._scans > 2 else None
+            self._last = self._scan()
+            if watch and not watch.has_seen_files_come_or_go():
+                self._watch = watch
+            return self._last
 
     def _scan(self) -> FolderTree:
         git = self._git
@@ -117,10 +118,10 @@ class Folder:
             git, commit, branch, files, committed, bool(committed.keys() - submodules - present)
         )
 
-    def _with_edits(self, last: FolderTree, edited: list[str]) -> FolderTree | None:
+    def _with_edits(self, last: FolderTree, edited: list[str] | None) -> FolderTree | None:
         """None unless each was a readable file, and still is."""
         if not edited:
-            return last
+            return None if edited is None else last
         entries = {entry.path: entry for entry in last.files.entries}
         fresh = self._stat(dict.fromkeys(edited, False), last.committed)[0].entries
         if len(fresh) < len(edited) or not all(path in entries for path in edited):

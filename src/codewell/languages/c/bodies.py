@@ -13,8 +13,12 @@ from codewell.languages.c.conditionals import NOT_CODE
 
 _OPENING = re.compile(rb"\{\n(?<=[)=][ \n]\{\n)")
 _END_OF_FUNCTION = re.compile(rb"\n\}[ \t]*(?:\n|/|$)")
-# It defines a type, or starts or ends inside a comment.
-_IS_NOT_PLAIN = re2.compile(rb"\b(?:struct|union|enum)\b[\w\s]*\{|\btypedef\b|/\*|\*/")
+# In a comment, or a type or a namespace with an attribute: `struct pair __aligned(8) {`.
+_MAY_HEAD_NO_CODE = re.compile(rb"//|\b(?:struct|union|enum|class|namespace)(?:\s+\w+){1,3}\s*\(")
+_TYPE = rb"\b(?:struct|union|enum)\b[\w\s]*\{|\btypedef\b"
+_FUNCTION = rb"(?:^|[;{}])\s*(?:\w+[\s*]+)+(?:\w|\w{3,}|[^i\W]\w|i[^f\W])\s*\([^;{}]*\)\s*\{"  # not `else if`
+_HALF_A_COMMENT = rb"/\*|\*/"
+_IS_NOT_PLAIN = re2.compile(b"|".join([_TYPE, _FUNCTION, _HALF_A_COMMENT]))
 _ALL_BUT_BRACES = bytes(set(range(256)) - set(b"{}"))
 _MAX_NESTING = 32
 
@@ -34,8 +38,8 @@ def _blocks(source: bytes) -> Iterator[Span]:
             return
         head = source[source.rfind(b"\n", 0, start - 2) + 1 : start]
         # The grammar makes nothing of a table whose only row is an `#include`.
-        is_table = head[-3:].startswith(b"=") and source.find(b"#", start, end) < 0
-        if b"//" not in head and (is_table or _END_OF_FUNCTION.match(source, end)):
+        is_table = head[:-1].rstrip().endswith(b"=") and source.find(b"#", start, end) < 0
+        if not _MAY_HEAD_NO_CODE.search(head) and (is_table or _END_OF_FUNCTION.match(source, end)):
             yield start, end
 
 
