@@ -254,6 +254,7 @@ void counted(void)
     assert [name for name in spans if name.startswith("wake_all")] == ["wake_all", "wake_all.LATE"]
     assert (spans["wake_all"], spans["ops"], spans["second"]) == ((1, 7), (9, 13), (17, 19))
     assert {"counted.tally.count", "pair.left", "outer.inner"} <= spans.keys()
+    assert [one.qualified for one in parse(source.replace(b"\n", b" \n"), "c").definitions] == list(spans)
     assert [source[start:end] for start, end in parsed.comments] == [b"/* a brace: } */"]
     assert bodies(b"void f(void)\n{\n\tif (a) { b(); } else if (c) { d(); }\n}\n")
 

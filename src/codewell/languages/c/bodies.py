@@ -11,7 +11,7 @@ import re2
 
 from codewell.languages.c.conditionals import NOT_CODE
 
-_OPENING = re.compile(rb"\{\n(?<=[)=][ \n]\{\n)")
+_OPENING = re.compile(rb"[)=]\s*+\{[ \t]*+\n")
 _END_OF_FUNCTION = re.compile(rb"\n\}[ \t]*(?:\n|/|$)")
 # In a comment, or a type or a namespace with an attribute: `struct pair __aligned(8) {`.
 _MAY_HEAD_NO_CODE = re.compile(rb"//|\b(?:struct|union|enum|class|namespace)(?:\s+\w+){1,3}\s*\(")
@@ -36,9 +36,9 @@ def _blocks(source: bytes) -> Iterator[Span]:
         start = opening.end() - 1
         if (end := source.find(b"\n}", start)) < 0:
             return
-        head = source[source.rfind(b"\n", 0, start - 2) + 1 : start]
+        head = source[source.rfind(b"\n", 0, opening.start()) + 1 : start]
         # The grammar makes nothing of a table whose only row is an `#include`.
-        is_table = head[:-1].rstrip().endswith(b"=") and source.find(b"#", start, end) < 0
+        is_table = opening[0].startswith(b"=") and source.find(b"#", start, end) < 0
         if not _MAY_HEAD_NO_CODE.search(head) and (is_table or _END_OF_FUNCTION.match(source, end)):
             yield start, end
 
