@@ -19,6 +19,8 @@ DISPATCH = "through {}, which this overrides"
 PASSED = "it is passed as a value, and may be called"
 RIVALS = "{} is also provided by {}"
 
+NOT_FOLLOWED = "{} nests too deeply, or is too hard to parse, to be followed to its end"
+
 
 class Edge(NamedTuple):
     kind: str

@@ -6,7 +6,17 @@ from typing import NamedTuple
 
 from codewell.graph import ir
 from codewell.graph.dependencies import Link
-from codewell.graph.edges import BY_NAME, KIND_OF_ROLE, ONE_OF_SEVERAL, Edge, Hop, Unknown, doubt_of, in_order
+from codewell.graph.edges import (
+    BY_NAME,
+    KIND_OF_ROLE,
+    NOT_FOLLOWED,
+    ONE_OF_SEVERAL,
+    Edge,
+    Hop,
+    Unknown,
+    doubt_of,
+    in_order,
+)
 from codewell.graph.files import File, Files, Reader, Symbol, nearest
 from codewell.graph.hierarchy import Hierarchy
 from codewell.graph.incoming import MAX_FILES, MAX_SITES, Users, is_own_declaration
@@ -206,7 +216,7 @@ class Graph:
                 "across files, by name alone"
             )
         if not file.facts.is_complete:
-            limits.append(f"{file.path} nests too deeply, or is too hard to parse, to be followed to its end")
+            limits.append(NOT_FOLLOWED.format(file.path))
         unknown = [site for site, targets in meant if targets is None]
         if lost := [site.name for site in unknown if isinstance(site, ir.Import)]:
             remarks.append(f"{counted(len(lost), 'import')} could not be followed, such as {lost[0]}")

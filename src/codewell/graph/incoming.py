@@ -11,6 +11,7 @@ from codewell.graph.edges import (
     BY_TEXT,
     DISPATCH,
     KIND_OF_ROLE,
+    NOT_FOLLOWED,
     Edge,
     Hop,
     Unknown,
@@ -64,9 +65,7 @@ class Users:
         if self._sites_left < 0:
             self._limits.append(f"only the nearest {MAX_SITES:,} uses of {self._name} were checked")
         if broken := [file.path for file in self._searched if not file.facts.is_complete]:
-            self._limits.append(
-                f"{broken[0]} nests too deeply, or is too hard to parse, to be followed to its end"
-            )
+            self._limits.append(NOT_FOLLOWED.format(broken[0]))
         looked_in = tuple(repo.files.repo for repo in self._repos)
         limits, remarks = list(dict.fromkeys(self._limits)), self._remarks + lost_imports(self._unknown)
         return Hop(in_order(self._edges), limits, remarks, self._unknown, looked_in, self._unused)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from difflib import unified_diff
 from typing import NamedTuple
 
 from unidiff.errors import UnidiffParseError
@@ -13,6 +14,7 @@ from codewell.model.code import split_lines
 MAX_DIFF_CHARS = 4_000_000
 MAX_DRIFT = 2000  # lines between where a hunk says it is and where it fits
 _CONTEXT_LINES = 3  # git's default
+_NO_FILE = "/dev/null"
 
 
 class Hunk(NamedTuple):
@@ -69,8 +71,8 @@ def _patch(file: PatchedFile) -> Patch:
     old, new = _unquoted(file.source_file), _unquoted(file.target_file)
     # Git's prefixes differ between the two sides; without them the paths start alike.
     if old != new and all(re.match(r"[abciwo12]/|/dev/null", path) for path in (old, new)):
-        old, new = (path if path == "/dev/null" else path[2:] for path in (old, new))
-    paths = (None if old == "/dev/null" else old, None if new == "/dev/null" else new)
+        old, new = (path if path == _NO_FILE else path[2:] for path in (old, new))
+    paths = (None if old == _NO_FILE else old, None if new == _NO_FILE else new)
     return Patch(*paths, forward, backward, file.is_binary_file)
 
 
@@ -84,8 +86,7 @@ def _unquoted(path: str) -> str:
 
 def written(patch: Patch) -> str:
     """As `read_diff` reads it. A binary one has only its paths."""
-    old = f"a/{patch.old_path}" if patch.old_path else "/dev/null"
-    new = f"b/{patch.new_path}" if patch.new_path else "/dev/null"
+    old, new = _headings(patch.old_path, patch.new_path)
     if patch.is_binary:
         return f"Binary files {old} and {new} differ\n"
     lines = [f"--- {old}", f"+++ {new}"]
@@ -94,6 +95,17 @@ def written(patch: Patch) -> str:
         lines.append(f"@@ -{was} +{now} @@")
         lines += [f"-{line}" for line in hunks[0].before] + [f"+{line}" for line in hunks[0].after]
     return "".join(f"{line}\n" for line in lines)
+
+
+def diff_of_file(path: str, old: str | None, new: str | None) -> str:
+    """A text is None where the file does not exist."""
+    before, after = (split_lines(text) if text else [] for text in (old, new))
+    was, now = _headings(None if old is None else path, None if new is None else path)
+    return "".join(f"{line}\n" for line in unified_diff(before, after, was, now, lineterm=""))
+
+
+def _headings(old_path: str | None, new_path: str | None) -> tuple[str, str]:
+    return f"a/{old_path}" if old_path else _NO_FILE, f"b/{new_path}" if new_path else _NO_FILE
 
 
 def versions(patch: Patch, texts: Mapping[str, str]) -> tuple[str | None, str | None] | None:

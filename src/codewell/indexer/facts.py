@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 import msgspec
 
-from codewell.errors import Gone
 from codewell.graph import ir
 from codewell.indexer.jobs import PUT_OFF, Job, Task, batches
 from codewell.indexer.pool import ParsePool
 from codewell.model.code import Layout
 from codewell.model.index import File
+from codewell.snapshots.contents import stored_parts
 from codewell.store import blobs
 from codewell.store.database import Database
 
@@ -20,7 +20,8 @@ _UNREADABLE = ir.encode(ir.Facts([], [], [ir.Scope(ir.Kind.MODULE, -1, {})], is_
 
 async def facts_of(database: Database, pool: ParsePool, files: Sequence[File]) -> list[bytes]:
     """As `ir.decode` takes them, in the order of `files`."""
-    found = {key: facts for key, (facts,) in (await _stored(database, files, "facts")).items()}
+    stored = await database.read(stored_parts, {file.key for file in files}, "facts")
+    found = {key: facts for key, (facts,) in stored.items()}
     lacking = {file.key: file for file in files if found[file.key] == PUT_OFF}
     waiting = batches(list(lacking.values()), pool.size)
 
@@ -34,7 +35,7 @@ async def facts_of(database: Database, pool: ParsePool, files: Sequence[File]) -
 
 
 async def _extracted(database: Database, pool: ParsePool, files: list[File]) -> dict[str, bytes]:
-    stored = await _stored(database, files, "text", "layout")
+    stored = await database.read(stored_parts, {file.key for file in files}, "text", "layout")
     jobs = [Job(f.key, f.language, zlib.decompress(stored[f.key][0]), task=Task.FACTS) for f in files]
     found, fitting = dict.fromkeys(stored, _UNREADABLE), {}
     for job, blob in zip(jobs, await pool.analyse(jobs), strict=True):
@@ -49,15 +50,6 @@ async def _extracted(database: Database, pool: ParsePool, files: list[File]) -> 
             )
     await database.write(blobs.put_facts, fitting)
     return found | fitting
-
-
-async def _stored(
-    database: Database, files: Sequence[File], *parts: blobs.Part
-) -> dict[str, Sequence[bytes]]:
-    found = await database.read(blobs.parts, {file.key for file in files}, *parts)
-    if any(file.key not in found for file in files):
-        raise Gone("that snapshot has been collected; search again for the current one")
-    return found
 
 
 def _layout(packed: bytes) -> Layout:

@@ -33,19 +33,18 @@ A line `; include NAME` stands for another query file in the same folder.
 """
 
 import re
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
-from importlib import import_module
 from operator import itemgetter
 from pathlib import Path
 
 from msgspec.structs import replace
-from tree_sitter import Language, Node, Parser, Query, QueryCursor, Tree
+from tree_sitter import Node, Query, QueryCursor, Tree
 
 from codewell.languages.abridged import Abridged
 from codewell.languages.table import LANGUAGES
+from codewell.languages.trees import code_and_dialect, grammar_of, tree_of
 from codewell.model.code import CALLABLE_KINDS, KINDS, TYPE_KINDS, VALUE_KINDS, Definition
 from codewell.model.language import Language as Dialect
 
@@ -98,37 +97,30 @@ class _Found:
 
 
 @dataclass(slots=True)
-class _Grammar:
-    parser: Parser
+class _Patterns:
     query: Query
     settings: _Settings
 
 
 def parse(source: bytes, language: str) -> Parsed | None:
     """`source` is UTF-8 with LF line ends. None if the language has no grammar."""
-    row = LANGUAGES[language]
-    if not row.grammar:
+    if not LANGUAGES[language].grammar:
         return None
-    dialect = LANGUAGES[row.dialect(source)] if row.dialect else row
-    code = row.repair(source) if row.is_component and row.repair else source  # without its markup
+    code, dialect = code_and_dialect(source, language)
     if not dialect.bodies or not (bodies := dialect.bodies(code)):
         return _read(source, code, dialect)
     short = Abridged(code, bodies)
     parsed = _read(short.text, short.text, dialect)
-    parsed.read_tree = cache(partial(_tree, code, dialect))
+    parsed.read_tree = cache(partial(tree_of, code, dialect))
     parsed.comments = [(short.in_whole(start), short.in_whole(end - 1) + 1) for start, end in parsed.comments]
     parsed.name_offsets = {short.in_whole(offset): index for offset, index in parsed.name_offsets.items()}
     return parsed
 
 
-def _tree(code: bytes, dialect: Dialect) -> Tree:
-    return _grammar(dialect.name).parser.parse(dialect.repair(code) if dialect.repair else code)
-
-
 def _read(source: bytes, code: bytes, dialect: Dialect) -> Parsed:
-    grammar, tree = _grammar(dialect.name), _tree(code, dialect)
-    matches = _Matches(grammar, tree)
-    outline = _Outline(source, matches.comments, matches.prefixes, grammar.settings)
+    patterns, tree = _patterns(dialect.name), tree_of(code, dialect)
+    matches = _Matches(patterns, tree)
+    outline = _Outline(source, matches.comments, matches.prefixes, patterns.settings)
     for item in matches.in_source_order():
         outline.add(item)
     failed = not outline.definitions and bool(source.strip()) and _mostly_errors(tree.root_node)
@@ -145,13 +137,11 @@ def _read(source: bytes, code: bytes, dialect: Dialect) -> Parsed:
 
 
 @cache
-def _grammar(language: str) -> _Grammar:
-    row = LANGUAGES[language]
-    module, _, function = row.grammar.partition(":")
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # an older wheel's binding
-        grammar = Language(getattr(import_module(module), function or "language")())
-    query = Query(grammar, _query_text(Path(__file__).parent / (row.folder or language), language))
-    return _Grammar(Parser(grammar), query, [query.pattern_settings(i) for i in range(query.pattern_count)])
+def _patterns(language: str) -> _Patterns:
+    """Compiling them takes far longer than parsing a file."""
+    folder = Path(__file__).parent / (LANGUAGES[language].folder or language)
+    query = Query(grammar_of(language), _query_text(folder, language))
+    return _Patterns(query, [query.pattern_settings(i) for i in range(query.pattern_count)])
 
 
 def _query_text(folder: Path, name: str) -> str:
@@ -162,15 +152,15 @@ def _query_text(folder: Path, name: str) -> str:
 class _Matches:
     """A query's matches, sorted by what they are."""
 
-    def __init__(self, grammar: _Grammar, tree: Tree) -> None:
-        self._settings = grammar.settings
+    def __init__(self, patterns: _Patterns, tree: Tree) -> None:
+        self._settings = patterns.settings
         self.comments: list[_Span] = []
         self.prefixes: list[_Span] = []
         self.sites: list[Captures] = []
         self._scopes: list[_Found] = []
         self._by_name: dict[int, _Found] = {}
         sites: list[tuple[int, Captures]] = []
-        for match in QueryCursor(grammar.query).matches(tree.root_node):
+        for match in QueryCursor(patterns.query).matches(tree.root_node):
             pattern, captures = match
             if not _SITES.isdisjoint(captures):
                 sites.append(match)

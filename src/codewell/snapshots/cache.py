@@ -13,7 +13,7 @@ from codewell.search.corpus import Corpus, Shelf
 from codewell.search.segment import Segment
 from codewell.settings import Settings
 from codewell.snapshots.bundles import Bundles
-from codewell.snapshots.contents import Contents
+from codewell.snapshots.contents import COLLECTED, Contents
 from codewell.snapshots.inventory import Inventory
 from codewell.snapshots.segments import segment_folder, shelve
 from codewell.snapshots.trigrams import TrigramCache
@@ -118,7 +118,7 @@ class SnapshotCache:
             return view
         if loaded := await self._load([snapshot]):
             return loaded[0]
-        raise Gone("that snapshot has been collected; search again for the current one")
+        raise Gone(COLLECTED)
 
     async def prepare_views(self, wanted: Sequence[Snapshot]) -> None:
         """In one trip to the database, where `view` would make one for each."""

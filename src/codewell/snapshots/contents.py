@@ -18,6 +18,8 @@ from codewell.store.sql import slices
 
 T = TypeVar("T")
 
+COLLECTED = "that snapshot has been collected; search again for the current one"
+
 _LAYOUTS_KEPT = 4000
 _BATCH_FILES, _BATCH_BYTES = 2000, 32 * 2**20
 _STREAMED_FILES = 100
@@ -68,7 +70,7 @@ class Contents:
 
         def each(connection: Connection) -> Iterator[bytes]:
             for some in slices(files, _STREAMED_FILES):
-                found = _stored(connection, {file.key for file in some}, part)
+                found = stored_parts(connection, {file.key for file in some}, part)
                 yield from (found[file.key][0] for file in some)
 
         return await self._database.read(lambda connection: work(each(connection)))
@@ -87,7 +89,7 @@ class Contents:
             return columns
         is_little = len(missing) <= _INLINE_FILES and sum(missing.values()) <= _INLINE_BYTES
         read = self._database.glance if is_little else self._database.read
-        stored = await read(_stored, set(missing), *parts)
+        stored = await read(stored_parts, set(missing), *parts)
         for place, (part, cache, column) in enumerate(zip(parts, caches, columns, strict=True)):
             packed = {key: row[place] for key, row in stored.items()}
             fresh = _unpacked(part, packed) if is_little else await asyncio.to_thread(_unpacked, part, packed)
@@ -96,10 +98,10 @@ class Contents:
         return columns
 
 
-def _stored(connection: Connection, keys: set[str], *parts: blobs.Part) -> dict[str, Sequence[bytes]]:
+def stored_parts(connection: Connection, keys: set[str], *parts: blobs.Part) -> dict[str, Sequence[bytes]]:
     found = blobs.parts(connection, keys, *parts)
     if len(found) < len(keys):
-        raise Gone("that snapshot has been collected; search again for the current one")
+        raise Gone(COLLECTED)
     return found
 
 

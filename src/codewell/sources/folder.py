@@ -46,10 +46,8 @@ class FolderTree:
             for entry in entries
         )
         state = repr((self.commit, differs, [entry[:2] for entry in entries], self.files.left_out))
-        self.dirty, self.fingerprint = (
-            differs and bool(self.commit),
-            hashlib.sha256(state.encode()).hexdigest(),
-        )
+        self.dirty = differs and bool(self.commit)
+        self.fingerprint = hashlib.sha256(state.encode()).hexdigest()
 
     def listing(self) -> Listing:
         return self.files

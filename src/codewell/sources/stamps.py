@@ -110,15 +110,10 @@ class Watch:
     def _note_folders(self) -> None:
         """Every one that is not ignored, empty ones too, each before its contents are listed."""
         level = [b""]
-        while level:
-            below = [path for folder in level for path in self._note_folder(folder)]
+        while below := [path for folder in level for path in self._note_folder(folder)]:
             names = b"".join(b"./%b\0" % path for path in below)
-            answer = (
-                self._git.attempt("check-ignore", "-z", "--no-index", "--stdin", stdin=names)
-                if below
-                else None
-            )
-            ignored = set(answer.stdout.split(b"\0")) if answer else set()
+            answer = self._git.attempt("check-ignore", "-z", "--no-index", "--stdin", stdin=names)
+            ignored = set(answer.stdout.split(b"\0"))
             level = [path for path in below if b"./" + path not in ignored]
 
     @cached_property

@@ -27,9 +27,8 @@ def emptied_namespaces(sides: Sides) -> Iterator[Finding]:
             continue
         if uses := sides.wanted(_importers(sides, namespace, was)):
             uses.sort(key=lambda use: bool(use.reason))
-            level: Level = "warning" if uses[0].reason else "error"
             message = f"nothing is left in {namespace}, and it is still imported"
-            yield Finding("removed_but_used", level, Symbol(was, -1), True, message, uses)
+            yield _still_used(was, message, uses)
 
 
 def renamed_packages(sides: Sides) -> Iterator[Finding]:
@@ -40,9 +39,13 @@ def renamed_packages(sides: Sides) -> Iterator[Finding]:
         if any(one.facts.package == was.facts.package for one in beside):
             continue
         if uses := sides.wanted(_by_old_name(sides, was)):
-            level: Level = "warning" if uses[0].reason else "error"
             message = f"the package {was.facts.package} has another name, and is still used by its old one"
-            yield Finding("removed_but_used", level, Symbol(was, -1), True, message, uses)
+            yield _still_used(was, message, uses)
+
+
+def _still_used(was: File, message: str, uses: list[Use]) -> Finding:
+    level: Level = "warning" if uses[0].reason else "error"
+    return Finding("removed_but_used", level, Symbol(was, -1), True, message, uses)
 
 
 def _by_old_name(sides: Sides, was: File) -> Iterator[Use]:

@@ -3,13 +3,10 @@
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
-from functools import cached_property, partial
 
 from codewell.graph import ir
 from codewell.graph.edges import BY_NAME, Edge
 from codewell.graph.files import File, Symbol
-from codewell.graph.graph import Graph
-from codewell.graph.resolve.values import Entity
 from codewell.graph.review.absence import (
     FOREIGN_BASE,
     UNKNOWN_TYPE,
@@ -22,9 +19,9 @@ from codewell.graph.review.absence import (
     why_open,
 )
 from codewell.graph.review.findings import Finding, Place, Use
-from codewell.graph.review.namespaces import no_longer_shared
 from codewell.graph.review.sides import Sides, question_for
 from codewell.graph.review.syntax import Question
+from codewell.graph.review.withdrawn import Withdrawn, spelling
 from codewell.model.code import TYPE_KINDS
 
 MAX_REMOVED = 2000
@@ -37,8 +34,7 @@ class Removals:
     def __init__(self, sides: Sides) -> None:
         self._sides = sides
         self._deleted = {change.symbol for change in sides.changes if change.status == "deleted"}
-        self._unshared = set(no_longer_shared(sides))
-        self._unbuilt: set[tuple[str, str]] = set()  # modules that lost their declaration, by repo and path
+        self._withdrawn = Withdrawn(sides)
         self._broken: dict[Symbol, dict[Place, Missing]] = {}
         self._suspected: dict[Symbol, list[Use]] = {}  # with no site to judge
         self.rebound: dict[Symbol, list[Place]] = {}  # uses of a deleted symbol that now mean another
@@ -46,10 +42,8 @@ class Removals:
     def findings(self) -> list[Finding]:
         sides = self._sides
         deleted = [one for one in self._deleted if one.definition.kind not in ("test", "impl")]
-        suspects = sorted(deleted, key=lambda one: one.order) + sorted(
-            {*self._no_longer_offered(), *self._unshared, *self._disinherited} - self._deleted,
-            key=lambda one: one.order,
-        )
+        suspects = sorted(deleted, key=lambda one: one.order)
+        suspects += sorted(self._withdrawn.symbols - self._deleted, key=lambda one: one.order)
         suspects = [one for one in suspects if one.file.language.grammar]
         if len(suspects) > MAX_REMOVED:
             sides.limits.append(f"only {MAX_REMOVED:,} of {len(suspects):,} removed symbols were checked")
@@ -59,73 +53,6 @@ class Removals:
         self._doubt_by_syntax()
         return [finding for symbol in suspects[:MAX_REMOVED] for finding in self._report(symbol)]
 
-    def _no_longer_offered(self) -> Iterator[Symbol]:
-        """What a file has stopped importing or exporting."""
-        sides = self._sides
-        for now in sides.edited:
-            if not now.is_deep or not (was := sides.formerly(now)):
-                continue
-            has_left = was.facts.package != now.facts.package or (was.facts.package and was.path != now.path)
-            if has_left or _wildcards(was) - _wildcards(now):
-                yield from self._out_of_sight(was, now)
-            if was.path != now.path:
-                continue  # what it offered counts as deleted
-            for before, after in {0: 0, was.facts.exports: now.facts.exports}.items():
-                for name in was.scopes[before].names.keys() - now.scopes[after].names.keys():
-                    if before == was.facts.exports or name in now.sites_named:
-                        yield from self._meanings(was, was.scopes[before].names[name])
-                    if name in now.sites_named or sides.old.resolver.rules_of(was).declares_modules:
-                        yield from self._within_modules(was, was.scopes[before].names[name], {was})
-                kept = {_spelling(now, base) for base in now.scopes[after].bases}
-                for base in was.scopes[before].bases:
-                    if _spelling(was, base) not in kept:
-                        yield from self._brought_by(was, base)
-
-    @cached_property
-    def _disinherited(self) -> set[Symbol]:
-        """The members of the bases that a changed type no longer has."""
-        sides, found = self._sides, set[Symbol]()
-        for change in sides.changes:
-            if change.former and change.symbol.definition.kind in TYPE_KINDS:
-                kept = _bases(sides.new, change.symbol)
-                lost = (base for key, base in _bases(sides.old, change.former).items() if key not in kept)
-                found.update(member for base in lost for member in sides.old.hierarchy.members(base))
-        return found
-
-    def _out_of_sight(self, was: File, now: File) -> Iterator[Symbol]:
-        """What the file named without an import of its own, and no longer finds."""
-        for index, site in was.sites:
-            same = now.sites_named.get(site.name, ()) if isinstance(site, ir.Name) else ()
-            if same and not self._sides.new.resolver.targets(now, same[0][0]):
-                yield from self._sides.old.resolver.targets(was, index) or ()
-
-    def _meanings(self, file: File, bindings: list[ir.Binding]) -> Iterator[Symbol]:
-        for binding in bindings:
-            yield from self._sides.old.resolver.meaning(file, binding)
-
-    def _within_modules(self, file: File, bindings: list[ir.Binding], seen: set[File]) -> Iterator[Symbol]:
-        """A module's name is seldom a use by itself, so its members stand for it."""
-        resolver = self._sides.old.resolver
-        for binding in bindings:
-            site = file.expressions[binding.value]
-            if not isinstance(site, ir.Import) or site.role != ir.IMPORT:
-                continue
-            module = resolver.ask(partial(resolver.evaluate, file, binding.value))
-            if isinstance(module, Entity) and module.file not in seen:
-                seen.add(module.file)
-                own = [one for named in module.scope.names.values() for one in named]
-                yield from self._meanings(module.file, own)
-                if resolver.rules_of(file).declares_modules:
-                    self._unbuilt.add((module.file.repo, module.file.path))
-                    yield from self._within_modules(module.file, own, seen)
-
-    def _brought_by(self, file: File, wildcard: int) -> Iterator[Symbol]:
-        resolver = self._sides.old.resolver
-        module = resolver.ask(lambda: resolver.evaluate(file, wildcard))
-        if isinstance(module, Entity):
-            for bindings in module.scope.names.values():
-                yield from self._meanings(module.file, bindings)
-
     def _check(self, symbol: Symbol) -> None:
         sides = self._sides
         if sides.old.hierarchy.is_constructor(symbol):
@@ -134,7 +61,7 @@ class Removals:
         sides.limits += [limit for limit in hop.limits if "less likely" not in limit]
         resolved = self._sites_of(symbol, [edge for edge in hop.edges if not edge.is_guess])
         for place, was_resolved in self._remaining(symbol, resolved):
-            if symbol not in self._deleted and (place.file.repo, place.file.path) in self._unbuilt:
+            if symbol not in self._deleted and (place.file.repo, place.file.path) in self._withdrawn.unbuilt:
                 continue
             found = missing(sides, place.file, place.number)
             if found is None and was_resolved and symbol in self._deleted:
@@ -159,7 +86,9 @@ class Removals:
 
     def _imported_by_settings(self, symbol: Symbol, user: File) -> str | None:
         """A project's settings may take over an import that all its files share."""
-        return supplied(self._sides, user, symbol.file.facts.package) if symbol in self._unshared else None
+        if symbol not in self._withdrawn.unshared:
+            return None
+        return supplied(self._sides, user, symbol.file.facts.package)
 
     def _overrode_nothing(self, method: Symbol) -> bool:
         """Then no base has its name. One that only lacks a mark may have gone because a base gained it."""
@@ -209,12 +138,12 @@ class Removals:
         for now in sides.edited:
             was = sides.formerly(now) or now
             indexes = resolved.get(was, set())
-            spelled = {_spelling(was, index) for index in indexes}
+            spelled = {spelling(was, index) for index in indexes}
             for name in sorted((names | {symbol.definition.name}) & now.sites_named.keys()):
                 others = _spelled_for_others(was, name, indexes) if was is not now else set()
                 for index, _ in now.sites_named[name]:
                     if _in_context(now, index) not in others:
-                        yield Place(now, index), _spelling(now, index) in spelled
+                        yield Place(now, index), spelling(now, index) in spelled
 
     def _by_name(self, symbol: Symbol, edges: list[Edge]) -> Iterator[Use]:
         """Uses that never resolved, of a name that nothing has any more and a library hardly would."""
@@ -348,7 +277,7 @@ class Removals:
     def _message(self, symbol: Symbol, verb: str) -> str:
         name = symbol.definition.qualified
         if symbol not in self._deleted:
-            how = "inherited" if symbol in self._disinherited else "imported or exported"
+            how = "inherited" if symbol in self._withdrawn.disinherited else "imported or exported"
             return f"{name} is no longer {how} as it was, and {verb} used so"
         if symbol.number < 0:
             return f"{name} was removed, and {verb} imported"
@@ -373,29 +302,6 @@ def _is_about(symbol: Symbol, place: Place, found: Missing) -> bool:
     return not found.owners.isdisjoint({file.path, file.facts.package or file.path, file.folder})
 
 
-def _spelling(file: File, index: int) -> str:
-    """A site with the names that lead to it: `self.cart.total`."""
-    names = []
-    while isinstance(expression := file.expressions[index], ir.Member):
-        names.append(expression.name)
-        index = expression.of
-    names.append(expression.name if isinstance(expression, ir.Site) else "?")
-    return ".".join(reversed(names))
-
-
-def _bases(graph: Graph, heir: Symbol) -> dict[tuple[str, str], Symbol]:
-    """At any remove, by path and name. The outlines of the standard library are left out."""
-    bases = (
-        one for one in graph.hierarchy.lineage(heir)[1:] if one.file.path in graph.files_of(one.file.repo)
-    )
-    return {(one.file.path, one.definition.qualified): one for one in bases if one.number >= 0}
-
-
-def _wildcards(file: File) -> set[str]:
-    modules = (scope for scope in file.scopes if scope.kind == ir.Kind.MODULE)
-    return {_spelling(file, base) for scope in modules for base in scope.bases}
-
-
 def _spelled_for_others(was: File, name: str, own: set[int]) -> set[tuple[str, str]]:
     """The old file's sites of that name that did not mean the symbol."""
     others = {_in_context(was, index) for index, _ in was.sites_named.get(name, ()) if index not in own}
@@ -403,4 +309,4 @@ def _spelled_for_others(was: File, name: str, own: set[int]) -> set[tuple[str, s
 
 
 def _in_context(file: File, index: int) -> tuple[str, str]:
-    return file.symbol_at(Place(file, index).line).definition.qualified, _spelling(file, index)
+    return file.symbol_at(Place(file, index).line).definition.qualified, spelling(file, index)

@@ -282,9 +282,8 @@ def symbol_of(graph: Graph, place: Place) -> Symbol:
     if found in file.definitions:
         return Symbol(file, file.definitions.index(found))
     if file.facts.definitions is None:
-        return Symbol(
-            file, found.parent
-        )  # a route's handler that has no name stands for what it is written in
+        # A route's handler that has no name stands for what it is written in.
+        return Symbol(file, found.parent)
     # An older analyser found it, and may have seen its lines or its signature otherwise.
     namesakes = file.named.get(found.name) or [file.symbol_at(found.start_line)]
     return min(namesakes, key=lambda one: abs(one.definition.start_line - found.start_line))

@@ -8,11 +8,10 @@ import asyncio
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from difflib import unified_diff
 
 from codewell.errors import CodewellError, NotFound
 from codewell.graph.graph import Graph
-from codewell.graph.patches import MAX_DIFF_CHARS
+from codewell.graph.patches import MAX_DIFF_CHARS, diff_of_file
 from codewell.languages.table import LANGUAGES
 from codewell.model.answers import FileAnswer, FileRequest
 from codewell.model.graph import MAX_LIMIT
@@ -25,7 +24,6 @@ from codewell.service.repos.snapshots import Opened, open_snapshots
 from codewell.snapshots.cache import View
 
 MAX_SYMBOLS = 10  # that a range of lines may stand for
-NO_FILE = "/dev/null"
 NOT_LOOKED_IN = "other repositories and the team's notes were not looked in"
 
 
@@ -130,11 +128,11 @@ async def _diff(old: View, new: View) -> str:
     def key(view: View, path: str) -> str | None:
         return view.files[path].key if path in view.files else None
 
-    async def text(view: View, path: str) -> dict[str, str]:
+    async def text(view: View, path: str) -> str | None:
         if path not in view.files:
-            return {}
+            return None
         [stored] = await view.contents.texts([view.files[path]])
-        return {path: stored.decode()}
+        return stored.decode()
 
     parts, size = list[str](), 0
     for path in sorted(old.files.keys() | new.files.keys()):
@@ -142,7 +140,7 @@ async def _diff(old: View, new: View) -> str:
         if key(old, path) == key(new, path) or is_unread or size > MAX_DIFF_CHARS:
             continue
         parts.append(
-            await asyncio.to_thread(_diff_of_file, path, await text(old, path), await text(new, path))
+            await asyncio.to_thread(diff_of_file, path, await text(old, path), await text(new, path))
         )
         size += len(parts[-1])
     return "".join(parts)
@@ -155,15 +153,7 @@ def _diff_compared(comparison: Comparison) -> str:
         return graph.files.reader.texts([path for path in comparison.paths if path in graph.files])
 
     old, new = texts(comparison.old), texts(comparison.new)
-    return "".join(_diff_of_file(path, old, new) for path in comparison.paths)
-
-
-def _diff_of_file(path: str, old: Mapping[str, str], new: Mapping[str, str]) -> str:
-    before, after = (
-        side[path].removesuffix("\n").split("\n") if side.get(path) else [] for side in (old, new)
-    )
-    was, now = f"a/{path}" if path in old else NO_FILE, f"b/{path}" if path in new else NO_FILE
-    return "".join(f"{line}\n" for line in unified_diff(before, after, was, now, lineterm=""))
+    return "".join(diff_of_file(path, old.get(path), new.get(path)) for path in comparison.paths)
 
 
 def _joined(ours: ImpactAnswer, theirs: ImpactAnswer, twin: str) -> ImpactAnswer:
